@@ -1,0 +1,129 @@
+"""Other people's classifiers, given the mixed tables that ours take."""
+
+import warnings
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+from scipy.sparse import csr_matrix, hstack
+from sklearn.base import BaseEstimator, clone
+from sklearn.linear_model import LogisticRegression
+from sklearn.utils import get_tags
+from threadpoolctl import threadpool_limits
+
+from dimseg.classifiers.base import TableClassifier
+from dimseg.classifiers.table import Table
+
+
+class OneHotClassifier(TableClassifier):
+    """Any scikit-learn classifier, on standardised numbers and one column per category.
+
+    A missing number becomes the training mean, beside a column that says it was missing.
+
+    Parameters
+    ----------
+    estimator : classifier, optional
+        Logistic regression by default.
+    categorical_features : sequence of int or str, optional
+        Numeric columns to read as categories.
+    """
+
+    def __init__(
+        self,
+        estimator: BaseEstimator | None = None,
+        *,
+        categorical_features: Sequence[int | str] | None = None,
+    ) -> None:
+        self.estimator = estimator
+        self.categorical_features = categorical_features
+
+    def _fit(self, table: Table, labels: NDArray[np.intp]) -> None:
+        numbers = np.ma.masked_invalid(table.numbers)
+        self.mean_ = np.ma.filled(numbers.mean(axis=0), 0.0)
+        self.scale_ = np.ma.filled(np.ma.masked_equal(numbers.std(axis=0), 0), 1.0)
+        self.ever_missing_ = np.isnan(table.numbers).any(axis=0)
+        default = LogisticRegression(max_iter=1000, tol=1e-3)
+        self.estimator_ = clone(default if self.estimator is None else self.estimator)
+        if len(self.classes_) > 1:
+            # Threads slow these small products down, and change their last digits.
+            with threadpool_limits(1, user_api="blas"):
+                self.estimator_.fit(self._matrix(table), labels)
+
+    def _matrix(self, table: Table) -> Any:
+        rows, columns = np.nonzero(table.categories >= 0)
+        starts = np.cumsum([0, *map(len, table.levels)])
+        cells = (rows, starts[columns] + table.categories[rows, columns])
+        blocks = [
+            csr_matrix((table.numbers - self.mean_) / self.scale_),
+            csr_matrix(np.isnan(table.numbers)[:, self.ever_missing_]),
+            csr_matrix((np.ones(len(rows)), cells), shape=(len(table), starts[-1])),
+            csr_matrix(table.sparse),
+        ]
+        matrix = hstack(blocks, format="csr", dtype=np.float64)
+        matrix.data = np.nan_to_num(matrix.data)
+        return matrix if get_tags(self.estimator_).input_tags.sparse else matrix.toarray()
+
+    def _predict(self, table: Table) -> NDArray[np.intp]:
+        if len(self.classes_) == 1:
+            return np.zeros(len(table), dtype=np.intp)
+        return np.asarray(self.estimator_.predict(self._matrix(table)), dtype=np.intp)
+
+
+class Wittgenstein(TableClassifier):
+    """The RIPPER of the wittgenstein package, which learns one class against the rest.
+
+    Classes are taken from rarest to commonest, each against those after it, and the last is the
+    default. The package bins numbers and needs a dense table, so this is slow on many words.
+
+    Parameters
+    ----------
+    random_state : int, optional
+    categorical_features : sequence of int or str, optional
+        Numeric columns to read as categories.
+    """
+
+    def __init__(
+        self,
+        *,
+        random_state: int | None = 0,
+        categorical_features: Sequence[int | str] | None = None,
+    ) -> None:
+        self.random_state = random_state
+        self.categorical_features = categorical_features
+
+    def _fit(self, table: Table, labels: NDArray[np.intp]) -> None:
+        import wittgenstein
+
+        *rarer, self.default_ = np.argsort(np.bincount(labels), kind="stable").tolist()
+        self.median_ = np.ma.filled(np.ma.median(np.ma.masked_invalid(table.numbers), axis=0), 0.0)
+        frame, remaining = self._frame(table), np.ones(len(table), dtype=bool)
+        self.models_ = {}
+        for label in rarer:
+            model = wittgenstein.RIPPER(random_state=self.random_state)
+            with warnings.catch_warnings(action="ignore"):  # it warns of each class without rules
+                model.fit(
+                    frame[remaining].reset_index(drop=True),
+                    (labels[remaining] == label).astype(int),
+                    pos_class=1,
+                )
+            if model.ruleset_.rules:
+                self.models_[label] = model
+            remaining &= labels != label
+
+    def _frame(self, table: Table) -> pd.DataFrame:
+        blocks = [
+            np.where(np.isnan(table.numbers), self.median_, table.numbers),
+            table.categories.astype(str).astype(object),  # or it would bin the codes as numbers
+            np.nan_to_num(table.sparse.toarray()),
+        ]
+        frames = [pd.DataFrame(block, dtype=block.dtype) for block in blocks]
+        return pd.concat(frames, axis=1, ignore_index=True).add_prefix("x")
+
+    def _predict(self, table: Table) -> NDArray[np.intp]:
+        frame, labels = self._frame(table), np.full(len(table), self.default_)
+        for label, model in reversed(self.models_.items()):
+            with warnings.catch_warnings(action="ignore"):
+                labels[np.array(model.predict(frame), dtype=bool)] = label
+        return labels

@@ -1,0 +1,83 @@
+"""The scikit-learn side of every learner here, so that each can be written for a Table alone."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import NDArray
+from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.utils import Tags, assert_all_finite, check_consistent_length, column_or_1d
+from sklearn.utils.multiclass import check_classification_targets
+from sklearn.utils.validation import check_is_fitted, validate_data
+
+from dimseg.classifiers.encoding import Encoding, checked
+from dimseg.classifiers.table import Table
+
+
+class TableClassifier(ClassifierMixin, BaseEstimator, ABC):
+    """Subclasses see a :class:`Table`, and labels as indices into ``classes_``."""
+
+    categorical_features: Sequence[int | str] | None = None
+
+    def fit(self, X: Any, y: Any) -> Self:
+        """Learn from X of shape (n_samples, n_features) and y of shape (n_samples,)."""
+        self.encoding_: Encoding | None = None
+        if isinstance(X, Table):
+            table, self.n_features_in_ = X, len(X.names)
+        else:
+            X = checked(X)
+            validate_data(self, X, y, skip_check_array=True)
+            chosen = () if self.categorical_features is None else self.categorical_features
+            self.encoding_, table = Encoding.learn(X, chosen)
+        y = column_or_1d(y, warn=True)
+        assert_all_finite(y, input_name="y")
+        check_consistent_length(table.numbers, y)
+        if y.dtype.kind not in "iub":
+            y = y.astype(str) if y.dtype == object and isinstance(y[0], str) else y
+            check_classification_targets(y)
+        self.classes_, labels = np.unique(y, return_inverse=True)
+        self._fit(table, labels)
+        return self
+
+    def predict(self, X: Any) -> NDArray[Any]:
+        """The label of each row of X."""
+        labels = self._predict(self._table(X))
+        return self.classes_[labels]
+
+    def _table(self, X: Any) -> Table:
+        check_is_fitted(self)
+        if isinstance(X, Table) != (self.encoding_ is None):
+            raise ValueError("Use a Table either for both fitting and predicting, or for neither.")
+        if self.encoding_ is None:
+            if len(X.names) != self.n_features_in_:
+                raise ValueError(f"X has {len(X.names)} features, not {self.n_features_in_}.")
+            return X
+        X = checked(X)
+        validate_data(self, X, reset=False, skip_check_array=True)
+        return self.encoding_.apply(X)
+
+    @abstractmethod
+    def _fit(self, table: Table, labels: NDArray[np.intp]) -> None: ...
+
+    @abstractmethod
+    def _predict(self, table: Table) -> NDArray[np.intp]: ...
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.sparse = tags.input_tags.allow_nan = tags.input_tags.string = True
+        return tags
+
+
+def require(condition: bool, name: str, value: object, expected: str) -> None:
+    if not condition:
+        raise ValueError(f"{name} must be {expected}; got {value!r}.")
+
+
+def class_counts(
+    values: NDArray[Any], labels: NDArray[Any], n_values: int, n_classes: int, weights: Any = None
+) -> NDArray[np.float64]:
+    """The (n_values, n_classes) table of how often each value goes with each label."""
+    cells = values.astype(np.intp) * n_classes + labels
+    counts = np.bincount(cells, weights, minlength=n_values * n_classes)
+    return counts.reshape(n_values, n_classes).astype(np.float64)

@@ -1,0 +1,214 @@
+"""Dialogues and their functional segments.
+
+A segment is a *set* of one speaker's words with one function in one dimension. It may have gaps,
+span turns and overlap other segments::
+
+    tomorrow  we're  in  the  um  library
+    ========================      =======   task            answer
+    ========                                autoFeedback    autoPositive
+                              ==            timeManagement  stalling
+
+Everything here is immutable and is validated once, when the dialogue is built.
+"""
+
+import math
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
+from typing import NamedTuple, NoReturn
+
+import numpy as np
+from numpy.typing import NDArray
+
+from dimseg.errors import InputError
+from dimseg.words import Word, Words
+
+__all__ = ["Dialogue", "Interval", "Samples", "Segment", "Speaker", "Tier", "Word", "Words"]
+
+MIX = 0
+"""The channel number that asks for the mean of all channels."""
+
+
+@dataclass(frozen=True, slots=True)
+class Segment:
+    """One function in one dimension. A stretch with two functions is two segments.
+
+    ``words`` are ascending positions in the dialogue. ``drawn`` holds the (start, end) of each
+    part where someone drew the segment on a timeline; such a segment may have no words.
+    """
+
+    id: str
+    speaker: str
+    dimension: str
+    function: str
+    words: tuple[int, ...]
+    drawn: tuple[tuple[float, float], ...] = ()
+    addressee: str | None = None
+    responds_to: str | None = None
+    confidence: float | None = None
+    extra: Mapping[str, str] | None = field(default=None, hash=False)
+
+
+@dataclass(frozen=True, eq=False)
+class Samples:
+    """Sound in memory, shaped (samples,) or (samples, channels), between -1 and 1."""
+
+    values: NDArray[np.floating]
+    rate: int
+
+    def __str__(self) -> str:
+        return "the sound in memory"
+
+
+@dataclass(frozen=True, slots=True)
+class Speaker:
+    """A participant. The label is local to the dialogue; ``person`` holds across dialogues.
+
+    Channels count from 1, as in Praat. ``offset`` is the dialogue time, in seconds, at which the
+    audio begins. ``extra`` holds further columns for output tables.
+    """
+
+    label: str
+    person: str | None = None
+    role: str | None = None
+    audio: Path | Samples | None = None
+    channel: int | None = None
+    offset: float = 0.0
+    pitch_range: tuple[float, float] | None = None
+    extra: Mapping[str, str] | None = field(default=None, hash=False)
+
+
+class Interval(NamedTuple):
+    start: float
+    end: float
+    label: str
+
+
+@dataclass(frozen=True, slots=True)
+class Tier:
+    """Labelled intervals that are neither words nor segments: phones, syllables, gaze."""
+
+    name: str
+    speaker: str | None
+    intervals: tuple[Interval, ...]
+
+
+@dataclass(frozen=True)
+class Dialogue:
+    """Words, and the segments over them.
+
+    Attributes
+    ----------
+    dimensions
+        Those that were annotated; by default, those of the segments. Any other dimension is
+        unknown, which is not the same as "no function".
+    speakers
+        Speakers who have words or segments are added if they are not listed.
+    utterances
+        The corpus's own uniform segmentation, where it has one, as disjoint sets of positions.
+    unlabelled
+        Positions that the annotators skipped, whose functions are unknown in every dimension.
+    split
+        The corpus's own name for the part that holds this dialogue, such as ``train``.
+    source
+        Where it was read from, for messages.
+    """
+
+    id: str
+    words: Words
+    segments: tuple[Segment, ...] = ()
+    scheme: str | None = None
+    dimensions: tuple[str, ...] = ()
+    speakers: tuple[Speaker, ...] = ()
+    utterances: tuple[tuple[int, ...], ...] = ()
+    unlabelled: tuple[int, ...] = ()
+    tiers: tuple[Tier, ...] = ()
+    split: str | None = None
+    source: Path | None = field(default=None, compare=False)
+
+    def __post_init__(self) -> None:
+        used = dict.fromkeys(segment.dimension for segment in self.segments)
+        object.__setattr__(self, "dimensions", tuple(dict.fromkeys([*self.dimensions, *used])))
+        speakers = {speaker.label: speaker for speaker in self.speakers}
+        for label in dict.fromkeys([*self.words.speaker, *(s.speaker for s in self.segments)]):
+            speakers.setdefault(label, Speaker(label))
+        object.__setattr__(self, "speakers", tuple(speakers.values()))
+        self._check_segments()
+        self._check_utterances()
+
+    def __repr__(self) -> str:
+        return (
+            f"<Dialogue {self.id}: {len(self.speakers)} speakers, {len(self.words):,} words, "
+            f"{len(self.segments):,} segments>"
+        )
+
+    @property
+    def place(self) -> str:
+        """How a message names this dialogue."""
+        return f"{self.source}, dialogue {self.id}" if self.source else f"dialogue {self.id}"
+
+    @cached_property
+    def segment_by_id(self) -> dict[str, Segment]:
+        return {segment.id: segment for segment in self.segments}
+
+    def speaker(self, label: str) -> Speaker:
+        return next(speaker for speaker in self.speakers if speaker.label == label)
+
+    def span(self, segment: Segment) -> tuple[float, float]:
+        """Start and end in seconds, as drawn or else from the words; NaN without times."""
+        if segment.drawn:
+            return segment.drawn[0][0], segment.drawn[-1][1]
+        positions = list(segment.words)
+        start = np.fmin.reduce(self.words.start[positions])
+        return float(start), float(np.fmax.reduce(self.words.end[positions]))
+
+    def _refuse(self, problem: str) -> NoReturn:
+        raise InputError(f"{self.place}: {problem}.")
+
+    def _check_segments(self) -> None:
+        if len(self.segment_by_id) < len(self.segments):
+            twice, _ = Counter(segment.id for segment in self.segments).most_common(1)[0]
+            self._refuse(f"two segments have the id {twice!r}. Give each its own")
+        for segment in self.segments:
+            if not (segment.dimension and segment.function):
+                self._refuse(f"segment {segment.id} needs both a dimension and a function")
+            if segment.words or not segment.drawn:
+                self._check_positions(segment.words, segment.speaker, f"segment {segment.id}")
+            for start, end in segment.drawn:
+                if not (math.isfinite(start) and start <= end < math.inf):
+                    self._refuse(f"segment {segment.id} runs from {start} to {end}. Mend its times")
+            if segment.responds_to is not None and segment.responds_to not in self.segment_by_id:
+                self._refuse(
+                    f"segment {segment.id} responds to {segment.responds_to!r}, which is no "
+                    "segment's id. Correct or remove the link"
+                )
+
+    def _check_utterances(self) -> None:
+        for number, positions in enumerate(self.utterances):
+            self._check_positions(positions, None, f"utterance {number}")
+        if sum(map(len, self.utterances)) > len(set().union(*self.utterances)):
+            self._refuse("two utterances share a word. A uniform segmentation has no overlap")
+        if self.unlabelled and not 0 <= min(self.unlabelled) <= max(self.unlabelled) < len(self.words):
+            self._refuse("the list of unlabelled words points past the words")
+
+    def _check_positions(self, positions: Sequence[int], speaker: str | None, name: str) -> None:
+        if not positions:
+            self._refuse(f"{name} points at no word. Give it words or remove it")
+        speakers, previous = self.words.speaker, -1
+        for position in positions:
+            if not previous < position < len(speakers):
+                if 0 <= position < len(speakers):
+                    self._refuse(f"{name} lists word {position} twice or out of order")
+                self._refuse(
+                    f"{name} points at word {position}, but the words are numbered 0 to "
+                    f"{len(speakers) - 1}. Correct the number, or use the matching word table"
+                )
+            speaker = speakers[position] if speaker is None else speaker
+            if speakers[position] != speaker:
+                self._refuse(
+                    f"{name} is {speaker}'s, but word {position} ({self.words.text[position]!r}) "
+                    f"is {speakers[position]}'s. Word numbers start at 0 in each dialogue"
+                )
+            previous = position

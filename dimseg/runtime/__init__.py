@@ -1,0 +1,1 @@
+"""Running long work: processes, progress and the cache on disk."""

@@ -1,0 +1,159 @@
+"""The words of a dialogue, held as columns because corpora reach millions of them."""
+
+import math
+import re
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property, lru_cache
+from typing import Literal, Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from dimseg.errors import InputError
+
+_EDGE_PUNCTUATION = re.compile(r"""^[^\w'<]+|[\s.,;:!?…"“”«»()\[\]{}/。、\uff0c\uff01\uff1f]+$""")
+_ARRAYS = {"start": float, "end": float, "vocal": bool, "estimated": bool}
+
+
+@dataclass(frozen=True, slots=True)
+class Word:
+    """A spoken word with the punctuation after it, or a vocal event. Times are in seconds."""
+
+    text: str
+    speaker: str
+    start: float | None = None
+    end: float | None = None
+    kind: Literal["word", "vocal"] = "word"
+    estimated: bool = False
+
+
+@dataclass(frozen=True, eq=False)
+class Words:
+    """Words in dialogue order. A word's index here is its *position*; no time is NaN."""
+
+    text: tuple[str, ...]
+    speaker: tuple[str, ...]
+    start: NDArray[np.float64]
+    end: NDArray[np.float64]
+    vocal: NDArray[np.bool_]
+    estimated: NDArray[np.bool_]
+    extra: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        for name, dtype in _ARRAYS.items():
+            column = np.array(getattr(self, name), dtype=dtype)
+            column.flags.writeable = False
+            object.__setattr__(self, name, column)
+        columns = [self.speaker, *(getattr(self, name) for name in _ARRAYS), *self.extra.values()]
+        if any(len(column) != len(self.text) for column in columns):
+            raise InputError("the columns of the words differ in length")
+        half_timed = np.isnan(self.start) != np.isnan(self.end)
+        wrong = half_timed | (self.end < self.start) | np.isinf(self.start) | np.isinf(self.end)
+        if wrong.any():
+            at = int(wrong.argmax())
+            raise InputError(
+                f"word {at} ({self.text[at]!r}) runs from {self.start[at]} to {self.end[at]}. "
+                "Give it an end that is not before its start, or no times"
+            )
+
+    @classmethod
+    def of(cls, words: Iterable[Word], extra: Mapping[str, tuple[str, ...]] | None = None) -> Self:
+        rows = list(words)
+        return cls(
+            tuple(word.text for word in rows),
+            tuple(word.speaker for word in rows),
+            np.array([word.start for word in rows], dtype=float),
+            np.array([word.end for word in rows], dtype=float),
+            np.array([word.kind == "vocal" for word in rows]),
+            np.array([word.estimated for word in rows]),
+            extra or {},
+        )
+
+    def __len__(self) -> int:
+        return len(self.text)
+
+    def __getitem__(self, position: int) -> Word:
+        start, end = float(self.start[position]), float(self.end[position])
+        return Word(
+            self.text[position],
+            self.speaker[position],
+            None if math.isnan(start) else start,
+            None if math.isnan(end) else end,
+            "vocal" if self.vocal[position] else "word",
+            bool(self.estimated[position]),
+        )
+
+    def __iter__(self) -> Iterator[Word]:
+        return map(self.__getitem__, range(len(self)))
+
+    def __eq__(self, other: object) -> bool:
+        return (
+            isinstance(other, Words)
+            and (self.text, self.speaker, self.extra) == (other.text, other.speaker, other.extra)
+            and all(
+                np.array_equal(getattr(self, name), getattr(other, name), equal_nan=True)
+                for name in _ARRAYS
+            )
+        )
+
+    def __repr__(self) -> str:
+        return f"<{len(self):,} words>"
+
+    @property
+    def timed(self) -> bool:
+        return not np.isnan(self.start).all()
+
+    @cached_property
+    def tokens(self) -> list[str]:
+        """The words as features see them: see :func:`token`."""
+        return list(map(token, self.text, self.vocal.tolist()))
+
+    @cached_property
+    def by_speaker(self) -> dict[str, NDArray[np.intp]]:
+        """Each speaker's positions, speakers in order of appearance."""
+        speakers = np.array(self.speaker, dtype=object)
+        return {label: np.flatnonzero(speakers == label) for label in dict.fromkeys(self.speaker)}
+
+    @cached_property
+    def own_rank(self) -> list[int]:
+        """Each word's index among its own speaker's words."""
+        rank = np.zeros(len(self), dtype=int)
+        for positions in self.by_speaker.values():
+            rank[positions] = np.arange(len(positions))
+        return rank.tolist()
+
+    def quote(self, positions: Iterable[int]) -> str:
+        return " ".join([self.text[position] for position in positions])
+
+    def runs(self, positions: Sequence[int]) -> list[tuple[int, ...]]:
+        """Cut one speaker's positions wherever they skip a word of that speaker."""
+        rank = self.own_rank
+        if not positions:
+            return []
+        if rank[positions[-1]] - rank[positions[0]] == len(positions) - 1:
+            return [tuple(positions)]
+        cuts = [
+            at for at in range(1, len(positions)) if rank[positions[at]] - rank[positions[at - 1]] > 1
+        ]
+        return [tuple(positions[a:b]) for a, b in zip([0, *cuts], [*cuts, None], strict=True)]
+
+    def has_gap(self, positions: Sequence[int]) -> bool:
+        """Whether spoken words of the same speaker lie between the spoken ones given."""
+        spoken = [position for position in positions if not self.vocal[position]]
+        if len(spoken) < 2:
+            return False
+        own = self.by_speaker[self.speaker[spoken[0]]]
+        between = own[self.own_rank[spoken[0]] : self.own_rank[spoken[-1]] + 1]
+        return int(np.count_nonzero(~self.vocal[between])) > len(spoken)
+
+
+@lru_cache(maxsize=1 << 17)
+def token(text: str, vocal: bool = False) -> str:
+    """Lower case without punctuation. A cut-off word keeps its hyphen; an event is bracketed.
+
+    >>> token("Okay."), token('"We\u2019re'), token("th-"), token("Laugh", vocal=True)
+    ('okay', "we're", 'th-', '<laugh>')
+    """
+    bare = _EDGE_PUNCTUATION.sub("", text.lower().replace("\u2019", "'")) or text
+    return f"<{bare.strip('<>')}>" if vocal else bare
