@@ -13,11 +13,12 @@ Everything here is immutable and is validated once, when the dialogue is built.
 
 import math
 from collections import Counter
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Collection, Mapping, Sequence
+from copy import copy
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
-from typing import NamedTuple, NoReturn
+from typing import Any, NamedTuple, NoReturn, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -112,6 +113,10 @@ class Dialogue:
         Positions that the annotators skipped, whose functions are unknown in every dimension.
     split
         The corpus's own name for the part that holds this dialogue, such as ``train``.
+    origin
+        The scheme in which it was annotated, where its labels were mapped from another.
+    unmeasurable
+        Dimensions that the tagger left unannotated because the transcript is not verbatim.
     source
         Where it was read from, for messages.
     """
@@ -126,6 +131,8 @@ class Dialogue:
     unlabelled: tuple[int, ...] = ()
     tiers: tuple[Tier, ...] = ()
     split: str | None = None
+    origin: str | None = None
+    unmeasurable: tuple[str, ...] = ()
     source: Path | None = field(default=None, compare=False)
 
     def __post_init__(self) -> None:
@@ -144,14 +151,32 @@ class Dialogue:
             f"{len(self.segments):,} segments>"
         )
 
+    def changed(self, **fields: Any) -> Self:
+        """A copy with other values. It is validated again only if its annotation changes."""
+        if not fields.keys() <= {"id", "scheme", "speakers", "split", "origin", "source", "tiers"}:
+            return replace(self, **fields)
+        other = copy(self)
+        other.__dict__.update(fields)
+        labels = {speaker.label for speaker in other.speakers}
+        return other if all(s.label in labels for s in self.speakers) else replace(self, **fields)
+
+    def in_dimensions(self, dimensions: Collection[str]) -> Self:
+        """A copy in which only these dimensions are annotated."""
+        kept = [segment for segment in self.segments if segment.dimension in dimensions]
+        ids = {None, *(segment.id for segment in kept)}
+        linked = (s if s.responds_to in ids else replace(s, responds_to=None) for s in kept)
+        annotated = tuple(name for name in self.dimensions if name in dimensions)
+        return replace(self, segments=tuple(linked), dimensions=annotated)
+
     @property
     def place(self) -> str:
         """How a message names this dialogue."""
         return f"{self.source}, dialogue {self.id}" if self.source else f"dialogue {self.id}"
 
     @cached_property
-    def segment_by_id(self) -> dict[str, Segment]:
-        return {segment.id: segment for segment in self.segments}
+    def segment_index(self) -> dict[str, int]:
+        """Each segment's index, by id."""
+        return {segment.id: index for index, segment in enumerate(self.segments)}
 
     def speaker(self, label: str) -> Speaker:
         return next(speaker for speaker in self.speakers if speaker.label == label)
@@ -168,7 +193,7 @@ class Dialogue:
         raise InputError(f"{self.place}: {problem}.")
 
     def _check_segments(self) -> None:
-        if len(self.segment_by_id) < len(self.segments):
+        if len(self.segment_index) < len(self.segments):
             twice, _ = Counter(segment.id for segment in self.segments).most_common(1)[0]
             self._refuse(f"two segments have the id {twice!r}. Give each its own")
         for segment in self.segments:
@@ -179,7 +204,7 @@ class Dialogue:
             for start, end in segment.drawn:
                 if not (math.isfinite(start) and start <= end < math.inf):
                     self._refuse(f"segment {segment.id} runs from {start} to {end}. Mend its times")
-            if segment.responds_to is not None and segment.responds_to not in self.segment_by_id:
+            if segment.responds_to is not None and segment.responds_to not in self.segment_index:
                 self._refuse(
                     f"segment {segment.id} responds to {segment.responds_to!r}, which is no "
                     "segment's id. Correct or remove the link"
@@ -190,7 +215,9 @@ class Dialogue:
             self._check_positions(positions, None, f"utterance {number}")
         if sum(map(len, self.utterances)) > len(set().union(*self.utterances)):
             self._refuse("two utterances share a word. A uniform segmentation has no overlap")
-        if self.unlabelled and not 0 <= min(self.unlabelled) <= max(self.unlabelled) < len(self.words):
+        if self.unlabelled and not 0 <= min(self.unlabelled) <= max(self.unlabelled) < len(
+            self.words
+        ):
             self._refuse("the list of unlabelled words points past the words")
 
     def _check_positions(self, positions: Sequence[int], speaker: str | None, name: str) -> None:

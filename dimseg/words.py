@@ -134,7 +134,9 @@ class Words:
         if rank[positions[-1]] - rank[positions[0]] == len(positions) - 1:
             return [tuple(positions)]
         cuts = [
-            at for at in range(1, len(positions)) if rank[positions[at]] - rank[positions[at - 1]] > 1
+            at
+            for at in range(1, len(positions))
+            if rank[positions[at]] - rank[positions[at - 1]] > 1
         ]
         return [tuple(positions[a:b]) for a, b in zip([0, *cuts], [*cuts, None], strict=True)]
 

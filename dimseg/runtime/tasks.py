@@ -1,15 +1,18 @@
-"""Independent tasks, run here or on joblib's workers with the same results in the same order."""
+"""Independent tasks, run here, on joblib's workers or on a Dask cluster, with the same results."""
 
 import warnings
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from contextvars import ContextVar
 from typing import Any, TypeVar
 
-from dimseg.errors import UsageError
+from dimseg.errors import InputError, UsageError
 from dimseg.runtime.progress import track
 
 Result = TypeVar("Result")
 
 _WORKER_START_SECONDS = 3.0
+_cluster: ContextVar[Any] = ContextVar("cluster", default=None)
 
 
 def run_tasks(
@@ -20,17 +23,22 @@ def run_tasks(
     jobs: int | None,
     seconds: float,
 ) -> list[Result]:
-    """Call ``function`` with each tuple of arguments.
+    """Call ``function`` with each tuple of arguments, and return the results in their order.
 
     With ``jobs=None`` all cores are used, unless the expected ``seconds`` of work would not repay
     starting the workers.
     """
     check_jobs(jobs)
     results: Iterable[Result]
-    if jobs == 1 or len(arguments) < 2 or (jobs is None and seconds < 2 * _WORKER_START_SECONDS):
+    if (client := _cluster.get()) is not None:
+        results = _warned(_on_cluster(client, function, arguments))
+    elif jobs == 1 or len(arguments) < 2 or (jobs is None and seconds < 2 * _WORKER_START_SECONDS):
         results = (function(*task) for task in arguments)
     else:
-        results = _on_workers(function, arguments, jobs or -1)
+        from joblib import Parallel, delayed
+
+        pool = Parallel(n_jobs=jobs or -1, return_as="generator")
+        results = _warned(pool(delayed(_keeping_warnings)(function, *task) for task in arguments))
     return list(track(results, description, len(arguments)))
 
 
@@ -39,21 +47,74 @@ def check_jobs(jobs: int | None) -> None:
         raise UsageError("--jobs takes a number of processes, or -1 for all cores; not 0.")
 
 
-def _on_workers(
-    function: Callable[..., Result], arguments: Sequence[tuple[Any, ...]], jobs: int
-) -> Iterator[Result]:
-    from joblib import Parallel, delayed
+@contextmanager
+def on_cluster(address: str | None) -> Iterator[None]:
+    """Within this block, tasks go to the Dask scheduler at ``address``, if one is given.
 
-    pool = Parallel(n_jobs=jobs, return_as="generator")
-    for result, caught in pool(delayed(_keeping_warnings)(function, task) for task in arguments):
-        for warning in caught:
-            warnings.warn(warning, stacklevel=2)
-        yield result
+    Its workers need the same dimseg, and the audio files under the same paths.
+    """
+    if address is None:
+        yield
+        return
+    try:
+        from distributed import Client
+    except ImportError:
+        raise UsageError(
+            "--scheduler needs Dask. Install dimseg with its extra: pip install '.[cluster]'"
+        ) from None
+    try:
+        client = Client(address, timeout=10, set_as_default=False)
+    except (OSError, ValueError) as error:
+        raise InputError(
+            f"{address}: no Dask scheduler answers there. Check the address."
+        ) from error
+    token = _cluster.set(client)
+    try:
+        yield
+    finally:
+        _cluster.reset(token)
+        client.close()
 
 
-def _keeping_warnings(
-    function: Callable[..., Result], task: tuple[Any, ...]
-) -> tuple[Result, list[Any]]:
+def _on_cluster(
+    client: Any, function: Callable[..., Any], arguments: Sequence[tuple[Any, ...]]
+) -> Iterator[Any]:
+    """Shared arguments are sent once, as tasks: unlike scattered data, those outlive a worker."""
+    with warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Sending large graph")
+        values = {id(value): value for task in arguments for value in task}
+        sent = dict(
+            zip(
+                values,
+                client.map(_Parcel.opened, [_Parcel(v) for v in values.values()], pure=False),
+                strict=True,
+            )
+        )
+        futures = [
+            client.submit(_keeping_warnings, function, *(sent[id(v)] for v in task), pure=False)
+            for task in arguments
+        ]
+    return (future.result() for future in futures)
+
+
+class _Parcel:
+    """Keeps Dask from taking a tuple, list or string for part of its graph."""
+
+    def __init__(self, value: Any) -> None:
+        self.value = value
+
+    def opened(self) -> Any:
+        return self.value
+
+
+def _keeping_warnings(function: Callable[..., Result], *task: Any) -> tuple[Result, list[Any]]:
     """A worker's warnings belong to the caller, who may collect or filter them."""
     with warnings.catch_warnings(record=True) as caught:
         return function(*task), [warning.message for warning in caught]
+
+
+def _warned(outcomes: Iterable[tuple[Result, list[Any]]]) -> Iterator[Result]:
+    for result, caught in outcomes:
+        for warning in caught:
+            warnings.warn(warning, stacklevel=2)
+        yield result

@@ -74,7 +74,9 @@ class IB1(TableClassifier):
         self.names_, self.column_weights_ = table.names, weights[self.weighting]
 
         ranges = np.ones(len(gain))
-        ranges[: table.first_category] = np.fmax.reduce(table.numbers) - np.fmin.reduce(table.numbers)
+        ranges[: table.first_category] = np.fmax.reduce(table.numbers) - np.fmin.reduce(
+            table.numbers
+        )
         for column in (table.first_sparse + np.flatnonzero(~table.is_flag)).tolist():
             values = table.column(column)
             ranges[column] = np.fmax.reduce(values) - np.fmin.reduce(values)

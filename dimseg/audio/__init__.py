@@ -1,0 +1,1 @@
+"""Finding, decoding and slicing a speaker's sound."""

@@ -1,0 +1,1 @@
+"""Converting annotations from one scheme to another."""

@@ -1,0 +1,1 @@
+"""One module per corpus, the built-in example, and recognising what a source is."""

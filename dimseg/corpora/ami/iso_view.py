@@ -1,0 +1,105 @@
+"""AMI's dialogue acts and disfluencies together, as a segmentation per ISO 24617-2 dimension.
+
+The labels are the AMI annotators'. The mapping is this project's: each tag means what the scheme
+file says, and the adjacency pairs add what an act responds to.
+"""
+
+from collections.abc import Iterator, Mapping, Sequence
+from typing import NamedTuple
+
+from dimseg.corpora.ami.nxt import Act, Disfluency, Pair
+from dimseg.corpora.repairs import OWN, TIME, Stretch, merged_stretches
+from dimseg.formats.base.transcript import Transcript
+from dimseg.schemes import FLAT_DIMENSION, load_scheme, map_labels
+
+WITHOUT_DISFLUENCIES = ("task", "autoFeedback", "alloFeedback", "socialObligationsManagement")
+DIMENSIONS = (*WITHOUT_DISFLUENCIES[:3], TIME, OWN, WITHOUT_DISFLUENCIES[3])
+
+_STANCE = {"POS": "to-statement acknowledges", "NEG": "to-statement negative"}
+
+
+class Labelled(NamedTuple):
+    """A segment's label and words, and the act that it stands for, if any."""
+
+    dimension: str
+    function: str
+    words: Sequence[int]
+    act: Act | None = None
+
+
+def iso_segments(
+    transcript: Transcript,
+    acts: Mapping[str, Act],
+    pairs: Mapping[str, list[Pair]],
+    disfluencies: Sequence[Disfluency] | None,
+) -> Iterator[Labelled]:
+    every = list(_nested(disfluencies or ()))
+    hesitations = set().union(*(each.words for each in every if each.kind == "hesit"))
+    reparanda = set().union(*(each.words for each in every if each.kind == "reparandum"))
+    disfluent, stalls = hesitations | reparanda, set[int]()
+    stretches: dict[str, list[Stretch]] = {TIME: [], OWN: []}
+    ami, iso = load_scheme("ami"), load_scheme("iso")
+    for act in acts.values():
+        known = _known_of(act, acts, pairs.get(act.id, ()))
+        for dimension, function, _ in (
+            map_labels(ami, FLAT_DIMENSION, act.tag or "", iso, known=known) or ()
+        ):
+            if dimension == TIME:
+                stalls.update(act.words)
+                stretches[TIME].append(Stretch(function, set(act.words), act))
+            elif dimension == OWN:
+                stretches[OWN].append(Stretch(function, set(act.words) - hesitations, act))
+            elif words := [word for word in act.words if word not in disfluent]:
+                yield Labelled(dimension, function, words, act)
+    if disfluencies is None:
+        return
+    stretches[TIME] += (Stretch("stalling", run) for run in _runs(hesitations - stalls, transcript))
+    for disfluency in every:
+        parts = {
+            kind: [p.words for p in disfluency.parts if p.kind == kind]
+            for kind in ("reparandum", "eet", "reparans")
+        }
+        if parts["reparandum"]:
+            words = set().union(*parts["reparandum"], *parts["eet"], *parts["reparans"])
+            if disfluency.kind in ("repeat", "stutter"):
+                stretches[TIME].append(Stretch("stalling", words))
+            else:
+                function = "selfCorrection" if parts["reparans"] else "retraction"
+                stretches[OWN].append(Stretch(function, words - hesitations))
+    for dimension, found in stretches.items():
+        for function, words, act in merged_stretches(found):
+            # AMI files a lone laugh as a fragment, but it retracts nothing.
+            if dimension == TIME or not all(transcript.vocal[word] for word in words):
+                yield Labelled(dimension, function, sorted(words), act)
+
+
+def _known_of(act: Act, acts: Mapping[str, Act], pairs: Sequence[Pair]) -> str:
+    """The features that the adjacency pairs add to an act's tag."""
+    for pair in pairs:
+        if act.tag == "ass" and pair.kind in _STANCE:
+            return _STANCE[pair.kind]
+        if (
+            act.tag == "inf"
+            and pair.source in acts
+            and (acts[pair.source].tag or "").startswith("el.")
+        ):
+            return "to-question"
+    return ""
+
+
+def _nested(disfluencies: Sequence[Disfluency]) -> Iterator[Disfluency]:
+    for disfluency in disfluencies:
+        yield disfluency
+        yield from _nested(disfluency.parts)
+
+
+def _runs(words: set[int], transcript: Transcript) -> list[set[int]]:
+    """Runs of one speaker's words. A vocal event between two does not end a run."""
+    runs: list[set[int]] = []
+    previous = -1
+    for word in sorted(words):
+        same_speaker = runs and transcript.speaker[previous] == transcript.speaker[word]
+        if not (same_speaker and all(transcript.vocal[previous + 1 : word])):
+            runs.append(set())
+        runs[-1].add(previous := word)
+    return runs

@@ -1,0 +1,149 @@
+"""Reading AMI's meetings: their layers, people, audio and splits."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from dimseg.audio.files import audio_named
+from dimseg.corpora.ami import iso_view, nxt
+from dimseg.corpora.splits import split_of
+from dimseg.dialogue import Dialogue, Speaker
+from dimseg.errors import InputError, counted, listed, warn
+from dimseg.formats.base.reading import Reading
+from dimseg.formats.base.source_file import SourceFile
+from dimseg.formats.base.transcript import Transcript
+from dimseg.runtime.progress import track
+from dimseg.schemes import FLAT_DIMENSION
+
+
+def recognises(folder: Path) -> bool:
+    return any((folder / "words").glob("*.words.xml"))
+
+
+def read(root: Path, reading: Reading) -> list[Dialogue]:
+    """The ISO view, or with the scheme ``ami`` the fifteen original tags."""
+    speakers: dict[str, list[str]] = {}
+    for path in sorted((root / "words").glob("*.*.words.xml")):
+        meeting, speaker = path.name.split(".")[:2]
+        speakers.setdefault(meeting, []).append(speaker)
+    meetings = [meeting for meeting in speakers if reading.wants(meeting)]
+    corpus = _Corpus(root, original=reading.scheme == "ami")
+    dialogues = [
+        corpus.meeting(name, speakers[name])
+        for name in track(meetings, "Reading AMI", len(meetings))
+    ]
+    if skipped := [dialogue for dialogue in dialogues if dialogue.unlabelled]:
+        warn(
+            f"{root}: {counted(sum(len(d.unlabelled) for d in skipped), 'word')} in "
+            f"{listed((d.id for d in skipped), 4)} have no labelled act, and count as unknown."
+        )
+    return dialogues
+
+
+def headset_channels(root: Path) -> dict[str, list[str]]:
+    """The numbers in the names of each meeting's headset recordings."""
+    channels: dict[str, list[str]] = {}
+    for (meeting, _), person in _people(root).items():
+        channels.setdefault(meeting, []).append(person["channel"])
+    return {meeting: sorted(own) for meeting, own in channels.items() if meeting.isalnum()}
+
+
+def _people(root: Path) -> dict[tuple[str, str], dict[str, str]]:
+    listing = root / "corpusResources" / "meetings.xml"
+    return {
+        (meeting.get("observation", ""), person.get("nxt_agent")): dict(person.attrib)
+        for meeting in (SourceFile(listing).xml if listing.exists() else ())
+        for person in meeting
+        if person.get("channel", "").isdigit()
+    }
+
+
+class _Corpus:
+    def __init__(self, root: Path, *, original: bool) -> None:
+        self.root, self.original = root, original
+        self.types: dict[str, str] = {}
+        for layer, name in (("dialogueActs", "da"), ("dialogueActs", "ap"), ("disfluency", "dsfl")):
+            path = root / "ontologies" / f"{name}-types.xml"
+            if path.exists():
+                self.types |= nxt.ontology(path)
+            elif name != "ap" and (root / layer).is_dir():
+                raise InputError(
+                    f"{path}: is missing, and names the labels. Unpack the whole corpus."
+                )
+        self.people = _people(root)
+
+    def meeting(self, name: str, labels: Sequence[str]) -> Dialogue:
+        dialogue = self._annotations(name, labels)
+        return dialogue.changed(speakers=tuple(self._speaker(name, label) for label in labels))
+
+    def _annotations(self, name: str, labels: Sequence[str]) -> Dialogue:
+        transcript = Transcript(name, self.root)
+        layers = [nxt.SpeakerLayers(self.root, name, label, transcript) for label in labels]
+        acts = {act.id: act for layer in layers for act in layer.acts(self.types) or ()}
+        if not acts:
+            return transcript.dialogue(split=split_of("ami", name))
+        pairs: dict[str, list[nxt.Pair]] = {}
+        for target, pair in nxt.adjacency_pairs(self.root, name, self.types):
+            pairs.setdefault(target, []).append(pair)
+        found = [] if self.original else [layer.disfluencies(self.types) for layer in layers]
+        disfluencies = [each for own in found for each in own or ()] if any(found) else None
+        if self.original:
+            dimensions: tuple[str, ...] = (FLAT_DIMENSION,)
+            labelled = [
+                iso_view.Labelled(FLAT_DIMENSION, a.tag, a.words, a)
+                for a in acts.values()
+                if a.tag and a.words
+            ]
+        else:
+            dimensions = iso_view.DIMENSIONS if disfluencies else iso_view.WITHOUT_DISFLUENCIES
+            labelled = list(iso_view.iso_segments(transcript, acts, pairs, disfluencies))
+        _add_segments(transcript, labelled, pairs)
+        transcript.utterances = [act.words for act in acts.values()]
+        known = {word for act in acts.values() if act.tag for word in act.words}
+        transcript.unlabelled = [
+            at for at, vocal in enumerate(transcript.vocal) if not (vocal or at in known)
+        ]
+        return transcript.dialogue(
+            scheme="ami" if self.original else "iso",
+            dimensions=dimensions,
+            origin="ami",
+            split=split_of("ami", name),
+        )
+
+    def _speaker(self, meeting: str, label: str) -> Speaker:
+        """With their own headset where it is there, and otherwise the mix of all headsets."""
+        person = self.people.get((meeting, label), {})
+        stems = [f"{meeting}.Headset-{person.get('channel')}", f"{meeting}.Mix-Headset"]
+        folders = [
+            self.root / "signals",
+            *(
+                top / meeting / "audio"
+                for top in (self.root, self.root / "signals", self.root / "amicorpus")
+            ),
+        ]
+        found = (
+            audio_named(folder, stem) for stem in stems for folder in folders if folder.is_dir()
+        )
+        return Speaker(
+            label, person.get("global_name"), person.get("role"), next(filter(None, found), None)
+        )
+
+
+def _add_segments(
+    transcript: Transcript, labelled: list[iso_view.Labelled], pairs: dict[str, list[nxt.Pair]]
+) -> None:
+    labelled.sort(key=lambda each: transcript.start[each.words[0]])
+    ids = {each.act.id: f"s{number}" for number, each in enumerate(labelled, 1) if each.act}
+    for dimension, function, words, act in labelled:
+        sources = (
+            [ids[pair.source] for pair in pairs.get(act.id, ()) if pair.source in ids]
+            if act
+            else []
+        )
+        transcript.add_segment(
+            transcript.speaker[words[0]],
+            dimension,
+            function,
+            words,
+            addressee=act.addressee if act else None,
+            responds_to=sources[0] if sources else None,
+        )

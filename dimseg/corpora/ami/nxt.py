@@ -1,0 +1,133 @@
+"""AMI's stand-off XML: words, and the acts, pairs and disfluencies that point at them."""
+
+import re
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from dimseg.formats.base.source_file import SourceFile
+from dimseg.formats.base.transcript import Transcript
+
+_NITE = "{http://nite.sourceforge.net/}"
+_ID, _CHILD, _POINTER = f"{_NITE}id", f"{_NITE}child", f"{_NITE}pointer"
+_REFERENCE = re.compile(r"id\(([^)]*)\)")
+
+
+class Act(NamedTuple):
+    id: str
+    speaker: str
+    tag: str | None
+    words: range | list[int]
+    addressee: str | None
+
+
+class Disfluency(NamedTuple):
+    """``words`` include those of the ``parts`` nested in it."""
+
+    kind: str
+    words: set[int]
+    parts: list["Disfluency"]
+
+
+class Pair(NamedTuple):
+    kind: str
+    source: str
+
+
+def ontology(path: Path) -> dict[str, str]:
+    """The name of each type, by id."""
+    return {element.get(_ID): element.get("name") for element in SourceFile(path).xml.iter()}
+
+
+def _target(pointer: Any) -> str:
+    return pointer.get("href", "").rpartition("(")[2][:-1]
+
+
+class SpeakerLayers:
+    """Reads one speaker's files, adding their words to the meeting's transcript."""
+
+    def __init__(self, root: Path, meeting: str, speaker: str, transcript: Transcript) -> None:
+        self.root, self.name, self.speaker = root, f"{meeting}.{speaker}", speaker
+        self._read_words(SourceFile(root / "words" / f"{self.name}.words.xml"), transcript)
+
+    def _read_words(self, file: SourceFile, transcript: Transcript) -> None:
+        """Notes for each element the first word at or after it, and the first after it."""
+        self.spans: dict[str, tuple[int, int]] = {}
+        text, start, end, vocal = transcript.text, [], [], []
+        first = count = len(text)
+        for element in file.xml:
+            tag, before = element.tag, count
+            if tag == "w" and element.get("punc"):
+                if count > first:
+                    text[-1] += element.text or ""
+            elif tag in ("w", "vocalsound", "gap"):
+                spoken = tag == "w"
+                text.append(element.text or "" if spoken else f"<{element.get('type', 'gap')}>")
+                start.append(element.get("starttime", "nan"))
+                end.append(element.get("endtime", "nan"))
+                vocal.append(not spoken)
+                count += 1
+            self.spans[element.get(_ID)] = (before, count)
+        try:
+            transcript.start += map(float, start)
+            transcript.end += map(float, end)
+        except ValueError as error:
+            raise file.error(
+                f"has a time that is no number ({error}). Download it again."
+            ) from error
+        transcript.vocal += vocal
+        transcript.speaker += [self.speaker] * len(vocal)
+        transcript.estimated += [False] * len(vocal)
+
+    def _words(self, file: SourceFile, child: Any) -> range:
+        names = _REFERENCE.findall(child.get("href", ""))
+        try:
+            return range(self.spans[names[0]][0], self.spans[names[-1]][1])
+        except (KeyError, IndexError):
+            problem = f"points at no word: {child.get('href')}. Use words and acts of one release."
+            raise file.error(problem, child.sourceline) from None
+
+    def acts(self, tags: dict[str, str]) -> list[Act] | None:
+        """None where the speaker's acts were not annotated."""
+        file = SourceFile(self.root / "dialogueActs" / f"{self.name}.dialog-act.xml")
+        if not file.path.exists():
+            return None
+        acts = []
+        for element in file.xml:
+            tag, words = None, []
+            for part in element:
+                if part.tag == _CHILD:
+                    words += self._words(file, part)
+                else:
+                    tag = tags.get(_target(part))
+            acts.append(Act(element.get(_ID), self.speaker, tag, words, element.get("addressee")))
+        return acts
+
+    def disfluencies(self, kinds: dict[str, str]) -> list[Disfluency] | None:
+        """The outermost ones; None where the layer is absent."""
+        file = SourceFile(self.root / "disfluency" / f"{self.name}.disfluency.xml")
+        if not file.path.exists():
+            return None
+
+        def read(element: Any) -> Disfluency:
+            kind, words, parts = "", set[int](), []
+            for part in element:
+                if part.tag == _CHILD:
+                    words.update(self._words(file, part))
+                elif part.tag != _POINTER:
+                    parts.append(read(part))
+                    words |= parts[-1].words
+                elif part.get("role") == "dsfl-type":
+                    kind = kinds.get(_target(part), "")
+            return Disfluency(kind, words, parts)
+
+        return [read(element) for element in file.xml]
+
+
+def adjacency_pairs(root: Path, meeting: str, kinds: dict[str, str]) -> Iterator[tuple[str, Pair]]:
+    """Each responding act's id, with the pair in which it responds."""
+    path = root / "dialogueActs" / f"{meeting}.adjacency-pairs.xml"
+    for element in SourceFile(path).xml if path.exists() else ():
+        roles = {pointer.get("role"): _target(pointer) for pointer in element}
+        if "source" in roles and "target" in roles:
+            yield roles["target"], Pair(kinds.get(roles.get("type", ""), ""), roles["source"])

@@ -1,0 +1,64 @@
+"""HarperValleyBank (Wu et al. 2020): bank calls with a sound file for each speaker.
+
+Its dialogue acts are a model's output, so they are not read as a reference. The word times belong
+to the machine transcript, and so do the words here.
+"""
+
+from pathlib import Path
+from statistics import median_low
+from typing import Any
+
+from dimseg.audio.files import audio_named
+from dimseg.dialogue import Dialogue, Speaker
+from dimseg.formats.base.reading import Reading
+from dimseg.formats.base.source_file import SourceFile
+from dimseg.formats.base.transcript import Transcript
+
+
+def recognises(file: SourceFile, reading: Reading) -> bool:
+    first = file.json[0] if isinstance(file.json, list) and file.json else None
+    return isinstance(first, dict) and {"speaker_role", "word_offsets_ms"} <= set(first)
+
+
+def recognises_folder(folder: Path) -> bool:
+    first = next((folder / "transcript").glob("*.json"), None)
+    return first is not None and recognises(SourceFile(first), Reading())
+
+
+def read_folder(root: Path, reading: Reading) -> list[Dialogue]:
+    paths = sorted((root / "transcript").glob("*.json"))
+    return [dialogue for path in paths for dialogue in read(SourceFile(path), reading)]
+
+
+def read(file: SourceFile, reading: Reading) -> list[Dialogue]:
+    if not reading.wants(file.stem):
+        return []
+    try:
+        return [_call(file)]
+    except (KeyError, TypeError, IndexError) as error:
+        raise file.error(f"is damaged at {error}. Download it again.") from error
+
+
+def _call(file: SourceFile) -> Dialogue:
+    """There are two clocks: ``offset_ms`` is the dialogue's, and ``start_ms`` the sound file's."""
+    root = file.path.resolve().parent.parent
+    listing = root / "metadata" / file.path.name
+    metadata: dict[str, Any] = SourceFile(listing).json if listing.exists() else {}
+    transcript, speakers = Transcript(file.stem, file.path), []
+    for role in dict.fromkeys(utterance["speaker_role"] for utterance in file.json):
+        own = [utterance for utterance in file.json if utterance["speaker_role"] == role]
+        offset = median_low(utterance["offset_ms"] - utterance["start_ms"] for utterance in own)
+        for utterance in sorted(own, key=lambda each: each["start_ms"]):
+            for at, text in enumerate(utterance["transcript"].split()):
+                start = offset + utterance["start_ms"] + utterance["word_offsets_ms"][at]
+                transcript.add_word(
+                    text, role, start / 1000, (start + utterance["word_durations_ms"][at]) / 1000
+                )
+        person = metadata.get(role, {}).get("speaker_id")
+        audio = audio_named(root / "audio" / role, file.stem)
+        speakers.append(
+            Speaker(
+                role, None if person is None else str(person), role, audio, offset=offset / 1000
+            )
+        )
+    return transcript.dialogue(speakers=tuple(speakers))

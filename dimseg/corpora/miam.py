@@ -1,0 +1,37 @@
+"""The MIAM benchmark's CSV files (Colombo et al. 2021), one for each split."""
+
+from dimseg.corpora.splits import split_named
+from dimseg.dialogue import Dialogue
+from dimseg.formats.base.labels import respelled
+from dimseg.formats.base.reading import Reading
+from dimseg.formats.base.source_file import SourceFile
+from dimseg.formats.base.transcript import Transcript
+from dimseg.formats.tables.sheet import sheets_of
+from dimseg.schemes import FLAT_DIMENSION
+
+_COLUMNS = ("dialogueid", "speaker", "utterance", "dialogueact")
+
+
+def recognises(file: SourceFile, reading: Reading) -> bool:
+    return split_named(file.stem) is not None and sheets_of(file, reading.mapping)[0].has(*_COLUMNS)
+
+
+def read(file: SourceFile, reading: Reading) -> list[Dialogue]:
+    """Each file numbers its dialogues anew, so ids are like ``train-12``."""
+    sheet = sheets_of(file, reading.mapping)[0]
+    transcripts: dict[str, Transcript] = {}
+    for number, speaker, text, tag in zip(*map(sheet.column, _COLUMNS), strict=True):
+        if number not in transcripts:
+            transcripts[number] = Transcript(f"{file.stem}-{number}", file.path)
+        transcript = transcripts[number]
+        # A typed "?" or ":)" is a whole message.
+        words = transcript.add_text(text, speaker) if any(map(str.isalnum, text)) else []
+        words = words or transcript.add_word(f"<{text or 'nonverbal'}>", speaker, vocal=True)
+        if tag:
+            transcript.add_act(speaker, FLAT_DIMENSION, tag, words)
+        else:
+            transcript.unlabelled += words
+    wanted = (transcript for transcript in transcripts.values() if reading.wants(transcript.id))
+    return [
+        respelled(each.dialogue(split=split_named(file.stem)), reading.mapping) for each in wanted
+    ]

@@ -1,0 +1,153 @@
+"""The ICSI MRDA corpus (Shriberg et al. 2004) in its original ``.dadb`` and ``.trans`` files."""
+
+import math
+import re
+from itertools import accumulate, pairwise
+
+from dimseg.corpora.splits import split_of
+from dimseg.dialogue import Dialogue, Speaker
+from dimseg.errors import counted, listed, warn
+from dimseg.formats.base.reading import Reading
+from dimseg.formats.base.source_file import SourceFile
+from dimseg.formats.base.tokens import is_punctuation
+from dimseg.formats.base.transcript import Transcript
+from dimseg.schemes import FLAT_DIMENSION, load_scheme, map_labels
+
+# MRDA marks no filler or repair inside an utterance, so time and own communication are unknown.
+ISO_DIMENSIONS = (
+    *("task", "autoFeedback", "alloFeedback", "turnManagement", "partnerCommunicationManagement"),
+    *("discourseStructuring", "socialObligationsManagement", "taskManagement"),
+)
+_UNLABELLED = ("", "z")
+_PAIR_PART = re.compile(r"(\d+)([ab])")
+
+
+def read(file: SourceFile, reading: Reading) -> list[Dialogue]:
+    """The ISO view, or with the scheme ``mrda`` the compound tags."""
+    trans = file.path.with_suffix(".trans")
+    reading.companions.add(trans)
+    if not reading.wants(file.stem):
+        return []
+    if not trans.exists():
+        raise file.error(f"needs {trans.name} beside it, which says where its units divide.")
+    texts = {
+        fields[0]: fields[1:]
+        for _, line in SourceFile(trans).lines
+        if (fields := line.split(","))[1:]
+    }
+    meeting = _Meeting(Transcript(file.stem, file.path), original=reading.scheme == "mrda")
+    for number, line in file.lines:
+        fields = line.split(",")
+        try:
+            meeting.add_row(fields, texts.get(fields[2], [""]))
+        except (ValueError, IndexError):
+            raise file.error(
+                "is not a row of MRDA, with 14 fields. Download it again.", number
+            ) from None
+    if meeting.problems:
+        warn(
+            f"{file}: the labels of {counted(len(meeting.problems), 'unit')} are not MRDA's or do "
+            f"not fit the words, and count as unknown: {listed(meeting.problems, 3)}."
+        )
+    dialogue = meeting.transcript.dialogue(
+        scheme="mrda" if meeting.original else "iso",
+        dimensions=(FLAT_DIMENSION,) if meeting.original else ISO_DIMENSIONS,
+        speakers=tuple(Speaker(name, name) for name in dict.fromkeys(meeting.transcript.speaker)),
+        split=split_of("mrda", file.stem),
+        origin="mrda",
+    )
+    return [dialogue]
+
+
+class _Meeting:
+    def __init__(self, transcript: Transcript, *, original: bool) -> None:
+        self.transcript, self.original = transcript, original
+        self.first_parts: dict[str, tuple[str, str]] = {}
+        self.problems: list[str] = []
+
+    def add_row(self, fields: list[str], texts: list[str]) -> None:
+        speaker, tags = fields[7], fields[5].split("|")
+        timed = [word.split("+", 2) for word in fields[4].split("|") if word]
+        if not timed:
+            return  # digits read aloud, or bleeped
+        stretches = self._add_words(timed, texts[-1], speaker, float(fields[0]), float(fields[1]))
+        if len(stretches) != len(tags):
+            self.problems += [] if fields[5] in _UNLABELLED else [fields[2]]
+            stretches, tags = [[word for stretch in stretches for word in stretch]], [""]
+        links = fields[9].split("|")
+        for index, (tag, words) in enumerate(zip(tags, stretches, strict=True)):
+            if words:
+                link = (
+                    links[index] if len(links) == len(tags) else links[0] * (index == len(tags) - 1)
+                )
+                self._add_unit(speaker, tag.strip(), words, link, fields[2])
+
+    def _add_words(
+        self, timed: list[list[str]], text: str, speaker: str, start: float, end: float
+    ) -> list[list[int]]:
+        """Times come from the .dadb; punctuation and the bars between units from the .trans."""
+        marks, bars = [""] * len(timed), [0]
+        count = 0
+        for token in text.split():
+            if token == "|":
+                bars.append(count)
+            elif not is_punctuation(token):
+                count += 1
+            elif 0 < count <= len(timed):
+                marks[count - 1] += "".join(mark for mark in token if mark in ".?!")
+        added = []
+        for (first, last, word), mark in zip(
+            timed, marks if count == len(timed) else [""] * len(timed), strict=True
+        ):
+            times = [math.nan if time == "XXXX" else float(time) for time in (first, last)]
+            unclear = "@" in word
+            spelled = (
+                "<unintelligible>" if unclear else word.strip("{}<>").replace("o_k", "okay") or word
+            )
+            added.append(self.transcript.add_word(spelled + mark, speaker, *times, vocal=unclear))
+        words = [word for each in added for word in each]
+        if all(math.isnan(self.transcript.start[word]) for word in words):
+            self.transcript.spread(words, start, end)
+        elif math.isnan(self.transcript.start[words[0]]):
+            self.transcript.start[words[0]] = start
+        edges = [0, *accumulate(map(len, added))]
+        return [
+            words[edges[min(a, len(added))] : edges[min(b, len(added))]]
+            for a, b in pairwise([*bars, len(added)])
+        ]
+
+    def _add_unit(self, speaker: str, tag: str, words: list[int], link: str, name: str) -> None:
+        transcript, mrda = self.transcript, load_scheme("mrda")
+        transcript.utterances.append(words)
+        if tag in _UNLABELLED or mrda.parts(tag) is None:
+            self.problems += [] if tag in _UNLABELLED else [f"{tag} in {name}"]
+            transcript.unlabelled += words
+            return
+        parts = _PAIR_PART.findall(link)
+        first = next(
+            (self.first_parts[n] for n, part in parts if part == "b" and n in self.first_parts),
+            None,
+        )
+        labels = [(FLAT_DIMENSION, tag)]
+        if not self.original:
+            asked = first is not None and first[1].startswith("q") and not first[1].startswith("qh")
+            mapped = map_labels(
+                mrda,
+                FLAT_DIMENSION,
+                tag,
+                load_scheme("iso"),
+                known=_answering(tag) if asked else "",
+            )
+            labels = [label[:2] for label in mapped or () if label.dimension in ISO_DIMENSIONS]
+        ids = [
+            transcript.add_segment(
+                speaker, *label, words, responds_to=first[0] if first and not index else None
+            )
+            for index, label in enumerate(labels)
+        ]
+        self.first_parts |= {number: (ids[0], tag) for number, part in parts if part == "a" and ids}
+
+
+def _answering(tag: str) -> str:
+    """A statement that is the second part of a question's pair is an answer."""
+    return "provides to-question" if tag.startswith("s") else ""

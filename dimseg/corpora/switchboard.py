@@ -1,0 +1,212 @@
+"""Switchboard's dialogue acts (Jurafsky et al. 1997): the ``.utt`` files, and Potts's CSV of them.
+
+The markup makes them a segmentation per dimension: fillers and repetitions are stalls, other
+repairs are own-communication management, and ``+`` carries a segment across turns.
+"""
+
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from dimseg.corpora.repairs import OWN, TIME, Stretch, merged_stretches
+from dimseg.dialogue import Dialogue
+from dimseg.errors import counted, listed, warn
+from dimseg.formats.base.alignment import spelling
+from dimseg.formats.base.reading import Reading
+from dimseg.formats.base.source_file import SourceFile
+from dimseg.formats.base.switchboard_markup import pieces
+from dimseg.formats.base.transcript import Transcript
+from dimseg.formats.tables.sheet import sheets_of
+from dimseg.schemes import FLAT_DIMENSION, load_scheme, map_labels
+
+ISO_DIMENSIONS = (
+    "task",
+    "autoFeedback",
+    TIME,
+    OWN,
+    "partnerCommunicationManagement",
+    "socialObligationsManagement",
+)
+_LINE = re.compile(r"(\S+)\s+@*([AB])\.\d+\s+utt\d+:(.*)")
+_WHOLE_TAGS = ("qy^d", "qw^d", "b^m")
+_CLUSTERS = {
+    "nn^e": "ng", "ny^e": "na", "qr": "qy", "fe": "ba", "fx": "sv",
+    **dict.fromkeys(["oo", "co", "cc"], "oo_co_cc"),
+    **dict.fromkeys(["aap", "am"], "aap_am"),
+    **dict.fromkeys(["arp", "nd"], "arp_nd"),
+    **dict.fromkeys(["fo", "o", "fw", '"', "by", "bc"], 'fo_o_fw_"_by_bc'),
+}  # fmt: skip
+
+
+def clustered(tag: str) -> str:
+    """One of the 42 tags, or ``+``, from an annotator's full tag.
+
+    >>> [clustered(tag) for tag in ("sd^e", "qy^d^t", "ny^e", "aa,ar", "^q", "sv(^q)@", "%-")]
+    ['sd', 'qy^d', 'na', 'aa', '^q', 'sv', '%']
+    """
+    first = re.sub(r"[()@*]", "", re.split("[,;]", tag)[0]).strip()
+    if whole := next((each for each in _WHOLE_TAGS if first.startswith(each)), None):
+        return whole
+    bare = first if first in _CLUSTERS else re.sub(r"(?<=.)\^.*|(?<=%)-+", "", first)
+    return _CLUSTERS.get(bare, bare)
+
+
+def recognises_table(file: SourceFile, reading: Reading) -> bool:
+    return sheets_of(file, reading.mapping)[0].has("conversationno", "caller", "acttag", "text")
+
+
+def read_table(file: SourceFile, reading: Reading) -> list[Dialogue]:
+    sheet = sheets_of(file, reading.mapping)[0]
+    calls: dict[str, list[tuple[str, str, str]]] = {}
+    for name, *row in zip(
+        *map(sheet.column, ("conversationno", "acttag", "caller", "text")), strict=True
+    ):
+        calls.setdefault(name, []).append((row[0], row[1], row[2]))
+    return [
+        _call(name, file.path, rows, reading) for name, rows in calls.items() if reading.wants(name)
+    ]
+
+
+def read(file: SourceFile, reading: Reading) -> list[Dialogue]:
+    name = re.sub(r"^sw_?(\d{4}_)?(?=\d{4}$)", "", file.stem)
+    if not reading.wants(name):
+        return []
+    lines = file.lines
+    body = next((at + 1 for at, (_, line) in enumerate(lines) if set(line) == {"="}), 0)
+    rows: list[tuple[str, str, str]] = []
+    for number, line in lines[body:]:
+        if found := _LINE.fullmatch(line):
+            rows.append((found[1], found[2], found[3]))
+        elif rows:  # a long line that was folded
+            rows[-1] = (*rows[-1][:2], f"{rows[-1][2]} {line}")
+        else:
+            raise file.error("is not of the form  sd  A.1 utt1: text. Check the file.", number)
+    return [_call(name, file.path, rows, reading)]
+
+
+@dataclass
+class _Markup:
+    """One speaker's open brackets. Repairs nest, and may run on into the next line."""
+
+    braces: list[tuple[str, list[int]]] = field(default_factory=list)
+    repairs: list[list[list[int]]] = field(default_factory=list)
+    unit: list[int] | None = None
+
+
+def _call(
+    name: str, path: Path, rows: Iterable[tuple[str, str, str]], reading: Reading
+) -> Dialogue:
+    call = _Call(Transcript(name, path))
+    for tag, speaker, text in rows:
+        call.add_line(clustered(tag), speaker, text)
+    swda, transcript = load_scheme("swda"), call.transcript
+    unknown = [(tag, words) for tag, words in call.units if tag not in swda.labels]
+    if unknown:
+        tags = listed(dict.fromkeys(repr(tag) for tag, _ in unknown))
+        warn(f"{path}: {counted(len(unknown), 'unit')} with the tag {tags} count as unknown.")
+    transcript.unlabelled = [word for _, words in unknown for word in words]
+    transcript.utterances = [words for _, words in call.units]
+    units = [(tag, words) for tag, words in call.units if words and tag in swda.labels]
+    if reading.scheme == "swda":
+        for tag, words in units:
+            transcript.add_segment(transcript.speaker[words[0]], FLAT_DIMENSION, tag, words)
+        return transcript.dialogue(scheme="swda")
+    call.add_iso_segments(units)
+    return transcript.dialogue(scheme="iso", dimensions=ISO_DIMENSIONS, origin="swda")
+
+
+class _Call:
+    def __init__(self, transcript: Transcript) -> None:
+        self.transcript = transcript
+        self.units: list[tuple[str, list[int]]] = []
+        self.open: dict[str, _Markup] = {}
+        self.stretches: dict[str, list[Stretch]] = {TIME: [], OWN: []}
+        self.fillers: set[int] = set()
+        self.edited: set[int] = set()
+
+    def add_line(self, tag: str, speaker: str, text: str) -> None:
+        markup = self.open.setdefault(speaker, _Markup())
+        if tag != "+" or markup.unit is None:
+            markup.unit = []
+            self.units.append((tag, markup.unit))
+        for kind, piece in pieces(text):
+            if kind in ("word", "sound"):
+                words = self.transcript.add_word(
+                    piece.lower() if kind == "sound" else piece, speaker
+                )
+                for holder in (
+                    markup.unit,
+                    *(b[1] for b in markup.braces),
+                    *(r[-1] for r in markup.repairs),
+                ):
+                    holder += words
+            elif kind == "{":
+                markup.braces.append((piece, []))
+            elif kind == "}" and markup.braces:
+                self._close_brace(*markup.braces.pop())
+            elif kind == "[":
+                markup.repairs.append([[]])
+            elif kind == "+" and markup.repairs:
+                markup.repairs[-1].append([])
+            elif kind == "]" and markup.repairs and len(repair := markup.repairs.pop()) > 1:
+                self._close_repair([word for part in repair[:-1] for word in part], repair[-1])
+
+    def _close_brace(self, kind: str, words: list[int]) -> None:
+        if kind == "F":
+            self.fillers.update(words)
+            self.stretches[TIME].append(Stretch("stalling", set(words)))
+        elif kind == "E":
+            self.edited.update(words)
+            self.stretches[OWN].append(Stretch("selfError", set(words)))
+
+    def _close_repair(self, reparandum: list[int], repair: list[int]) -> None:
+        self.edited.update(reparandum)
+        before, after = (
+            [
+                self.transcript.text[w]
+                for w in part
+                if w not in self.fillers and not self.transcript.vocal[w]
+            ]
+            for part in (reparandum, repair)
+        )
+        words = {*reparandum, *repair}
+        again = {spelling(word) for word in after}
+        cut_off = [spelling(word) for word in before if word.rstrip(",.").endswith("-")]
+        repeated = {spelling(word) for word in before} - {
+            c for c in cut_off if any(w.startswith(c) for w in again)
+        }
+        if (
+            after
+            and repeated <= again
+            and (repeated == again or len(repeated) < len(set(map(spelling, before))))
+        ):
+            self.stretches[TIME].append(Stretch("stalling", words))
+        else:
+            self.stretches[OWN].append(
+                Stretch("selfCorrection" if after else "retraction", words - self.fillers)
+            )
+
+    def add_iso_segments(self, units: list[tuple[str, list[int]]]) -> None:
+        transcript, swda, iso = self.transcript, load_scheme("swda"), load_scheme("iso")
+        for tag, words in units:
+            fluent = [
+                word for word in words if word not in self.fillers and word not in self.edited
+            ]
+            for dimension, function, _ in map_labels(swda, FLAT_DIMENSION, tag, iso) or ():
+                if dimension in self.stretches:
+                    self.stretches[dimension].append(
+                        Stretch(
+                            function, set(words) - (self.fillers if dimension == OWN else set())
+                        )
+                    )
+                elif dimension in ISO_DIMENSIONS:
+                    # "Oh" alone is marked as a filler, and is still the whole act.
+                    transcript.add_segment(
+                        transcript.speaker[words[0]], dimension, function, fluent or words
+                    )
+        for dimension, found in self.stretches.items():
+            for function, held, _ in merged_stretches(found):
+                transcript.add_segment(
+                    transcript.speaker[min(held)], dimension, function, sorted(held)
+                )

@@ -1,0 +1,82 @@
+"""Corpora as lines of ``speaker|text|tag``: N. Duran's SwDA, MRDA, Map Task and Oasis."""
+
+from dataclasses import replace
+
+from dimseg.corpora.splits import split_named
+from dimseg.dialogue import Dialogue, Speaker
+from dimseg.formats.base.labels import respelled
+from dimseg.formats.base.reading import Reading
+from dimseg.formats.base.source_file import SourceFile
+from dimseg.formats.base.transcript import Transcript
+from dimseg.schemes import FLAT_DIMENSION
+
+_MRDA_COLUMNS = ("basic", "general", "full")
+_ROLES = {
+    "maptask": {"g": "giver", "f": "follower"},
+    "oasis": {"a": "agent", "b": "caller"},
+}
+
+
+def recognises(file: SourceFile, reading: Reading) -> bool:
+    lines = [line for _, line in file.lines[:50]]
+    tagged = sum(line.count("|") >= 2 for line in lines)
+    return 2 * tagged > len(lines)
+
+
+def read(file: SourceFile, reading: Reading) -> list[Dialogue]:
+    if not reading.wants(file.stem):
+        return []
+    rows = [(number, [field.strip() for field in line.split("|")]) for number, line in file.lines]
+    rows = rows[next(at for at, (_, fields) in enumerate(rows) if len(fields) > 2) :]
+    is_mrda = all(len(fields) == 5 and fields[2] in "SBDFQ" for _, fields in rows)
+    transcript = Transcript(file.stem, file.path)
+    for number, fields in rows:
+        if len(fields) < 3 or not fields[0]:
+            raise file.error("is not of the form speaker|text|tag. Mend the line.", number)
+        if [field.lower() for field in fields[:2]] in (
+            ["speaker", "text"],
+            ["speaker", "utterance"],
+        ):
+            continue
+        text, tag = (
+            (fields[1], _mrda_tag(fields[2:], reading))
+            if is_mrda
+            else (" ".join(fields[1:-1]), fields[-1])
+        )
+        words = transcript.add_text(text, fields[0]) or transcript.add_word(
+            "<nonverbal>", fields[0]
+        )
+        if tag:
+            transcript.add_act(fields[0], FLAT_DIMENSION, tag, words)
+        else:
+            transcript.unlabelled += words
+    dialogue = transcript.dialogue(
+        scheme="mrda" if is_mrda else None, split=split_named(file.path.resolve().parent.name)
+    )
+    return [respelled(dialogue, reading.mapping)]
+
+
+def _mrda_tag(tags: list[str], reading: Reading) -> str:
+    """The five classes, or the column that ``--tier`` picks. A conversion gets all that is known."""
+    for name, tag in zip(_MRDA_COLUMNS, tags, strict=True):
+        if (role := reading.mapping.role(name)) and role.kind == "dimension":
+            return tag
+    basic, general, full = tags
+    if reading.scheme in (None, "mrda"):
+        return basic
+    return general if general == full else f"{general}^{full}"
+
+
+def with_roles(dialogue: Dialogue) -> Dialogue:
+    """Where a corpus's speaker labels are roles, or people, say so."""
+    roles = _ROLES.get(dialogue.scheme or "", {})
+    if dialogue.scheme == "mrda":
+        return dialogue.changed(
+            speakers=tuple(replace(s, person=s.person or s.label) for s in dialogue.speakers)
+        )
+    if not roles or any(
+        speaker.role or speaker.label not in roles for speaker in dialogue.speakers
+    ):
+        return dialogue
+    speakers: list[Speaker] = [replace(each, role=roles[each.label]) for each in dialogue.speakers]
+    return dialogue.changed(speakers=tuple(speakers))

@@ -1,0 +1,1 @@
+"""One module per study, and what they share."""

@@ -1,0 +1,78 @@
+"""A mapping file and a speaker table, drafted from what `check` found for the user to complete."""
+
+import json
+from collections.abc import Mapping
+from pathlib import Path
+
+from dimseg.experiments.check import Check, label_slips
+from dimseg.formats.base.mapping import Role
+from dimseg.formats.base.output import drafts
+from dimseg.formats.tables import speaker_table
+
+_HEADING = """\
+# What your tiers or columns hold. Use it with --mapping; the first pattern that matches decides.
+# A pattern may have *, {speaker} and {dimension}. A role is words, speaker, dimension: NAME,
+# uniform, unlabelled or nothing (in tables also dialogue, start, end, duration), perhaps followed
+# by "of SPEAKER".
+
+# Whether a dimension whose tiers are all empty is "unannotated" or has "no function".
+empty_tier = "unannotated"
+
+# Further labels that stand for silence.
+silence = []
+
+[tiers]
+"""
+
+
+def write_drafts(found: Check, folder: Path) -> tuple[list[Path], list[Path]]:
+    """The files written, and those kept: one that is there may hold the user's work."""
+    mapping, speakers = folder / "mapping.toml", folder / "speakers.csv"
+    wanted = [mapping, speakers] if found.dialogues else [mapping]
+    new = [path for path in wanted if not path.exists()]
+    with drafts(new) as written:
+        for path, draft in zip(new, written, strict=True):
+            if path == mapping:
+                draft.write_text(_mapping_text(found), encoding="utf-8")
+            else:
+                speaker_table.write(found.dialogues, draft, folder)
+    return new, [path for path in wanted if path not in new]
+
+
+def _quoted(text: str) -> str:
+    return json.dumps(text, ensure_ascii=False)
+
+
+def _mapping_text(found: Check) -> str:
+    merges = (
+        f"# {_quoted(rare)} = {_quoted(common)}\n"
+        for rare, common in label_slips(found.dialogues, found.dimensions).items()
+    )
+    labels = "\n# Labels to merge. Remove the # before those that are slips.\n[labels]\n"
+    return _HEADING + "".join(_rules(found.roles).values()) + labels + "".join(merges)
+
+
+def _rules(roles: Mapping[str, Role | None]) -> dict[str, str]:
+    """A line for each pattern; tiers that differ only in their speaker share one."""
+    speakers = sorted(
+        {role.speaker for role in roles.values() if role and role.speaker}, key=len, reverse=True
+    )
+    lines = {}
+    for name, role in roles.items():
+        own = [role.speaker] if role and role.speaker else speakers if role is None else []
+        pattern = next((each for speaker in own if (each := _pattern(name, speaker))), name)
+        if role is None:
+            line = f'# {_quoted(pattern)} = "dimension"  # not recognised: remove the first # if it holds acts'
+        else:
+            text = f"dimension: {role.name}" if role.kind == "dimension" else role.kind
+            text += f" of {role.speaker}" if role.speaker and pattern == name else ""
+            line = f"{_quoted(pattern)} = {_quoted(text)}"
+        lines[pattern] = line + "\n"
+    return lines
+
+
+def _pattern(name: str, speaker: str) -> str | None:
+    after, before = name.removeprefix(speaker), name.removesuffix(speaker)
+    if after != name and after and not after[0].isalnum():
+        return "{speaker}" + after
+    return before + "{speaker}" if before != name and before and not before[-1].isalnum() else None

@@ -1,0 +1,111 @@
+"""Which other units an instance follows, responds to and lies within.
+
+Only units that share no word with the instance, and carry the label of no segment that touches
+it, may be its context. Otherwise a piece of a segment would lie within its own label.
+"""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from dimseg.features.timeline import Timeline
+from dimseg.segmentation import Unit
+
+
+class Neighbours(NamedTuple):
+    """Indices into the context's units, a row per instance; -1 where there is none."""
+
+    previous: NDArray[np.intp]  # (n_instances, history length), the latest first
+    reply: NDArray[np.intp]
+    within: NDArray[np.intp]
+
+
+class Context:
+    """The units of one segmentation of a dialogue, as context for instances."""
+
+    def __init__(self, timeline: Timeline) -> None:
+        self.timeline, self.segmenter = timeline, timeline.segmenter
+        order = np.lexsort((-timeline.last, timeline.start, timeline.first))
+        self.order: list[int] = order.tolist()
+        self.units = [timeline.units[index] for index in self.order]
+        self.first, self.start = timeline.first[order], timeline.start[order]
+        self.opens, self.closes = (edge[order].tolist() for edge in _extent(timeline))
+        self.reach: list[float] = np.fmax.accumulate(np.array(self.closes)).tolist()
+        self.latest_of_other = _latest_of_another_speaker(self.units)
+        self._of_segment: list[list[int]] = [[] for _ in self.segmenter.dialogue.segments]
+        self._of_word = [-1] * len(self.segmenter.words)
+        for at, unit in enumerate(self.units):
+            for segment in unit.segments:
+                self._of_segment[segment].append(at)
+            for position in unit.words:
+                self._of_word[position] = at
+
+    def neighbours(self, instances: Timeline, length: int, *, annotated_links: bool) -> Neighbours:
+        """The reply is the latest earlier unit of another speaker, or the annotated one."""
+        n_earlier = self._n_earlier(instances)
+        opens, closes = (edge.tolist() for edge in _extent(instances))
+        previous: list[int] = []
+        reply, within = [], []
+        for row, (instance, latest) in enumerate(zip(instances.units, n_earlier - 1, strict=True)):
+            related = self._related(instance)
+            at, found = int(latest), 0
+            while found < length:
+                while at in related:
+                    at -= 1
+                previous.append(max(at, -1))
+                at, found = at - 1, found + 1
+            if annotated_links:
+                reply.append(self._annotated_reply(instance, related))
+            elif latest >= 0 and self.units[latest].speaker == instance.speaker:
+                reply.append(self.latest_of_other[latest])
+            else:
+                reply.append(latest)
+            within.append(self._enclosing(int(latest), opens[row], closes[row], related))
+        index = np.array([*self.order, -1], dtype=np.intp)
+        history = index[previous].reshape(len(instances), length)
+        return Neighbours(history, index[reply], index[within])
+
+    def _n_earlier(self, instances: Timeline) -> NDArray[np.intp]:
+        # Complex numbers sort by position first; time orders units with no word between them.
+        def keys(first: NDArray[np.float64], start: NDArray[np.float64]) -> NDArray[np.complex128]:
+            return first + 1j * np.where(first % 1 > 0, start, 0)
+
+        return np.searchsorted(keys(self.first, self.start), keys(instances.first, instances.start))
+
+    def _related(self, instance: Unit) -> set[int]:
+        """The units that hold a word of the instance, or a label of a segment that touches it."""
+        segments = {*instance.segments, *self.segmenter.touching(instance.words)}
+        related = set().union(*map(self._of_segment.__getitem__, segments))
+        return related.union(map(self._of_word.__getitem__, instance.words)) - {-1}
+
+    def _enclosing(self, at: int, opens: float, closes: float, related: set[int]) -> int:
+        while at >= 0 and self.reach[at] >= closes:
+            if self.closes[at] >= closes and self.opens[at] <= opens and at not in related:
+                return at
+            at -= 1
+        return -1
+
+    def _annotated_reply(self, instance: Unit, related: set[int]) -> int:
+        dialogue = self.segmenter.dialogue
+        for index in instance.segments:
+            if (target := dialogue.segments[index].responds_to) is not None:
+                holders = self._of_segment[dialogue.segment_index[target]]
+                if allowed := [at for at in holders if at not in related]:
+                    return max(allowed, key=lambda at: len(self.units[at].words))
+        return -1
+
+
+def _extent(timeline: Timeline) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
+    """Start and end in seconds, or in positions where the words have no times."""
+    if len(timeline.words) and not timeline.words.timed:
+        return timeline.first, timeline.last
+    return timeline.start, timeline.end
+
+
+def _latest_of_another_speaker(units: Sequence[Unit]) -> list[int]:
+    latest = [-1] * len(units)
+    for at in range(1, len(units)):
+        latest[at] = latest[at - 1] if units[at - 1].speaker == units[at].speaker else at - 1
+    return latest

@@ -1,0 +1,100 @@
+"""Where units lie, in time and in word order."""
+
+from collections.abc import Sequence
+from functools import cached_property
+from itertools import chain
+
+import numpy as np
+from numpy.typing import NDArray
+
+from dimseg.features.prosody.track import Spans, merged
+from dimseg.segmentation import Segmenter, Unit
+
+Floats = NDArray[np.float64]
+Indices = NDArray[np.intp]
+
+
+class Timeline:
+    """Columns over some units of one dialogue. Times are seconds, and NaN where there are none.
+
+    Attributes
+    ----------
+    word_owner, positions
+        Every word of every unit, unit by unit, and the unit that it belongs to.
+    part_owner, part_spans
+        The same for the units' unbroken parts.
+    """
+
+    def __init__(self, segmenter: Segmenter, units: Sequence[Unit]) -> None:
+        self.segmenter, self.units, self.words = segmenter, units, segmenter.words
+        self.sizes = np.array([len(unit.words) for unit in units], dtype=np.intp)
+        self.word_owner = np.repeat(np.arange(len(units)), self.sizes)
+        self.positions = np.fromiter(chain.from_iterable(u.words for u in units), dtype=np.intp)
+        self.speakers = np.array([unit.speaker for unit in units], dtype=object)
+        self.part_owner, self.part_spans = self._parts()
+        first_parts = np.searchsorted(self.part_owner, np.arange(len(units)))
+        self.start = np.fmin.reduceat(self.part_spans[:, 0], first_parts)
+        self.end = np.fmax.reduceat(self.part_spans[:, 1], first_parts)
+
+    def __len__(self) -> int:
+        return len(self.units)
+
+    def _parts(self) -> tuple[Indices, Spans]:
+        begins = self.segmenter.begins_part(self.positions, self.word_owner)
+        starts = np.flatnonzero(begins)
+        spans = np.column_stack(
+            [
+                np.fmin.reduceat(self.words.start[self.positions], starts),
+                np.fmax.reduceat(self.words.end[self.positions], starts),
+            ]
+        )
+        owner = self.word_owner[starts]
+        drawn = [(at, *part) for at, unit in enumerate(self.units) for part in unit.drawn]
+        if drawn:
+            by_hand = np.array(drawn)
+            from_words = ~np.isin(owner, by_hand[:, 0])
+            owner = np.concatenate([owner[from_words], by_hand[:, 0].astype(np.intp)])
+            spans = np.concatenate([spans[from_words], by_hand[:, 1:]])
+        order = np.argsort(owner, kind="stable")
+        return owner[order], spans[order]
+
+    @cached_property
+    def duration(self) -> Floats:
+        """The summed durations of each unit's parts."""
+        lengths = self.part_spans[:, 1] - self.part_spans[:, 0]
+        return np.bincount(self.part_owner, lengths, len(self)).round(6)
+
+    @cached_property
+    def n_spoken(self) -> Floats:
+        has_text = np.array([bool(text) for text in self.words.text], dtype=bool)
+        spoken = (has_text & ~self.words.vocal)[self.positions]
+        return np.bincount(self.word_owner, spoken, len(self))
+
+    @cached_property
+    def first(self) -> Floats:
+        """Each unit's first position. One with no words goes between those around its start."""
+        clock = np.fmax.accumulate(np.nan_to_num(self.words.start, nan=-np.inf))
+        first = np.searchsorted(clock, self.start) - 0.5
+        first[self.sizes > 0] = self.positions[(np.cumsum(self.sizes) - self.sizes)[self.sizes > 0]]
+        return first
+
+    @cached_property
+    def last(self) -> Floats:
+        last = self.first.copy()
+        last[self.sizes > 0] = self.positions[np.cumsum(self.sizes)[self.sizes > 0] - 1]
+        return last
+
+    def parts_of(self, speaker: str) -> NDArray[np.bool_]:
+        """Which parts are this speaker's and have times."""
+        return (self.speakers == speaker)[self.part_owner] & ~np.isnan(self.part_spans[:, 0])
+
+    def others_speak(self, speaker: str, spans: Spans) -> NDArray[np.bool_]:
+        """Whether a spoken word of another speaker overlaps each span."""
+        others = ~self.words.vocal
+        others[self.words.by_speaker.get(speaker, [])] = False
+        speech = [np.column_stack([self.words.start[others], self.words.end[others]])]
+        if not len(self.words):
+            speech.append(self.part_spans[(self.speakers != speaker)[self.part_owner]])
+        starts, ends = merged(np.concatenate(speech)).T
+        following = np.searchsorted(ends, spans[:, 0], side="right")
+        return np.append(starts, np.inf)[following] < spans[:, 1]

@@ -1,0 +1,1 @@
+"""What all readers and writers share: opening files, building dialogues, writing safely."""

@@ -1,0 +1,96 @@
+"""Writing files whole or not at all, and never over an input."""
+
+import csv
+import math
+import re
+import shutil
+import tempfile
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+from typing import Any
+
+from lxml import etree
+
+from dimseg.errors import InputError, UsageError
+
+# A spreadsheet runs a cell that starts like this, unless an apostrophe comes first.
+_FORMULA = re.compile(r"'*[=+\-@\t\r]")
+
+
+def refuse_overwriting(path: Path, inputs: Collection[Path]) -> None:
+    if path.is_dir():
+        raise UsageError(f"{path} is a folder. Give -o a file name with an extension.")
+    if path.exists() and any(each.exists() and path.samefile(each) for each in inputs):
+        raise UsageError(f"{path} is one of the inputs. Give -o another name.")
+
+
+@contextmanager
+def drafts(paths: Sequence[Path], inputs: Collection[Path] = ()) -> Iterator[list[Path]]:
+    """Scratch files to write, which take the place of ``paths`` once all are complete."""
+    for path in paths:
+        refuse_overwriting(path, inputs)
+    targets = [path.resolve() for path in paths]  # through a link, not over it
+    try:
+        with ExitStack() as stack:
+            scratch = {}
+            for folder in {target.parent for target in targets}:
+                folder.mkdir(parents=True, exist_ok=True)
+                made = tempfile.TemporaryDirectory(dir=folder, prefix=".dimseg-")
+                scratch[folder] = Path(stack.enter_context(made))
+            written = [scratch[target.parent] / target.name for target in targets]
+            yield written
+            for draft, target in zip(written, targets, strict=True):
+                if target.exists():
+                    shutil.copymode(target, draft)
+                draft.replace(target)
+    except OSError as error:
+        problem = f"cannot be written: {error.strerror or error}. Choose another place."
+        raise InputError(f"{paths[0]}: {problem}") from error
+
+
+def as_text(value: str) -> str:
+    """
+    >>> as_text("=A1"), as_text("'kay"), from_text(as_text("'=A1"))
+    ("'=A1", "'kay", "'=A1")
+    """
+    return f"'{value}" if _FORMULA.match(value) else value
+
+
+def from_text(cell: str) -> str:
+    return cell[1:] if cell.startswith("'") and _FORMULA.match(cell) else cell
+
+
+def write_csv(
+    path: Path, header: Iterable[str], rows: Iterable[Iterable[Any]], delimiter: str = ","
+) -> None:
+    with path.open("w", encoding="utf-8", newline="") as file:
+        writer = csv.writer(file, delimiter=delimiter, lineterminator="\n")
+        writer.writerow(map(as_text, header))
+        writer.writerows(map(_cell, row) for row in rows)
+
+
+def _cell(value: Any) -> Any:
+    if isinstance(value, str):
+        return as_text(value)
+    return None if isinstance(value, float) and math.isnan(value) else value
+
+
+def add_element(parent: Any, tag: str, text: str | None = None, /, **attributes: str | None) -> Any:
+    """An XML child with the attributes that have a value."""
+    try:
+        element = etree.SubElement(
+            parent, tag, {k: v for k, v in attributes.items() if v is not None}
+        )
+        element.text = text
+    except ValueError as error:
+        shown = text or " ".join(filter(None, attributes.values()))
+        problem = "holds a control character, which XML cannot. Remove it, or write .json."
+        raise InputError(f"The text {shown!r} {problem}") from error
+    return element
+
+
+def write_xml(path: Path, root: Any) -> None:
+    path.write_bytes(
+        etree.tostring(root, encoding="UTF-8", xml_declaration=True, pretty_print=True)
+    )

@@ -1,0 +1,96 @@
+"""A file to be read, as text, JSON, XML or a table. Every limit on input is enforced here."""
+
+import json
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+from charset_normalizer import from_bytes
+from lxml import etree
+
+from dimseg.errors import InputError
+
+MOST_BYTES = 1 << 30
+
+# No external entities and no network. libxml2 itself refuses depths over 256 and entity bombs.
+# DialogBank repeats xml:id values, so they are not collected.
+_XML_OPTIONS: dict[str, Any] = {
+    "resolve_entities": "internal",
+    "no_network": True,
+    "collect_ids": False,
+    "remove_comments": True,
+    "remove_pis": True,
+}
+
+
+class _NoExternalFiles(etree.Resolver):
+    """Answers every request for a DTD or entity with nothing."""
+
+    def resolve(self, url: str, public_id: str, context: Any) -> Any:
+        return self.resolve_string("", context)
+
+
+class SourceFile:
+    def __init__(self, path: Path) -> None:
+        self.path = path
+
+    def __str__(self) -> str:
+        return str(self.path)
+
+    @property
+    def stem(self) -> str:
+        """The name without its extensions: ``talk.mp3.words.json`` gives ``talk``."""
+        name = Path(self.path.stem)
+        inner = {".words", ".multitab", ".utt", ".txt", ".xlsx", ".wav", ".mp3", ".m4a", ".mp4"}
+        while name.suffix.lower() in inner:
+            name = Path(name.stem)
+        return name.name
+
+    def error(self, problem: str, line: int | None = None) -> InputError:
+        return InputError(f"{self.place(line)}: {problem}")
+
+    def place(self, line: int | None) -> str:
+        return f"{self.path}, line {line}" if line else str(self.path)
+
+    @cached_property
+    def data(self) -> bytes:
+        try:
+            if self.path.stat().st_size > MOST_BYTES:
+                raise self.error("is over the limit of 1 GB. Divide it into several files.")
+            return self.path.read_bytes()
+        except OSError as error:
+            raise self.error(f"cannot be read: {error.strerror}. Check the path.") from error
+
+    @cached_property
+    def text(self) -> str:
+        """The decoded text, with ``\\n`` between lines."""
+        decoded = from_bytes(self.data, threshold=1).best()
+        if decoded is None or "\0" in (text := str(decoded)):
+            raise self.error("is not text. Save it again as UTF-8.")
+        return text.replace("\r\n", "\n").replace("\r", "\n")
+
+    @property
+    def lines(self) -> list[tuple[int, str]]:
+        """The lines that hold something, stripped, with their numbers."""
+        stripped = (line.strip() for line in self.text.split("\n"))
+        return [(number, line) for number, line in enumerate(stripped, 1) if line]
+
+    @cached_property
+    def json(self) -> Any:
+        try:
+            return json.loads(self.text)
+        except json.JSONDecodeError as error:
+            problem = f"is not valid JSON: {error.msg}. Export it again."
+            raise self.error(problem, error.lineno) from error
+        except (RecursionError, ValueError) as error:
+            raise self.error("is nested too deeply, or has too long a number.") from error
+
+    @cached_property
+    def xml(self) -> Any:
+        parser = etree.XMLParser(**_XML_OPTIONS)
+        parser.resolvers.add(_NoExternalFiles())
+        try:
+            return etree.fromstring(self.data.lstrip(), parser)
+        except etree.XMLSyntaxError as error:
+            problem = f"is not valid XML: {error.msg}. Export it again."
+            raise self.error(problem, error.lineno) from error

@@ -1,0 +1,41 @@
+"""Numbers and times as people type them."""
+
+import math
+import re
+
+_CLOCK = re.compile(r"(?:(\d+):)?(\d+):(\d+(?:[.,]\d*)?)")
+_WITH_UNIT = re.compile(r"(.*?\d)\s*(ms|msec|s|sec)\.?", re.IGNORECASE)
+_SPACES = re.compile(r"[\s'\u2019]")
+NO_VALUE = frozenset({"", "na", "n/a", "#n/a", "nan", "none", "null", "-", "?", "--undefined--"})
+
+
+def number(text: str) -> float:
+    """With a decimal point or comma; NaN for an empty cell. Raises ValueError.
+
+    >>> number("1,5"), number("1.234,5"), number("1 234.5"), number("NA")
+    (1.5, 1234.5, 1234.5, nan)
+    """
+    text = _SPACES.sub("", text).replace("\u2212", "-")
+    if text.lower() in NO_VALUE:
+        return math.nan
+    if "," in text:
+        decimal_comma = text.count(",") == 1 and text.rfind(",") > text.rfind(".")
+        text = text.replace(".", "").replace(",", ".") if decimal_comma else text.replace(",", "")
+    if not math.isfinite(value := float(text)):
+        raise ValueError(text)
+    return value
+
+
+def seconds(text: str, unit: float = 1.0) -> float:
+    """A plain number of ``unit`` seconds, a number with its unit, or a clock time.
+
+    >>> seconds("01:02.5"), seconds("1:00:00,250"), seconds("250 ms"), seconds("250", 0.001)
+    (62.5, 3600.25, 0.25, 0.25)
+    """
+    text = text.strip()
+    if clock := _CLOCK.fullmatch(text):
+        hours, minutes, rest = clock.groups()
+        return round(3600 * int(hours or 0) + 60 * int(minutes) + number(rest), 9)
+    if suffixed := _WITH_UNIT.fullmatch(text):
+        text, unit = suffixed[1], 0.001 if suffixed[2].lower().startswith("m") else 1.0
+    return number(text) if unit == 1 else round(number(text) * unit, 9)

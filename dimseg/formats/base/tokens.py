@@ -1,0 +1,57 @@
+"""Telling words from punctuation, silence marks and vocal events in transcribed text."""
+
+import re
+import unicodedata
+from functools import lru_cache
+
+SILENCE = frozenset(
+    {"_", "sp", "sil", "#", "<sil>", "[sil]", "{sl}", "<p>", "<p:>", "<eps>", "<s>", "</s>"}
+    | {f"{a}{word}{b}" for word in ("pause", "silence") for a, b in ("{}", "<>", "[]", "()")}
+)
+"""Lower case. ``sp`` and ``sil`` count only as the whole label of an interval."""
+
+_EVENT_WORDS = (
+    "laugh|chuckl|giggl|cough|breath|inhal|exhal|sigh|sniff|sneez|noise|music|applau|inaudible|"
+    "unintelligible|indistinct|crosstalk|clears|throat|lipsmack|click|blank_audio|unk\\b|"
+    "rire|toux|bruit|soupir|lach|risa"
+)
+# Square and round brackets also mark overlap and doubt, so they hold an event only by name.
+_EVENT = (
+    rf"<[^\s<>]+>|\{{[^{{}}]{{1,40}}\}}"
+    rf"|[<\[(]+(?:\w+[ -]){{0,2}}(?:{_EVENT_WORDS})\w*(?:[ -]\w+){{0,2}}[>\])]+"
+)
+_TOKEN = re.compile(rf"(?:{_EVENT})[^\w\s]*(?!\S)|\S+", re.IGNORECASE)
+_WHOLE_EVENT = re.compile(rf"(?:{_EVENT}|<[^<>]+>)[^\w\s]*", re.IGNORECASE)
+_TIMED_PAUSE = re.compile(r"\((?:\.+|\d*[.,]\d+)\)")
+
+
+def split_words(text: str) -> list[str]:
+    """At spaces, but keeping an event whole.
+
+    >>> split_words("[yeah I] know [clears throat] so")
+    ['[yeah', 'I]', 'know', '[clears throat]', 'so']
+    """
+    return _TOKEN.findall(text)
+
+
+def is_event(text: str) -> bool:
+    return text[0] in "<[({" and _WHOLE_EVENT.fullmatch(text) is not None
+
+
+def is_pause_mark(text: str) -> bool:
+    if text[0].isalpha():
+        return False
+    return text.lower() in SILENCE or _TIMED_PAUSE.fullmatch(text) is not None
+
+
+@lru_cache(maxsize=1 << 16)
+def is_punctuation(text: str) -> bool:
+    return all(
+        mark in "+<>=|~^ " or (unicodedata.category(mark)[0] == "P" and mark not in "&%@")
+        for mark in text
+    )
+
+
+def bracketed(event: str) -> str:
+    """An event's text as formats without a column for it show one: ``<laugh>``."""
+    return event if _WHOLE_EVENT.fullmatch(event) else f"<{event}>"

@@ -1,0 +1,182 @@
+"""Whole dialogues as JSON: the one format that loses nothing."""
+
+import json
+import math
+import os
+from collections.abc import Sequence
+from dataclasses import fields
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from dimseg.dialogue import Dialogue, Interval, Segment, Speaker, Tier, Words
+from dimseg.errors import InputError
+from dimseg.formats.base.reading import Reading
+from dimseg.formats.base.source_file import SourceFile
+
+FORMAT = "dimseg-dialogues"
+FORMAT_VERSION = 1
+
+
+def recognises(file: SourceFile, reading: Reading) -> bool:
+    return isinstance(file.json, dict) and file.json.get("format") == FORMAT
+
+
+def read(file: SourceFile, reading: Reading) -> list[Dialogue]:
+    version = file.json.get("format_version")
+    if version != FORMAT_VERSION:
+        raise file.error(
+            f"has format version {version}, and this dimseg reads version {FORMAT_VERSION}. "
+            "Upgrade dimseg."
+        )
+    try:
+        records = [record for record in file.json["dialogues"] if reading.wants(record["id"])]
+        return [_dialogue(record, file.path) for record in records]
+    except InputError as error:
+        raise error if str(error).startswith(str(file)) else file.error(f"{error}.") from None
+    except (KeyError, TypeError, ValueError, AttributeError, OverflowError) as error:
+        what = f"{error} is missing" if isinstance(error, KeyError) else str(error)
+        raise file.error(f"is damaged: {what}. Convert it again from its source.") from error
+
+
+def write(dialogues: Sequence[Dialogue], path: Path, folder: Path) -> None:
+    """``folder`` is where the file will lie: audio is linked relative to it."""
+    records = (json.dumps(_record(dialogue, folder), ensure_ascii=False) for dialogue in dialogues)
+    with path.open("w", encoding="utf-8") as file:
+        file.write(f'{{"format": "{FORMAT}", "format_version": {FORMAT_VERSION}, "dialogues": [')
+        file.writelines(f"{',' if index else ''}\n{record}" for index, record in enumerate(records))
+        file.write("\n]}\n")
+
+
+def speaker_record(speaker: Speaker, folder: Path) -> dict[str, Any]:
+    record = _set_fields(speaker)
+    if isinstance(record.pop("audio", None), Path):
+        record["audio"] = relative_link(Path(str(speaker.audio)), folder)
+    return record
+
+
+def speaker_from(record: dict[str, Any], folder: Path) -> Speaker:
+    pitch_range = record.get("pitch_range")
+    return Speaker(
+        _typed(record["label"], str),
+        _optional(record.get("person"), str),
+        _optional(record.get("role"), str),
+        Path(os.path.normpath(folder.resolve() / record["audio"])) if record.get("audio") else None,
+        _optional(record.get("channel"), int),
+        float(record.get("offset", 0.0)),
+        (float(pitch_range[0]), float(pitch_range[1])) if pitch_range else None,
+        _extra(record),
+    )
+
+
+def relative_link(target: Path, folder: Path) -> str:
+    """So that a folder with dialogues and their sound can be moved."""
+    target, folder = target.resolve(), folder.resolve()
+    return Path(
+        os.path.relpath(target, folder) if target.drive == folder.drive else target
+    ).as_posix()
+
+
+def _set_fields(item: Any) -> dict[str, Any]:
+    values = ((field, getattr(item, field.name)) for field in fields(item))
+    return {field.name: value for field, value in values if value != field.default}
+
+
+def _record(dialogue: Dialogue, folder: Path) -> dict[str, Any]:
+    words = dialogue.words
+    columns: dict[str, Any] = {"text": words.text, "speaker": words.speaker}
+    if words.timed:
+        for name, times in (("start", words.start), ("end", words.end)):
+            columns[name] = [None if math.isnan(time) else time for time in times.tolist()]
+    columns["vocal"] = np.flatnonzero(words.vocal).tolist()
+    columns["estimated"] = np.flatnonzero(words.estimated).tolist()
+    return {
+        "id": dialogue.id,
+        "scheme": dialogue.scheme,
+        "split": dialogue.split,
+        "origin": dialogue.origin,
+        "unmeasurable": dialogue.unmeasurable,
+        "dimensions": dialogue.dimensions,
+        "speakers": [speaker_record(speaker, folder) for speaker in dialogue.speakers],
+        "words": {**columns, "extra": dict(words.extra)},
+        "segments": [_set_fields(segment) for segment in dialogue.segments],
+        "utterances": dialogue.utterances,
+        "unlabelled": dialogue.unlabelled,
+        "tiers": [_set_fields(tier) for tier in dialogue.tiers],
+    }
+
+
+def _dialogue(record: dict[str, Any], path: Path) -> Dialogue:
+    columns = record["words"]
+    numbers, untimed = np.arange(len(columns["text"])), [None] * len(columns["text"])
+    words = Words(
+        _all(columns["text"], str),
+        _all(columns["speaker"], str),
+        np.array(columns.get("start", untimed), dtype=float).reshape(-1),
+        np.array(columns.get("end", untimed), dtype=float).reshape(-1),
+        np.isin(numbers, _all(columns.get("vocal", []), int)),
+        np.isin(numbers, _all(columns.get("estimated", []), int)),
+        {name: _all(values, str) for name, values in columns.get("extra", {}).items()},
+    )
+    return Dialogue(
+        _typed(record["id"], str),
+        words,
+        tuple(map(_segment, record.get("segments", []))),
+        _optional(record.get("scheme"), str),
+        _all(record.get("dimensions", []), str),
+        tuple(speaker_from(speaker, path.parent) for speaker in record.get("speakers", [])),
+        tuple(_all(utterance, int) for utterance in record.get("utterances", [])),
+        _all(record.get("unlabelled", []), int),
+        tuple(map(_tier, record.get("tiers", []))),
+        _optional(record.get("split"), str),
+        _optional(record.get("origin"), str),
+        _all(record.get("unmeasurable", []), str),
+        path,
+    )
+
+
+def _segment(record: dict[str, Any]) -> Segment:
+    name, speaker, dimension, function = _all(
+        [record["id"], record["speaker"], record["dimension"], record["function"]], str
+    )
+    return Segment(
+        name,
+        speaker,
+        dimension,
+        function,
+        _all(record["words"], int),
+        tuple((float(start), float(end)) for start, end in record.get("drawn", ())),
+        _optional(record.get("addressee"), str),
+        _optional(record.get("responds_to"), str),
+        None if record.get("confidence") is None else float(record["confidence"]),
+        _extra(record),
+    )
+
+
+def _tier(record: dict[str, Any]) -> Tier:
+    intervals = (Interval(float(a), float(b), _typed(c, str)) for a, b, c in record["intervals"])
+    return Tier(_typed(record["name"], str), _optional(record["speaker"], str), tuple(intervals))
+
+
+def _extra(record: dict[str, Any]) -> dict[str, str] | None:
+    if "extra" not in record:
+        return None
+    return {name: _typed(value, str) for name, value in record["extra"].items()}
+
+
+def _typed(value: Any, kind: type) -> Any:
+    if type(value) is not kind:
+        raise TypeError(f"{value!r:.40} stands where a {kind.__name__} belongs")
+    return value
+
+
+def _optional(value: Any, kind: type) -> Any:
+    return None if value is None else _typed(value, kind)
+
+
+def _all(values: Any, kind: type) -> tuple[Any, ...]:
+    if set(map(type, _typed(values, list))) - {kind}:
+        for value in values:
+            _typed(value, kind)
+    return tuple(values)

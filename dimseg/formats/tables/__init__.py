@@ -1,0 +1,1 @@
+"""Tables: word and segment tables, users' spreadsheets, speakers and features."""

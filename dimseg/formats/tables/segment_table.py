@@ -1,0 +1,220 @@
+"""The segment table: ``dialogue,speaker,dimension,function,start,end,words,text,id,responds_to``.
+
+``words`` lists 0-based rows of that dialogue in the word table, which is read with it.
+"""
+
+import math
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from dimseg.dialogue import Dialogue, Segment, Speaker
+from dimseg.errors import InputError, counted, listed, warn
+from dimseg.formats.base.alignment import spelling
+from dimseg.formats.base.labels import respelled
+from dimseg.formats.base.output import write_csv
+from dimseg.formats.base.reading import Reading
+from dimseg.formats.base.source_file import SourceFile
+from dimseg.formats.base.times import number
+from dimseg.formats.tables import word_table
+from dimseg.formats.tables.layout import Layout
+from dimseg.formats.tables.sheet import sheets_of
+
+COLUMNS = (
+    *("dialogue", "speaker", "dimension", "function", "start", "end", "words", "text"),
+    *("id", "responds_to"),
+)
+_SPEAKER_FIELDS = ("person", "role")
+_POSITIONS = re.compile(r"\d{1,12}(?:[\s,]+\d{1,12})*|")
+
+
+def recognises(file: SourceFile, reading: Reading) -> bool:
+    sheet = sheets_of(file, reading.mapping)[0]
+    if not sheet.has("dimension", "function", "words"):
+        return False
+    numeric = sum(bool(_POSITIONS.fullmatch(cell)) for cell in sheet.column("words"))
+    return sheet.has("text") or 2 * numeric >= len(sheet)
+
+
+def read(file: SourceFile, reading: Reading) -> list[Dialogue]:
+    layout = Layout(sheets_of(file, reading.mapping)[0], reading)
+    rows = layout.rows_by_dialogue(file.stem)
+    dimensions = tuple(dict.fromkeys(filter(None, layout.cells("dimension"))))
+    wanted = {name for name in rows if reading.wants(name)}
+    dialogues = []
+    for bare, unannotated in _word_tables(file, reading, wanted):
+        own = rows.get(bare.id, [])
+        segments = [_segment(layout, row, bare) for row in own]
+        dialogue = replace(
+            bare,
+            segments=tuple(_with_ids(segments)),
+            dimensions=tuple(name for name in dimensions if own and name not in unannotated),
+            speakers=tuple(_speakers(layout, own, segments)),
+            source=file.path,
+        )
+        _check_text(layout, own, dialogue)
+        dialogues.append(respelled(dialogue, reading.mapping))
+    return dialogues
+
+
+def words_beside(path: Path) -> Path:
+    return path.with_name(path.stem + word_table.SUFFIX)
+
+
+def _word_tables(
+    file: SourceFile, reading: Reading, wanted: set[str]
+) -> list[tuple[Dialogue, set[str]]]:
+    """The dialogues of the word tables that hold the wanted ones: given, namesake or neighbour."""
+    namesake = words_beside(file.path)
+    given = [
+        path for path in reading.files if path.name.lower().endswith(("words.csv", "words.tsv"))
+    ]
+    neighbours = sorted(file.path.parent.glob("*words.[ct]sv"))
+    found, missing = [], set(wanted)
+    for path in dict.fromkeys([*sorted(given, key=namesake.__ne__), namesake, *neighbours]):
+        if not (missing or path == namesake) or not path.is_file():
+            continue
+        candidate = SourceFile(path)
+        if word_table.recognises(candidate, reading):
+            held = word_table.read_with_unannotated(candidate, reading)
+            names = {dialogue.id for dialogue, _ in held}
+            if names & missing or not wanted:
+                reading.companions.add(path)
+                whole = path == namesake or path in given
+                found += [
+                    (d, u) for d, u in held if d.id in missing or (whole and d.id not in wanted)
+                ]
+                missing -= names
+    if missing:
+        raise file.error(
+            f"no word table holds dialogue {listed(sorted(missing))}. Put it beside this file as "
+            f"{namesake.name}, or give it as another source."
+        )
+    return found
+
+
+def _segment(layout: Layout, row: int, dialogue: Dialogue) -> Segment:
+    sheet, words = layout.sheet, dialogue.words
+    cell = layout.cells("words")[row]
+    if not _POSITIONS.fullmatch(cell):
+        raise sheet.error(f"words is {cell!r}. List row numbers, separated by spaces.", row)
+    positions = tuple(sorted(set(map(int, cell.replace(",", " ").split()))))
+    if positions and positions[-1] >= len(words):
+        raise sheet.error(
+            f"points at word {positions[-1]}, but {dialogue.source} has words 0 to "
+            f"{len(words) - 1} for dialogue {dialogue.id}. Correct the number.",
+            row,
+        )
+    try:
+        edges = [number(edge) for edge in re.split(r"[ :]+", sheet.column("drawn")[row]) if edge]
+        drawn = tuple(zip(edges[::2], edges[1::2], strict=True))
+        confidence = number(layout.cells("confidence")[row])
+    except ValueError:
+        raise sheet.error("drawn or confidence is not made of numbers. Correct it.", row) from None
+    start, end = (float(times[row]) for times in layout.times)
+    if not positions and not drawn:
+        if math.isnan(start + end):
+            raise sheet.error("the segment points at no word. Give it words or times.", row)
+        drawn = ((start, end),)
+    speaker = layout.cells("speaker")[row] or (words.speaker[positions[0]] if positions else "")
+    dimension, function = layout.cells("dimension")[row], layout.cells("function")[row]
+    if not (dimension and function and speaker):
+        raise sheet.error("needs a speaker, a dimension and a function. Fill them in.", row)
+    return Segment(
+        layout.cells("id")[row],
+        speaker,
+        dimension,
+        function,
+        positions,
+        drawn,
+        layout.cells("addressee")[row] or None,
+        layout.cells("responds_to")[row] or None,
+        None if math.isnan(confidence) else confidence,
+        layout.extra(row, without=("drawn", *_SPEAKER_FIELDS)),
+    )
+
+
+def _with_ids(segments: list[Segment]) -> Iterator[Segment]:
+    taken = {segment.id for segment in segments}
+    free = (name for n in range(1, 2 * len(segments) + 1) if (name := f"s{n}") not in taken)
+    return (segment if segment.id else replace(segment, id=next(free)) for segment in segments)
+
+
+def _speakers(layout: Layout, rows: list[int], segments: list[Segment]) -> list[Speaker]:
+    person, role = map(layout.sheet.column, _SPEAKER_FIELDS)
+    first = {s.speaker: row for s, row in zip(segments[::-1], rows[::-1], strict=True)}
+    return [
+        Speaker(label, person[at] or None, role[at] or None) for label, at in sorted(first.items())
+    ]
+
+
+def _check_text(layout: Layout, rows: list[int], dialogue: Dialogue) -> None:
+    text = layout.cells("text")
+    differing = [
+        row
+        for row, segment in zip(rows, dialogue.segments, strict=True)
+        if text[row]
+        and text[row] != (quoted := dialogue.words.quote(segment.words))
+        and spelling(text[row]) != spelling(quoted)
+    ]
+    if differing:
+        problem = (
+            f"{layout.sheet.at(differing[0])}: the text of {counted(len(differing), 'segment')} "
+            f"differs from the words that it points at, first {text[differing[0]][:60]!r}."
+        )
+        if len(differing) > 1 and 2 * len(differing) > len(rows):
+            raise InputError(f"{problem} Use the matching word table; its rows count from 0.")
+        warn(f"{problem} The word table's words are used.")
+
+
+def unit_record(dialogue: Dialogue, speaker: str, words: Sequence[int], id: str) -> dict[str, Any]:
+    """The table's columns for any words, without a label and without times."""
+    text = dialogue.words.quote(words)
+    cells = (
+        dialogue.id,
+        speaker,
+        None,
+        None,
+        None,
+        None,
+        " ".join(map(str, words)),
+        text,
+        id,
+        None,
+    )
+    return dict(zip(COLUMNS, cells, strict=True))
+
+
+def segment_records(dialogue: Dialogue) -> Iterator[dict[str, Any]]:
+    """A row per segment, without times."""
+    for segment in dialogue.segments:
+        record = unit_record(dialogue, segment.speaker, segment.words, segment.id)
+        record.update(
+            dimension=segment.dimension, function=segment.function, responds_to=segment.responds_to
+        )
+        optional = {
+            "addressee": segment.addressee,
+            "confidence": segment.confidence,
+            "drawn": " ".join(f"{start}:{end}" for start, end in segment.drawn) or None,
+            **(segment.extra or {}),
+        }
+        yield record | {k: v for k, v in optional.items() if v is not None and k not in record}
+
+
+def speaker_columns(speaker: Speaker) -> dict[str, str]:
+    """What is known of a speaker, for the rows of output tables."""
+    known = {"person": speaker.person, "role": speaker.role, **(speaker.extra or {})}
+    return {f"speaker_{k}" if k in COLUMNS else k: value for k, value in known.items() if value}
+
+
+def write(dialogues: Sequence[Dialogue], path: Path, folder: Path) -> None:
+    records = []
+    for dialogue in dialogues:
+        speakers = {speaker.label: speaker_columns(speaker) for speaker in dialogue.speakers}
+        for segment, record in zip(dialogue.segments, segment_records(dialogue), strict=True):
+            record["start"], record["end"] = dialogue.span(segment)
+            records.append(record | speakers[segment.speaker])
+    header = list(dict.fromkeys([*COLUMNS, *(name for record in records for name in record)]))
+    write_csv(path, header, (map(record.get, header) for record in records))

@@ -1,0 +1,1 @@
+"""Transcripts without dialogue acts: recognisers, subtitles, Transcriber and plain text."""

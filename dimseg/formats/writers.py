@@ -1,0 +1,127 @@
+"""Writing dialogues in the format that the output's extension picks, and saying what it loses."""
+
+import re
+from collections.abc import Callable, Collection, Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+from dimseg.dialogue import Dialogue
+from dimseg.errors import InputError, UsageError, warn
+from dimseg.formats import dialogue_json
+from dimseg.formats.base.output import drafts
+from dimseg.formats.base.reading import Reading
+from dimseg.formats.base.source_file import SourceFile
+from dimseg.formats.dialogbank import diaml, multitab
+from dimseg.formats.tables import segment_table, word_table
+from dimseg.formats.tiers import elan, textgrid
+from dimseg.runtime.progress import track
+
+_CONTENTS: dict[str, Callable[[Dialogue], object]] = {
+    "segments": lambda d: d.segments,
+    "word times": lambda d: d.words.timed,
+    "drawn times": lambda d: any(segment.drawn for segment in d.segments),
+    "segments without words": lambda d: any(not segment.words for segment in d.segments),
+    "confidences": lambda d: any(segment.confidence is not None for segment in d.segments),
+    "notes on words and segments": lambda d: d.words.extra or any(s.extra for s in d.segments),
+    "the uniform segmentation": lambda d: d.utterances,
+    "which words are unlabelled": lambda d: d.unlabelled,
+    "other tiers": lambda d: d.tiers,
+    "links to audio": lambda d: any(speaker.audio for speaker in d.speakers),
+    "people and roles": lambda d: any(s.person or s.role or s.extra for s in d.speakers),
+}
+_NOTES, _UNITS = (
+    "notes on words and segments",
+    ("the uniform segmentation", "which words are unlabelled"),
+)
+_BY_WORD = (
+    "drawn times",
+    "segments without words",
+    "other tiers",
+    "links to audio",
+    "people and roles",
+)
+
+
+class Writer(NamedTuple):
+    suffix: str
+    write: Callable[[Sequence[Dialogue], Path, Path], None]
+    one_per_file: bool
+    loses: tuple[str, ...]
+
+
+WRITERS = (
+    Writer(word_table.SUFFIX, word_table.write, False, ("segments", *_BY_WORD[2:])),
+    Writer(
+        multitab.SUFFIX,
+        multitab.write,
+        True,
+        ("word times", "confidences", _NOTES, *_UNITS, *_BY_WORD),
+    ),
+    Writer(".csv", segment_table.write, False, ("other tiers", "links to audio")),
+    Writer(".json", dialogue_json.write, False, ()),
+    Writer(".TextGrid", textgrid.write, True, (_NOTES, "links to audio", "people and roles")),
+    Writer(".eaf", elan.write, True, (_NOTES,)),
+    Writer(".diaml", diaml.write, True, (_NOTES, *_UNITS, *_BY_WORD)),
+)
+
+
+def writer_for(path: Path) -> Writer:
+    for writer in WRITERS:
+        if path.name.lower().endswith(writer.suffix.lower()):
+            return writer
+    suffixes = ", ".join(writer.suffix for writer in WRITERS)
+    raise UsageError(f"{path}: the extension picks the format. Use one of {suffixes}.")
+
+
+def file_in(folder: Path, dialogue_id: str, writer: Writer) -> Path:
+    """A dialogue's own file. Its id comes from data, so it must not lead out of the folder."""
+    return folder / (re.sub(r'[\\/:*?"<>|\x00-\x1f]|^\.', "_", dialogue_id)[:200] + writer.suffix)
+
+
+def write_dialogues(
+    dialogues: Sequence[Dialogue], path: Path, inputs: Collection[Path] = ()
+) -> list[Path]:
+    """Returns the files written.
+
+    A segment table gets its word table beside it. Where a format holds one dialogue and there are
+    several, ``out.eaf`` stands for a folder ``out`` with a file for each.
+    """
+    writer = writer_for(path)
+    jobs = {path: (writer.write, dialogues)}
+    if writer.one_per_file and len(dialogues) > 1:
+        folder = (
+            path.with_name(path.name[: -len(writer.suffix)]) if path.name[0] != "." else path.parent
+        )
+        jobs = {file_in(folder, each.id, writer): (writer.write, [each]) for each in dialogues}
+        if len({str(each).casefold() for each in jobs}) < len(dialogues):
+            raise InputError(
+                f"{folder}: two dialogues would get the same file name. Pick one with --only."
+            )
+    elif writer.write is segment_table.write and _needs_word_table(dialogues, path, inputs):
+        jobs[segment_table.words_beside(path)] = (word_table.write, dialogues)
+    with drafts(list(jobs), inputs) as written:
+        pending = zip(written, jobs.items(), strict=True)
+        for draft, (target, (write, held)) in track(pending, "Writing", len(jobs)):
+            write(held, draft, target.parent)
+    if lost := [name for name in writer.loses if any(map(_CONTENTS[name], dialogues))]:
+        warn(f"{path}: this format cannot hold {', '.join(lost)}. A .json file holds everything.")
+    return list(jobs)
+
+
+def _needs_word_table(dialogues: Sequence[Dialogue], path: Path, inputs: Collection[Path]) -> bool:
+    """The user did not name that file, so one that is there is replaced only with its own table."""
+    beside = segment_table.words_beside(path)
+    if not beside.exists():
+        return True
+    is_input = any(each.exists() and beside.samefile(each) for each in inputs)
+    if path.exists() and not is_input:
+        return True
+    try:
+        there = {each.id: each.words for each in word_table.read(SourceFile(beside), Reading())}
+    except InputError:
+        there = {}
+    if any(each.id not in there or there[each.id].text != each.words.text for each in dialogues):
+        raise UsageError(
+            f"{beside} holds other words, and {path.name} would need it. Give -o another name."
+        )
+    return False

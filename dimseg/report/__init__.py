@@ -1,0 +1,1 @@
+"""Results as terminal text and as pages. Both are drawn from the same blocks."""

@@ -1,0 +1,153 @@
+"""Reading scheme files, and naming the mistakes in them."""
+
+import difflib
+import tomllib
+from collections.abc import Collection
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from charset_normalizer import from_bytes
+
+from dimseg.errors import InputError, choose
+from dimseg.schemes.meaning import Feature, Features, Meaning
+from dimseg.schemes.scheme import FLAT_DIMENSION, Label, Scheme
+
+_DATA = Path(__file__).with_name("data")
+_FLAGS = ("general", "extension", "gives_way", "separate")
+_LABEL_KEYS = ("means", "always", "never", "usually", "also", "parent", "dimension", "variants")
+_TEXTS = ("title", "source", "default_dimension", "joiners", "ignored_after")
+
+
+def built_in_schemes() -> list[str]:
+    return sorted(path.stem for path in _DATA.glob("*.toml") if path.stem != "features")
+
+
+def load_scheme(name: str | Path) -> Scheme:
+    """A built-in scheme by name, or a user's from its ``.toml`` file."""
+    if str(name).lower().endswith(".toml"):
+        return _SchemeFile(Path(name), str(name)).scheme()
+    return _built_in(choose("scheme", str(name), built_in_schemes()))
+
+
+@cache
+def _built_in(name: str) -> Scheme:
+    return _SchemeFile(_DATA / f"{name}.toml", name).scheme()
+
+
+@cache
+def _shared_features() -> dict[str, Any]:
+    return tomllib.loads((_DATA / "features.toml").read_text(encoding="utf-8"))["features"]
+
+
+class _SchemeFile:
+    def __init__(self, path: Path, name: str) -> None:
+        self.path, self.name, self.mistakes = path, name, list[str]()
+        try:
+            self.data = tomllib.loads(str(from_bytes(path.read_bytes(), threshold=1).best()))
+        except (OSError, ValueError, RecursionError) as error:
+            raise InputError(f"{path}: cannot be read as a scheme: {error}.") from error
+
+    def scheme(self) -> Scheme:
+        self._known("key", self.data, [*_TEXTS, "features", "dimensions", "labels"], "the file")
+        self._read_features()
+        self.dimensions: dict[str, Label] = {}
+        for name, entry in (self._section("dimensions") or {FLAT_DIMENSION: {}}).items():
+            self.dimensions[name] = self._label(name, entry, None)
+        self.labels: dict[str, Label] = {}
+        for name, entry in self._section("labels").items():
+            parents = self._known("parent", _names(entry, "parent"), self.labels, f"label {name}")
+            self.labels[name] = self._label(
+                name, entry, self.labels[parents[0]] if parents else None
+            )
+        self._check_labels_differ()
+        default = _names(self.data, "default_dimension")
+        self._known("dimension", default, self.dimensions, "default_dimension")
+        if not self.labels:
+            self.mistakes.append("there are no labels; list them under [labels]")
+        if self.mistakes:
+            raise InputError("\n".join(f"{self.path}: {mistake}." for mistake in self.mistakes))
+        texts = {key: str(self.data[key]) for key in _TEXTS if key in self.data}
+        texts = {"title": self.path.stem, "source": "", **texts}
+        return Scheme(
+            self.name,
+            features=self.features,
+            dimensions=self.dimensions,
+            labels=self.labels,
+            **texts,
+        )
+
+    def _section(self, name: str) -> dict[str, dict[str, Any]]:
+        section = self.data.get(name, {})
+        if isinstance(section, dict) and all(isinstance(entry, dict) for entry in section.values()):
+            return section
+        self.mistakes.append(f'each line of [{name}] must look like  name = {{ means = "…" }}')
+        return {}
+
+    def _read_features(self) -> None:
+        entries = {**_shared_features(), **self._section("features")}
+        features = {}
+        for name, entry in entries.items():
+            self._known("key", entry, ["means", "implies", "one_of"], f"feature {name}")
+            implies = self._known("feature", _names(entry, "implies"), entries, f"feature {name}")
+            features[name] = Feature(entry.get("means", ""), tuple(implies), entry.get("one_of"))
+        self.features = Features(features)
+
+    def _label(self, name: str, entry: dict[str, Any], parent: Label | None) -> Label:
+        place = f"label {name}"
+        self._known("key", entry, [*_LABEL_KEYS, *_FLAGS], place)
+        always, never, usually = (
+            self._known("feature", _names(entry, key), self.features.features, place)
+            for key in ("always", "never", "usually")
+        )
+        dimensions = self._known("dimension", _names(entry, "dimension"), self.dimensions, place)
+        dimension = dimensions[0] if dimensions else parent.dimension if parent else None
+        meaning = self.features.meaning(always, never)
+        for inherited in (parent, self.dimensions.get(dimension or "")):
+            meaning |= inherited.meaning if inherited else Meaning()
+        usual = meaning | self.features.meaning(usually)
+        if clash := usual.contradictions:
+            shown = ", ".join(self.features.essential(Meaning(clash))[0])
+            self.mistakes.append(f"{place} contradicts itself: it both has and cannot have {shown}")
+        also = []
+        for act in entry["also"] if isinstance(entry.get("also"), list) else _names(entry, "also"):
+            names = [feature.lstrip("!") for feature in str(act).split()]
+            if self._known("feature", names, self.features.features, place) == names:
+                also.append(self.features.parse(act))
+        return Label(
+            name,
+            str(entry.get("means", "")),
+            meaning,
+            usual,
+            parent.name if parent else None,
+            dimension,
+            tuple(also),
+            tuple(_names(entry, "variants")),
+            *(bool(entry.get(flag)) for flag in _FLAGS),
+        )
+
+    def _check_labels_differ(self) -> None:
+        first: dict[object, str] = {}
+        for label in self.labels.values():
+            twin = first.setdefault((label.dimension, label.meaning, label.also), label.name)
+            if twin != label.name:
+                self.mistakes.append(
+                    f"nothing separates the labels {twin} and {label.name}; give one of them a "
+                    "feature, which you can declare under [features]"
+                )
+
+    def _known(
+        self, what: str, names: Collection[str], known: Collection[str], place: str
+    ) -> list[str]:
+        for name in names:
+            if name not in known:
+                close = difflib.get_close_matches(name, list(known), n=1)
+                hint = f"; did you mean {close[0]}?" if close else ""
+                order = " (a parent comes before its children)" if what == "parent" else ""
+                self.mistakes.append(f"{place} has the unknown {what} {name!r}{order}{hint}")
+        return [name for name in names if name in known]
+
+
+def _names(entry: dict[str, Any], key: str) -> list[str]:
+    value = entry.get(key, [])
+    return [str(name) for name in value] if isinstance(value, list) else str(value).split()

@@ -1,0 +1,96 @@
+"""Scores of labels against reference labels.
+
+All follow from one confusion matrix, so counts are summed over dialogues before any division.
+Macro-F1 averages over the classes that occur in the reference or the prediction; kappa is Cohen's.
+"""
+
+import math
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+Floats = NDArray[np.float64]
+
+
+@dataclass(frozen=True, eq=False)
+class Confusion:
+    """``counts[i, j]`` is how often reference label i was predicted as j."""
+
+    labels: tuple[str, ...]
+    counts: Floats
+
+    @classmethod
+    def of(cls, reference: Any, predicted: Any, weights: Any = None) -> Self:
+        """
+        >>> Confusion.of(["a", "a", "b", "b"], ["a", "b", "b", "b"]).kappa
+        0.5
+        """
+        both = np.concatenate(
+            [np.asarray(reference, dtype=object), np.asarray(predicted, dtype=object)]
+        )
+        codes, labels = pd.factorize(both, sort=True)
+        cells = codes[: len(reference)] * len(labels) + codes[len(reference) :]
+        counts = np.bincount(cells, weights, len(labels) ** 2).astype(float)
+        return cls(tuple(labels), counts.reshape(len(labels), len(labels)))
+
+    @property
+    def support(self) -> Floats:
+        return self.counts.sum(axis=1)
+
+    @property
+    def accuracy(self) -> float:
+        return share(np.trace(self.counts), self.counts.sum())
+
+    @property
+    def chance(self) -> float:
+        """The accuracy of guessing each label as often as it occurs: the sum of squared shares."""
+        return share((self.support**2).sum(), self.counts.sum() ** 2)
+
+    @property
+    def kappa(self) -> float:
+        expected = share(self.support @ self.counts.sum(axis=0), self.counts.sum() ** 2)
+        return share(self.accuracy - expected, 1 - expected)
+
+    @property
+    def precision(self) -> Floats:
+        return self.counts.diagonal() / np.maximum(self.counts.sum(axis=0), 1e-12)
+
+    @property
+    def recall(self) -> Floats:
+        return self.counts.diagonal() / np.maximum(self.support, 1e-12)
+
+    @property
+    def f1(self) -> Floats:
+        return (
+            2 * self.counts.diagonal() / np.maximum(self.support + self.counts.sum(axis=0), 1e-12)
+        )
+
+    @property
+    def macro_f1(self) -> float:
+        occurs = self.support + self.counts.sum(axis=0) > 0
+        return share(self.f1[occurs].sum(), occurs.sum())
+
+    def hierarchical_f1(self, ancestors: Callable[[str], Sequence[str]]) -> float:
+        """Partial credit: each label stands for itself and the labels above it.
+
+        After Kiritchenko et al. (2006). Calling an answer an inform gets half the recall.
+        """
+        lines = [set(ancestors(label)) for label in self.labels]
+        shared = np.array([[len(a & b) for b in lines] for a in lines])
+        sizes = shared.diagonal()
+        return share(
+            2 * (self.counts * shared).sum(), (self.counts * (sizes[:, None] + sizes)).sum()
+        )
+
+    def frame(self) -> pd.DataFrame:
+        index = pd.Index(self.labels, name="reference")
+        return pd.DataFrame(self.counts, index, pd.Index(self.labels, name="predicted"))
+
+
+def share(part: Any, whole: Any) -> float:
+    """NaN where there is nothing to divide by."""
+    return float(part / whole) if whole else math.nan

@@ -1,0 +1,88 @@
+"""Scoring by time, for segments that were drawn over words whose times are only estimated."""
+
+from dataclasses import replace
+
+import numpy as np
+from numpy.typing import NDArray
+
+from dimseg.dialogue import Dialogue, Word, Words
+from dimseg.segmentation.units import Segmenter
+
+
+def needs_time_scoring(dialogue: Dialogue) -> bool:
+    """Whether it is uncertain which words the drawn segments hold, or there are no words."""
+    words, segments = dialogue.words, dialogue.segments
+    if 2 * words.estimated.sum() > len(words):
+        return any(segment.drawn for segment in segments)
+    return 2 * sum(not segment.words for segment in segments) > len(segments)
+
+
+def in_time_slices(dialogue: Dialogue) -> Dialogue:
+    """The dialogue with each speaker's time cut at every word and segment boundary.
+
+    The slices stand in for words, so segments hold exactly the time that was drawn. A word's text
+    goes to the slice that holds its middle; the other slices have none.
+    """
+    words, segmenter = dialogue.words, Segmenter(dialogue)
+    drawn = [segmenter.part_times(unit) for unit in segmenter.segments]
+    slices: list[tuple[Word, int]] = []
+    for speaker in dialogue.speakers:
+        own = words.by_speaker.get(speaker.label, np.empty(0, dtype=int)).tolist()
+        parts = [
+            part
+            for segment, its_parts in zip(dialogue.segments, drawn, strict=True)
+            if segment.speaker == speaker.label
+            for part in its_parts
+        ]
+        slices += _slices(words, own, parts, speaker.label)
+    slices.sort(key=lambda pair: pair[0].start or 0.0)
+    sliced = Words.of(word for word, _ in slices)
+    middles = (sliced.start + sliced.end) / 2
+
+    def inside(speaker: str, parts: list[tuple[float, float]]) -> tuple[int, ...]:
+        own = sliced.by_speaker.get(speaker, np.empty(0, dtype=int))
+        ranges = np.searchsorted(middles[own], parts)
+        return tuple(sorted({position for a, b in ranges for position in own[a:b].tolist()}))
+
+    segments = [
+        replace(segment, words=inside(segment.speaker, list(parts)), drawn=tuple(parts))
+        for segment, parts in zip(dialogue.segments, drawn, strict=True)
+    ]
+    owners = np.array([owner for _, owner in slices], dtype=int)
+    utterance_of = np.full(len(words) + 1, -1)
+    for number, utterance in enumerate(dialogue.utterances):
+        utterance_of[list(utterance)] = number
+    return replace(
+        dialogue,
+        words=sliced,
+        segments=tuple(segments),
+        utterances=_grouped(utterance_of[owners]),
+        unlabelled=tuple(np.flatnonzero(np.isin(owners, dialogue.unlabelled)).tolist()),
+    )
+
+
+def _slices(
+    words: Words, own: list[int], parts: list[tuple[float, float]], speaker: str
+) -> list[tuple[Word, int]]:
+    """One speaker's slices, each with the position of the word that it lies in, or -1."""
+    edges = np.unique(np.concatenate([words.start[own], words.end[own], np.ravel(parts)]))
+    size = max(len(edges) - 1, 0)
+    owner, used, text = np.full(size, -1), np.zeros(size, dtype=bool), [""] * size
+    for start, end in parts:
+        used[slice(*np.searchsorted(edges, [start, end]))] = True
+    for position in own:
+        start, end = words.start[position], words.end[position]
+        if end > start:
+            owner[slice(*np.searchsorted(edges, [start, end]))] = position
+            text[np.searchsorted(edges, (start + end) / 2, "right") - 1] = words.tokens[position]
+    return [
+        (Word(text[at], speaker, edges[at], edges[at + 1], estimated=True), int(owner[at]))
+        for at in np.flatnonzero(used | (owner >= 0))
+    ]
+
+
+def _grouped(numbers: NDArray[np.intp]) -> tuple[tuple[int, ...], ...]:
+    groups: dict[int, list[int]] = {}
+    for position, number in enumerate(numbers.tolist()):
+        groups.setdefault(number, []).append(position)
+    return tuple(tuple(group) for number, group in groups.items() if number >= 0)

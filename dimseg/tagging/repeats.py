@@ -1,0 +1,51 @@
+"""Finding a dialogue that is there twice, so that it never lies on both sides of a split."""
+
+from collections import Counter
+from collections.abc import Callable, Sequence
+
+from dimseg.dialogue import Dialogue
+from dimseg.formats.base.alignment import spelling
+
+_PHRASE_WORDS = 6
+_FEWEST_PHRASES = 40
+_SHARED_SHARE = 0.5
+
+
+def repeated(
+    kept: Sequence[Dialogue],
+    suspects: Sequence[Dialogue],
+    can_repeat: Callable[[Dialogue, Dialogue], bool],
+) -> dict[int, Dialogue]:
+    """For each suspect that repeats a kept dialogue or an earlier suspect, its index and that one.
+
+    Two transcriptions of one dialogue share most of their six-word phrases.
+    """
+    every, found = [*kept, *suspects], {}
+    holders: dict[tuple[str, ...], list[int]] = {}
+    sizes = []
+    for index, dialogue in enumerate(every):
+        phrases = _phrases(dialogue)
+        sizes.append(len(phrases))
+        shared = Counter(other for phrase in phrases for other in holders.get(phrase, ()))
+        for other, count in shared.most_common(5) if index >= len(kept) else ():
+            fewest = min(sizes[other], len(phrases))
+            same = (
+                dialogue.words == every[other].words and dialogue.segments == every[other].segments
+            )
+            alike = fewest >= _FEWEST_PHRASES and count > _SHARED_SHARE * fewest
+            if (same or alike) and can_repeat(every[other], dialogue):
+                found[index - len(kept)] = every[other]
+                break
+        else:
+            for phrase in phrases:
+                if len(holders.setdefault(phrase, [])) < 20:  # a stock phrase says nothing
+                    holders[phrase].append(index)
+    return found
+
+
+def _phrases(dialogue: Dialogue) -> set[tuple[str, ...]]:
+    words, phrases = dialogue.words, set()
+    for own in words.by_speaker.values():
+        spoken = [spelling(words.text[at]) for at in own[~words.vocal[own]][:400].tolist()]
+        phrases.update(zip(*(spoken[skip:] for skip in range(_PHRASE_WORDS)), strict=False))
+    return phrases

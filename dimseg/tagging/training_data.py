@@ -1,0 +1,66 @@
+"""Which dialogues can be learned from."""
+
+from collections.abc import Sequence
+
+from dimseg.dialogue import Dialogue
+from dimseg.errors import InputError, UsageError, counted, listed, warn
+from dimseg.tagging.repeats import repeated
+
+_FEWEST_SEGMENTS = 4
+
+
+def place_of(dialogues: Sequence[Dialogue]) -> str:
+    return listed(dict.fromkeys(dialogue.source or dialogue.id for dialogue in dialogues), 2)
+
+
+def learnable(
+    dialogues: Sequence[Dialogue], tested: Sequence[Dialogue] = (), *, testing: bool = False
+) -> list[Dialogue]:
+    """The annotated dialogues, each once and none of them in the test set."""
+    annotated = [dialogue for dialogue in dialogues if dialogue.segments]
+    if not annotated:
+        others = [tier.name for each in dialogues for tier in each.tiers] + [
+            n for d in dialogues for n in d.words.extra
+        ]
+        hint = (
+            f" If one of {listed(dict.fromkeys(others))} holds labels, say so with --tier 'NAME=dimension'."
+            if others
+            else ""
+        )
+        raise InputError(
+            f"{place_of(dialogues)}: has no labelled segment, so there is nothing to learn from.{hint} "
+            "`dimseg check` shows what was read, and `dimseg tag` labels a bare transcript."
+        )
+    if bare := [dialogue.id for dialogue in dialogues if not dialogue.segments]:
+        warn(
+            f"Left out {counted(len(bare), 'dialogue')} with no labelled segment: {listed(bare, 4)}."
+        )
+    if tested or len(set(map(_kind, annotated))) > 1:
+        test_ids = set(map(id, tested))
+        again = repeated(tested, annotated, lambda a, b: id(a) in test_ids or _kind(a) != _kind(b))
+        if again:
+            pairs = (f"{annotated[at].id} (as {other.id})" for at, other in again.items())
+            where = "in the test set or in another format" if tested else "in another format"
+            warn(
+                f"Left out {counted(len(again), 'dialogue')} that is also there {where}: {listed(pairs, 4)}."
+            )
+        annotated = [dialogue for at, dialogue in enumerate(annotated) if at not in again]
+        if not annotated:
+            raise UsageError(
+                "Every dialogue is also in the test set. Test on other dialogues, or leave out --test."
+            )
+    labels = {(s.dimension, s.function) for dialogue in annotated for s in dialogue.segments}
+    n_segments = sum(len(dialogue.segments) for dialogue in annotated)
+    covered = all(
+        sum(len(s.words) for s in d.segments) >= (~d.words.vocal).sum() for d in annotated
+    )
+    if not testing and (n_segments < _FEWEST_SEGMENTS or (len(labels) < 2 and covered)):
+        raise InputError(
+            f"{place_of(annotated)}: has {counted(n_segments, 'segment')} with "
+            f"{counted(len(labels), 'label')}, so there is nothing to learn from. Annotate more."
+        )
+    return annotated
+
+
+def _kind(dialogue: Dialogue) -> object:
+    return dialogue.source.suffix if dialogue.source else None, dialogue.origin
