@@ -1,0 +1,112 @@
+"""The encoder tagger in PyTorch. Only training needs this module; tagging runs the ONNX export."""
+
+import tempfile
+import warnings
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import onnx
+import torch
+from onnxruntime.quantization import QuantType, quantize_dynamic
+from torch import nn
+from transformers import AutoConfig, AutoModel
+
+from dimseg.tagging.sequence.pieces import N_CUES, WINDOW
+from dimseg.tagging.sequence.view import CUE_VALUES
+
+_DROPOUT = 0.1
+_TRANSPOSED = ".T"
+ENCODER_SETTINGS = {"attn_implementation": "eager"}  # on a CPU, faster to train than the fused kind
+
+
+class _QuickDropout(nn.Module):
+    """Dropout that cuts its masks from one long draw, since drawing them is slow on a CPU."""
+
+    def __init__(self, pool: torch.Tensor) -> None:
+        super().__init__()
+        self.pool = pool
+
+    def forward(self, values: torch.Tensor) -> torch.Tensor:
+        if not self.training:
+            return values
+        if values.device.type != "cpu" or values.numel() >= len(self.pool):
+            return nn.functional.dropout(values, _DROPOUT)
+        start = int(torch.randint(len(self.pool) - values.numel(), ()))
+        return values * self.pool[start : start + values.numel()].view_as(values)
+
+
+class Network(nn.Module):
+    """Cues are added to the encoder's input and again to its output; a convolution reads both."""
+
+    def __init__(self, encoder: Any, n_outputs: int) -> None:
+        super().__init__()
+        self.encoder = encoder
+        self.encoder.pooler = None
+        width, embedded = encoder.config.hidden_size, encoder.get_input_embeddings().embedding_dim
+        self.cues_in = nn.Parameter(torch.zeros(N_CUES * CUE_VALUES, embedded))
+        self.cues_out = nn.Parameter(torch.zeros(N_CUES * CUE_VALUES, width))
+        self.mix = nn.Linear(3 * width, width)
+        self.heads = nn.Linear(width, n_outputs)
+        pool = (torch.rand(1 << 22) >= _DROPOUT).bfloat16() / (1 - _DROPOUT)
+        for module in list(encoder.modules()):
+            if isinstance(getattr(module, "dropout", None), nn.Dropout):
+                in_attention = hasattr(module, "query") or hasattr(module, "q_lin")
+                module.dropout = nn.Dropout(0.0) if in_attention else _QuickDropout(pool)
+
+    def forward(self, ids: torch.Tensor, cues: torch.Tensor) -> torch.Tensor:
+        chosen = torch.zeros(*ids.shape, len(self.cues_in), device=ids.device).scatter(2, cues, 1.0)
+        embedded = self.encoder.get_input_embeddings()(ids) + chosen @ self.cues_in
+        hidden = self.encoder(inputs_embeds=embedded).last_hidden_state + chosen @ self.cues_out
+        padded = nn.functional.pad(hidden, (0, 0, 1, 1))
+        around = torch.cat([padded[:, :-2], hidden, padded[:, 2:]], dim=2)
+        return self.heads(nn.functional.gelu(self.mix(around)) + hidden)
+
+
+def exported(network: Network) -> bytes:
+    """ONNX with 8-bit weights, each still under its name so that training can go on from it."""
+    network = network.cpu().eval()
+    sample = (torch.zeros(2, WINDOW, dtype=torch.long), torch.zeros(2, WINDOW, N_CUES, dtype=torch.long))
+    axes = {name: {0: "windows", 1: "pieces"} for name in ("ids", "cues", "logits")}
+    with tempfile.TemporaryDirectory() as scratch, warnings.catch_warnings(action="ignore"):
+        full, small = Path(scratch, "full.onnx"), Path(scratch, "small.onnx")
+        torch.onnx.export(
+            network, sample, full, input_names=["ids", "cues"], output_names=["logits"],
+            dynamic_axes=axes, opset_version=17, dynamo=False,
+        )  # fmt: skip
+        model = onnx.load(full)
+        _name_transposed_weights(model, network)
+        # Seven bits keep the products from overflowing on processors without VNNI.
+        quantize_dynamic(model, small, ["MatMul", "Gather"], per_channel=True, reduce_range=True, weight_type=QuantType.QInt8)
+        return small.read_bytes()
+
+
+def _name_transposed_weights(model: Any, network: Network) -> None:
+    names = {value.detach().T.contiguous().numpy().tobytes(): name for name, value in network.named_parameters() if value.ndim == 2}
+    renamed = {t.name: names[t.raw_data] + _TRANSPOSED for t in model.graph.initializer if t.raw_data in names and "::" in t.name}
+    for tensor in model.graph.initializer:
+        tensor.name = renamed.get(tensor.name, tensor.name)
+    for node in model.graph.node:
+        node.input[:] = [renamed.get(name, name) for name in node.input]
+
+
+def restored(graph: bytes, config: dict[str, Any], n_outputs: int) -> Network:
+    """The network of an export, as nearly as its 8-bit weights allow."""
+    settings = {key: value for key, value in config.items() if key != "auto_map"}
+    network = Network(AutoModel.from_config(AutoConfig.for_model(**settings), **ENCODER_SETTINGS), n_outputs)
+    stored = {t.name: onnx.numpy_helper.to_array(t) for t in onnx.load_from_string(graph).graph.initializer}
+
+    def weights(name: str) -> Any:
+        if f"{name}_quantized" not in stored:
+            return stored.get(name)
+        return (stored[f"{name}_quantized"].astype(np.float32) - stored[f"{name}_zero_point"]) * stored[f"{name}_scale"]
+
+    with torch.no_grad():
+        for name, parameter in network.named_parameters():
+            if (values := weights(name + _TRANSPOSED)) is not None:
+                parameter.copy_(torch.tensor(values).T)
+            elif (values := weights(name)) is not None:
+                parameter.copy_(torch.tensor(values))
+            else:
+                raise KeyError(name)
+    return network

@@ -1,0 +1,162 @@
+"""A dialogue as the tagger reads it: spoken words turn by turn, each with cues beside its text.
+
+A turn stays whole, and what others said during it follows it. Cues are small categories in which 0
+means unknown, so one model serves transcripts with and without times or punctuation.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+from numpy.typing import NDArray
+
+from dimseg.dialogue import Dialogue, Words
+from dimseg.features.timeline import Timeline
+from dimseg.segmentation import Segmenter, turns
+from dimseg.tagging.sequence.english import usual_spelling
+
+CUES = (
+    *("pause_before", "pause_after", "duration", "lengthening", "overlap", "inside_other_turn"),
+    *("other_before", "other_after", "punctuation", "cut_off", "place_in_turn", "turn_length"),
+    *("said_again", "said_before", "pair_again", "starts_next", "given_boundary"),
+)
+CUE_VALUES = 10
+
+_PAUSES = (0.01, 0.1, 0.25, 0.5, 1.0, 2.0, 5.0)
+_DURATIONS = (0.08, 0.14, 0.2, 0.28, 0.38, 0.5, 0.7, 1.0)
+_SECONDS_PER_LETTER = (0.025, 0.035, 0.045, 0.06, 0.08, 0.11, 0.16)
+_TURN_LENGTHS = (2, 3, 5, 9, 17, 40)
+_MARKS = {",": 2, ";": 2, ":": 2, ".": 3, "!": 3, "…": 3, "。": 3, "?": 4, "\uff1f": 4}
+_REPEAT_REACH = 8
+
+
+@dataclass(frozen=True, eq=False)
+class View:
+    """Columns over the spoken words in reading order; ``positions`` are theirs in the dialogue."""
+
+    positions: NDArray[np.intp]
+    tokens: list[str]
+    speakers: NDArray[np.intp]
+    cues: NDArray[np.uint8]
+
+    def __len__(self) -> int:
+        return len(self.positions)
+
+    def cue(self, name: str) -> NDArray[np.uint8]:
+        return self.cues[:, CUES.index(name)]
+
+    def without_punctuation(self) -> "View":
+        cues = self.cues.copy()
+        cues[:, CUES.index("punctuation")] = 0
+        return replace(self, cues=cues)
+
+    def with_boundaries(self, stretches: Sequence[Sequence[int]]) -> "View":
+        """Told where the given segments or utterances begin and end."""
+        cues, size = self.cues.copy(), self.positions.max(initial=0) + 1
+        spoken = np.zeros(size + 1, dtype=bool)
+        spoken[self.positions] = True
+        marks = np.ones(size, dtype=np.uint8)
+        for stretch in stretches:
+            if words := [at for at in stretch if spoken[min(at, size)]]:
+                marks[words[0]] = 4 if marks[words[0]] >= 3 else 2
+                marks[words[-1]] = 4 if marks[words[-1]] in (2, 4) else 3
+        cues[:, CUES.index("given_boundary")] = marks[self.positions]
+        return replace(self, cues=cues)
+
+
+def view_of(dialogue: Dialogue) -> View:
+    """Uses the words alone: no segment or utterance of the dialogue."""
+    words = dialogue.words
+    spoken = np.flatnonzero(~words.vocal)
+    picked = spoken.tolist()
+    bare = Words(
+        tuple([words.text[at] for at in picked]),
+        tuple([words.speaker[at] for at in picked]),
+        *(column[spoken] for column in (words.start, words.end, words.vocal, words.estimated)),
+    )
+    tokens = [usual_spelling(token) for token in bare.tokens]
+    cues = {name: np.zeros(len(bare), dtype=np.uint8) for name in CUES}
+    speakers = np.zeros(len(bare), dtype=np.intp)
+    found = turns(bare)
+    for number, own in enumerate(bare.by_speaker.values()):
+        speakers[own] = number
+        _add_repeats(cues, own, [tokens[at] for at in own.tolist()])
+        cues["other_before"][own] = 1 + (np.diff(own, prepend=-2) > 1)
+        cues["other_after"][own] = 1 + (np.diff(own, append=len(bare) + 1) > 1)
+    _add_text_cues(cues, bare)
+    for turn in found:
+        cues["turn_length"][list(turn)] = 1 + np.searchsorted(_TURN_LENGTHS, len(turn), side="right")
+        cues["place_in_turn"][turn[0]] += 1
+        cues["place_in_turn"][turn[-1]] += 2
+    if bare.timed and 2 * bare.estimated.sum() < len(bare):
+        _add_timing(cues, bare, found, tokens)
+    order = np.array([at for turn in found for at in turn], dtype=np.intp)
+    table = np.column_stack([cues[name] for name in CUES])
+    return View(spoken[order], [tokens[at] for at in order.tolist()], speakers[order], table[order])
+
+
+def _add_text_cues(cues: dict[str, NDArray[np.uint8]], words: Words) -> None:
+    marks = np.array([_MARKS.get(text.rstrip("\"')\u201d")[-1:], 1) for text in words.text], dtype=np.uint8)
+    if (marks > 1).sum() > 0.03 * len(words):
+        cues["punctuation"][:] = marks
+    cues["cut_off"][:] = [token.endswith("-") for token in words.tokens]
+
+
+def _add_repeats(cues: dict[str, NDArray[np.uint8]], own: NDArray[np.intp], tokens: list[str]) -> None:
+    """A repair mostly copies what it replaces, so say how far off the same word comes again."""
+    codes = np.unique(np.array(tokens, dtype=object), return_inverse=True)[1]
+    for distance in range(min(_REPEAT_REACH, len(own) - 1), 0, -1):
+        same = np.flatnonzero(codes[:-distance] == codes[distance:])
+        cues["said_again"][own[same]] = distance
+        cues["said_before"][own[same + distance]] = distance
+        cues["pair_again"][own[same[:-1][np.diff(same) == 1]]] = distance
+    for distance in (3, 2, 1):
+        pairs = zip(own.tolist(), tokens, tokens[distance:], strict=False)
+        cues["starts_next"][[at for at, one, later in pairs if later.startswith(one) and later != one]] = distance
+
+
+def _add_timing(cues: dict[str, NDArray[np.uint8]], words: Words, found: list[tuple[int, ...]], tokens: list[str]) -> None:
+    def binned(values: NDArray[np.float64], edges: Sequence[float]) -> NDArray[np.intp]:
+        return np.where(np.isnan(values), 0, 1 + np.searchsorted(edges, values, side="right"))
+
+    lengths = words.end - words.start
+    cues["duration"][:] = binned(lengths, _DURATIONS)
+    cues["lengthening"][:] = binned(lengths / [len(token) + 1 for token in tokens], _SECONDS_PER_LETTER)
+    timeline = Timeline(Segmenter(Dialogue("", words)), [])
+    for speaker, own in words.by_speaker.items():
+        silences = words.start[own[1:]] - words.end[own[:-1]]
+        cues["pause_before"][own] = binned(np.append(np.inf, silences), _PAUSES)
+        cues["pause_after"][own] = binned(np.append(silences, np.inf), _PAUSES)
+        cues["overlap"][own] = 1 + timeline.others_speak(speaker, np.column_stack([words.start[own], words.end[own]]))
+    reach = -np.inf
+    for turn in found:
+        start, end = words.start[turn[0]], words.end[turn[-1]]
+        cues["inside_other_turn"][list(turn)] = 1 + (start < reach) + (end < reach)
+        reach = np.fmax(reach, end)
+
+
+def as_typed(dialogue: Dialogue) -> Dialogue:
+    """The dialogue as a typist would give it: no times, and one utterance after another."""
+    units = Segmenter(replace(dialogue, unlabelled=())).uniform
+    order = np.array([at for unit in units for at in unit.words], dtype=np.intp)
+    words, place, picked = dialogue.words, np.argsort(order).tolist(), order.tolist()
+    untimed = np.full(len(order), np.nan)
+
+    def moved(positions: Sequence[int]) -> tuple[int, ...]:
+        return tuple(sorted(place[at] for at in positions))
+
+    return replace(
+        dialogue,
+        words=Words(
+            tuple([words.text[at] for at in picked]),
+            tuple([words.speaker[at] for at in picked]),
+            untimed,
+            untimed,
+            words.vocal[order],
+            np.zeros(len(order), dtype=bool),
+        ),
+        segments=tuple(replace(s, words=moved(s.words), drawn=()) for s in dialogue.segments if s.words),
+        utterances=tuple(map(moved, dialogue.utterances)),
+        unlabelled=moved(dialogue.unlabelled),
+        tiers=(),
+    )
