@@ -116,7 +116,9 @@ class Dialogue:
     origin
         The scheme in which it was annotated, where its labels were mapped from another.
     unmeasurable
-        Dimensions that the tagger left unannotated because the transcript is not verbatim.
+        Dimensions that are named but left unannotated, as where a transcript is not verbatim.
+    recognised
+        Whether the words come from a speech recogniser.
     source
         Where it was read from, for messages.
     """
@@ -133,6 +135,7 @@ class Dialogue:
     split: str | None = None
     origin: str | None = None
     unmeasurable: tuple[str, ...] = ()
+    recognised: bool = False
     source: Path | None = field(default=None, compare=False)
 
     def __post_init__(self) -> None:
@@ -150,6 +153,11 @@ class Dialogue:
             f"<Dialogue {self.id}: {len(self.speakers)} speakers, {len(self.words):,} words, "
             f"{len(self.segments):,} segments>"
         )
+
+    def _repr_html_(self) -> str:
+        from dimseg.report.notebook import dialogue_html
+
+        return dialogue_html(self)
 
     def changed(self, **fields: Any) -> Self:
         """A copy with other values. It is validated again only if its annotation changes."""

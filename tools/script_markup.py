@@ -37,7 +37,9 @@ def _read_line(transcript: Transcript, speaker: str, text: str) -> list[int]:
     stack: list[tuple[str, list[int]]] = []  # each open bracket, and its segments
     for piece in _PIECE.findall(text):
         if piece[0] in "[<{":
-            stack.append((piece[0], [_open(transcript, speaker, label) for label in piece[1:].split(",")]))
+            stack.append(
+                (piece[0], [_open(transcript, speaker, label) for label in piece[1:].split(",")])
+            )
         elif piece == "|":
             stack[-1] = ("[", stack[-1][1])
         elif piece in "]>}":

@@ -7,6 +7,8 @@ Input that cannot be used raises :class:`dimseg.errors.InputError`, and a wrong 
 """
 
 from dimseg.api.files import check, convert, count, features, fetch
+from dimseg.api.models import schemes, score, tag, train
+from dimseg.api.pages import view
 from dimseg.api.reading import ReadOptions, read
 from dimseg.api.studies import compare, demo, evaluate, rules
 
@@ -22,4 +24,9 @@ __all__ = [
     "fetch",
     "read",
     "rules",
+    "schemes",
+    "score",
+    "tag",
+    "train",
+    "view",
 ]

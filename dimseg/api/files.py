@@ -1,14 +1,23 @@
 """Commands that describe, count, convert and fetch files."""
 
+import sys
 import warnings
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Unpack
 
-from dimseg.api.reading import Names, ReadOptions, Sources, loaded, names, with_pitch_range
+from dimseg.api.reading import (
+    Names,
+    ReadOptions,
+    Sources,
+    loaded,
+    names,
+    only_dimensions,
+    with_pitch_range,
+)
 from dimseg.dialogue import Dialogue
-from dimseg.errors import DimsegWarning, UsageError, choose, warn
-from dimseg.formats.writers import write_dialogues, writer_for
+from dimseg.errors import DimsegWarning, InputError, UsageError, choose, counted, warn
+from dimseg.formats.writers import Destination, write_dialogues
 from dimseg.segmentation import TURN_PAUSE
 
 if TYPE_CHECKING:
@@ -93,7 +102,10 @@ def features(
 def convert(
     *sources: Sources,
     output: str | Path | None = None,
+    format: str | None = None,
     closest: bool = False,
+    learn_from: tuple[Sources, Sources] | None = None,
+    method: str = "context",
     dimension: Names = (),
     **options: Unpack[ReadOptions],
 ) -> list[Dialogue]:
@@ -101,25 +113,61 @@ def convert(
 
     Parameters
     ----------
+    output, format
+        A file, or a folder with a file for each dialogue in ``format``.
     closest
         Where the source says too little for any label that annotators use, take the closest such
         label in place of a more general one.
+    learn_from, method
+        The same dialogues in the source and in the target scheme, from which to learn the
+        conversion: from labels, words and neighbours (``context``), by naive Bayes on primitive
+        features (``nb``), or from label to label (``direct``).
     dimension
         Keep only these dimensions.
     """
     if output is not None:
-        writer_for(Path(output))
+        Destination.of(Path(output), format, [])
+    if learn_from:
+        options.pop("scheme", None)
     found, _ = loaded(sources, options, names(dimension), closest=closest)
-    dialogues = _in_dimensions(found.dialogues, names(dimension))
+    dialogues = found.dialogues
+    if learn_from:
+        sides = [loaded([side], {})[0] for side in learn_from]
+        found.files.update(*(side.files for side in sides))
+        dialogues = _converted_as_learned(
+            dialogues, *(side.dialogues for side in sides), method=method
+        )
+    dialogues = only_dimensions(dialogues, names(dimension))
     if output is not None:
-        write_dialogues(dialogues, Path(output), found.files)
+        destination = write_dialogues(dialogues, Path(output), found.files, format)
+        print(destination.summary(dialogues), file=sys.stderr)
     return dialogues
 
 
-def _in_dimensions(dialogues: list[Dialogue], wanted: tuple[str, ...]) -> list[Dialogue]:
-    known = dict.fromkeys(name for dialogue in dialogues for name in dialogue.dimensions)
-    kept = {choose("dimension", name, known) for name in wanted}
-    return [dialogue.in_dimensions(kept) for dialogue in dialogues] if kept else dialogues
+def _converted_as_learned(
+    dialogues: list[Dialogue], *sides: list[Dialogue], method: str
+) -> list[Dialogue]:
+    from dimseg.conversion.learned import METHODS, LearnedConverter
+    from dimseg.conversion.matching import same_dialogues
+
+    method = choose("method", method, METHODS)
+    pairs = [pair for pair in same_dialogues(*sides) if all(each.segments for each in pair)]
+    if not pairs:
+        raise InputError(
+            "--learn-from: the two sources have no annotated dialogue in common, by id or by words."
+        )
+    if dialogues[0].scheme not in (None, pairs[0][0].scheme):
+        if dialogues[0].scheme != pairs[0][1].scheme:
+            raise InputError(
+                f"{dialogues[0].place}: is in {dialogues[0].scheme}, and neither source of --learn-from is."
+            )
+        pairs = [(target, source) for source, target in pairs]
+    print(
+        f"Learning the conversion from {counted(len(pairs), 'dialogue')} in both schemes.",
+        file=sys.stderr,
+    )
+    converter = LearnedConverter.from_pairs(pairs, method)
+    return [converter.convert(dialogue, pairs[0][1]) for dialogue in dialogues]
 
 
 def check(

@@ -11,7 +11,7 @@ from dimseg.corpora.sources import Loaded, Source, load
 from dimseg.corpora.speaker_audio import Audio, with_named_audio
 from dimseg.corpora.splits import split_named
 from dimseg.dialogue import Dialogue
-from dimseg.errors import InputError, UsageError, counted, listed, warn
+from dimseg.errors import InputError, UsageError, choose, counted, listed, warn
 from dimseg.formats.base.mapping import Mapping
 from dimseg.formats.base.reading import Reading
 from dimseg.formats.tables.speaker_table import assign_speakers
@@ -151,6 +151,12 @@ def in_scheme(
     for summary in summaries:
         print(summary, file=sys.stderr)
     return converted
+
+
+def only_dimensions(dialogues: list[Dialogue], wanted: Sequence[str]) -> list[Dialogue]:
+    known = dict.fromkeys(name for dialogue in dialogues for name in dialogue.dimensions)
+    kept = {choose("dimension", name, known) for name in wanted}
+    return [dialogue.in_dimensions(kept) for dialogue in dialogues] if kept else dialogues
 
 
 def with_pitch_range(

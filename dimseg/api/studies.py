@@ -1,19 +1,23 @@
 """Commands that cross-validate: demo, compare, evaluate and rules."""
 
-from collections.abc import Sequence
+import inspect
+from collections.abc import Callable, Sequence
+from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Unpack
+from typing import TYPE_CHECKING, Any, NamedTuple, Unpack
 
 from dimseg.api.reading import (
     Names,
     ReadOptions,
     Sources,
+    flattened,
     in_scheme,
     loaded,
     names,
     with_pitch_range,
 )
 from dimseg.corpora import example
+from dimseg.dialogue import Dialogue
 from dimseg.errors import UsageError, choose
 from dimseg.segmentation import CONDITIONS, PER_DIMENSION, TURN_PAUSE, UNIFORM
 
@@ -75,6 +79,7 @@ def compare(
     seed, jobs
         The same seed gives the same result with any number of processes.
     """
+    call = _arguments(locals())
     from dimseg.experiments import compare as study
     from dimseg.experiments.protocol import Protocol
     from dimseg.tagging.learners import PAPER_LEARNERS, named_learners
@@ -86,7 +91,17 @@ def compare(
     learners = named_learners(names(classifier) or PAPER_LEARNERS, seed)
     found, _ = loaded(sources, options, names(dimension), pooled=True)
     prepared = study.comparable(with_pitch_range(found.dialogues, pitch_range), protocol)
-    return study.compare(prepared, learners, names(dimension))
+    if not protocol.predicted_boundaries:
+        return _reported(
+            study.compare(prepared, learners, names(dimension)), compare, call, found.files
+        )
+    from dimseg.experiments.end_to_end import compare_end_to_end
+
+    if names(classifier):
+        raise UsageError(
+            "With --boundaries predicted the light tagger is the classifier. Leave out --classifier."
+        )
+    return _reported(compare_end_to_end(prepared, names(dimension)), compare, call, found.files)
 
 
 def evaluate(
@@ -99,9 +114,15 @@ def evaluate(
     features: Names = (),
     without: Names = (),
     folds: str | int | None = None,
-    history: str = "reference",
+    history: str | None = None,
     links: str | None = None,
     preset: str | None = None,
+    learner: Any = None,
+    first_words: str | None = None,
+    entities: Names = (),
+    roles: bool = True,
+    turn_history: str | None = None,
+    order: Names = (),
     pitch_range: tuple[float, float] | None = None,
     turn_pause: float = TURN_PAUSE,
     output: str | Path | None = None,
@@ -120,27 +141,72 @@ def evaluate(
         ``uniform``, ``split`` or ``per-dimension``.
     ablation
         Also score each classifier without each feature group.
+    classifier
+        As for :func:`compare`; also ``cascade``, and with a test set in another scheme
+        ``system-a`` and ``system-b``.
+    history
+        ``reference`` by default, but ``predicted`` with the cascade, for which reference is an oracle.
+    learner, first_words, entities, roles, turn_history, order
+        The cascade's settings, as for :func:`train`. Here its learner may be any classifier.
 
     The other parameters are those of :func:`compare`.
     """
+    call = _arguments(locals())
+    from dimseg.experiments import across_schemes, cascade
     from dimseg.experiments import evaluate as study
     from dimseg.experiments.protocol import Protocol
     from dimseg.experiments.study import Study
+    from dimseg.tagging.cascade.settings import CASCADE, CascadeSettings
     from dimseg.tagging.learners import BASELINES, PAPER_LEARNERS, named_learners
     from dimseg.tagging.training_data import learnable
 
+    wanted = names(classifier) or PAPER_LEARNERS
+    systems = [name for name in (CASCADE, *across_schemes.SYSTEMS) if name in wanted]
+    segmentation = choose("segmentation", segmentation, CONDITIONS)
+    if systems and segmentation == PER_DIMENSION:
+        raise UsageError(
+            f"{systems[0]} labels the units of one segmentation. Use uniform or split."
+        )
     protocol = Protocol.from_options(
-        features=names(features), without=names(without), folds=folds, history=history, links=links,
+        features=names(features), without=names(without), folds=folds, whole_dialogues=CASCADE in systems,
+        history=history or ("predicted" if CASCADE in systems else "reference"), links=links,
         preset=preset, tested=bool(test), turn_pause=turn_pause, seed=seed, jobs=jobs,
     )  # fmt: skip
-    segmentation = choose("segmentation", segmentation, CONDITIONS)
-    learners = named_learners([*BASELINES, *(names(classifier) or PAPER_LEARNERS)], seed)
-    training, tested, files = _training_and_test(sources, test, options, names(dimension))
-    tested = learnable(tested, testing=True) if test else []
-    dialogues = with_pitch_range([*learnable(training, tested), *tested], pitch_range)
-    prepared = Study(dialogues, protocol, len(tested))
+    settings = CascadeSettings.from_options(
+        CASCADE, first_words=first_words, entities=names(entities), roles=roles, order=names(order),
+        turn_history="none" if history == "none" else turn_history, features=names(features),
+    )  # fmt: skip
+    learners = named_learners([*BASELINES, *(each for each in wanted if each not in systems)], seed)
+    data = _training_and_test(sources, test, options, names(dimension))
+    tested = learnable(data.tested, testing=True) if test else []
+    training = learnable(data.training, tested)
+    prepared = Study(with_pitch_range([*training, *tested], pitch_range), protocol, len(tested))
     problems = study.problems_of(prepared, segmentation, names(dimension))
-    return study.evaluate(prepared, learners, segmentation, problems, ablation=ablation, others={})
+    ids = {dialogue.id for dialogue in training}
+    annotated = [dialogue for dialogue in data.as_annotated if dialogue.id in ids]
+    others = across_schemes.predictions(
+        prepared, annotated, problems, [n for n in systems if n != CASCADE]
+    )
+    by_position, notes = {}, []
+    if CASCADE in systems:
+        (own,) = named_learners([learner or "ib1"], seed).values()
+        others[CASCADE], by_position = cascade.cross_validate(
+            prepared, segmentation, problems, settings, own
+        )
+        notes.append(settings.described(type(own).__name__))
+    result = study.evaluate(
+        prepared, learners, segmentation, problems, ablation=ablation, others=others, notes=notes
+    )
+    return _reported(replace(result, by_position=by_position), evaluate, call, data.files)
+
+
+class _Data(NamedTuple):
+    """``as_annotated`` is the training data before it was converted to the test set's scheme."""
+
+    training: list[Dialogue]
+    tested: list[Dialogue]
+    as_annotated: list[Dialogue]
+    files: set[Path]
 
 
 def _training_and_test(
@@ -148,10 +214,10 @@ def _training_and_test(
     test: Sources | None,
     options: ReadOptions,
     dimensions: Sequence[str],
-) -> tuple[list[Any], list[Any], set[Path]]:
+) -> _Data:
     found, _ = loaded(sources, options, dimensions, pooled=True)
     if not test:
-        return found.dialogues, [], found.files
+        return _Data(found.dialogues, [], found.dialogues, found.files)
     first, *others = names(test, None)
     if first in ("test", "dev") and not others and not Path(first).exists():
         training, tested = (
@@ -161,7 +227,7 @@ def _training_and_test(
             raise UsageError(
                 f"These sources have no train and {first} splits. Give --test a source."
             )
-        return training, tested, found.files
+        return _Data(training, tested, training, found.files)
     # --only, --split and --audio describe the training sources.
     shared: Any = {
         key: value for key, value in options.items() if key not in ("only", "split", "audio")
@@ -169,11 +235,41 @@ def _training_and_test(
     other, _ = loaded([test], shared, dimensions, pooled=True)
     schemes = [{d.scheme for d in each.dialogues if d.segments} - {None} for each in (found, other)]
     target = next(iter(schemes[1])) if all(schemes) and schemes[0] != schemes[1] else None
-    return (
-        in_scheme(found.dialogues, target, closest=True),
-        other.dialogues,
-        found.files | other.files,
-    )
+    training = in_scheme(found.dialogues, target, closest=True)
+    return _Data(training, other.dialogues, found.dialogues, found.files | other.files)
+
+
+def _reported(
+    result: Any, command: Callable[..., Any], call: dict[str, Any], files: set[Path]
+) -> Any:
+    """Write the report if one is wanted. ``call`` holds the command's arguments."""
+    if call["output"] is not None:
+        from dimseg.report.pages.provenance import provenance
+        from dimseg.report.pages.report import write_report
+
+        defaults = {
+            name: each.default
+            for name, each in inspect.signature(command).parameters.items()
+            if each.kind == each.KEYWORD_ONLY
+        }
+        given = {
+            name: call[name]
+            for name, default in defaults.items()
+            if call[name] != default or name == "seed"
+        }
+        given |= {name: value for name, value in call["options"].items() if value is not None}
+        run = provenance(
+            command.__name__, flattened(call["sources"]), given, files, result.setting.dialogues
+        )
+        write_report(result, Path(call["output"]), run, files)
+    return result
+
+
+def _arguments(call: dict[str, Any]) -> dict[str, Any]:
+    """A copy of a command's arguments. The folder is checked now, so that no work is lost to it."""
+    if call["output"] is not None and Path(call["output"]).is_file():
+        raise UsageError(f"{call['output']} is a file. Give -o a folder for the report.")
+    return dict(call)
 
 
 def rules(
@@ -205,6 +301,7 @@ def rules(
 
     The other parameters are those of :func:`compare`.
     """
+    call = _arguments(locals())
     from dimseg.experiments.protocol import Protocol
     from dimseg.experiments.rules import induce
     from dimseg.experiments.study import Study
@@ -217,6 +314,7 @@ def rules(
     segmentation = choose("segmentation", segmentation, CONDITIONS)
     found, _ = loaded(sources, options, names(dimension), pooled=True)
     prepared = Study(with_pitch_range(learnable(found.dialogues), pitch_range), protocol)
-    return induce(
+    result = induce(
         prepared, segmentation, names(dimension), whole_tag=whole_tag, n_examples=max(examples, 0)
     )
+    return _reported(result, rules, call, found.files)

@@ -63,7 +63,10 @@ def _callback(name: str, command: Command) -> Callable[..., None]:
         parameters.append(_parameter(argument.name, list[str] if argument.many else str, default))
     for key in command.options:
         option = OPTIONS[key]._replace(**command.changes.get(key, {}))
-        flags = filter(None, [f"--{key.replace('_', '-')}", option.short])
+        flag = key.replace("_", "-")
+        flags = filter(
+            None, [f"--{flag}{f'/--no-{flag}' if option.default is True else ''}", option.short]
+        )
         shown = option.default not in (None, False, REQUIRED)
         default = typer.Option(
             option.default, *flags, help=option.help, metavar=option.metavar, show_default=shown

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from types import MappingProxyType
 from typing import Any, NamedTuple
 
-from dimseg.cli.options import LEARNING, READING, RUNNING
+from dimseg.cli.options import CASCADE, LEARNING, READING, RUNNING
 
 REQUIRED = ...
 
@@ -54,23 +54,86 @@ COMMANDS = {
         "Score classifiers side by side.",
         SOURCES,
         (
-            "classifier",
-            "test",
-            "segmentation",
-            "ablation",
-            "history",
-            *LEARNING,
-            *READING,
-            "output",
-            *RUNNING,
+            *("classifier", "test", "segmentation", "ablation", "history"),
+            *(*LEARNING, *CASCADE, *READING, "output", *RUNNING),
         ),
-        _REPORT,
+        _REPORT
+        | {
+            "history": {
+                "default": None,
+                "help": "Earlier tags: reference, predicted (the cascade's default) or none.",
+            },
+            "classifier": {
+                "help": "nb, ripper, ib1, linear, wittgenstein, cascade, system-a or system-b."
+            },
+        },
     ),
     "rules": Command(
         "Show the rules that RIPPER induces, with examples.",
         SOURCES,
         ("segmentation", "whole_tag", "examples", *LEARNING, *READING, "output", *RUNNING),
         _REPORT | {"segmentation": {"default": "per-dimension"}},
+    ),
+    "train": Command(
+        "Train a model on your annotations.",
+        SOURCES,
+        (
+            "output",
+            "classifier",
+            "encoder",
+            "steps",
+            *CASCADE,
+            "features",
+            "without",
+            *READING,
+            "seed",
+            "jobs",
+        ),
+        {
+            "output": {"default": REQUIRED, "help": "The model file to write."},
+            "classifier": {
+                "type": str,
+                "help": "light (default), encoder, cascade, nb, ripper, ib1 or linear.",
+            },
+        },
+    ),
+    "tag": Command(
+        "Find and label segments in each dimension.",
+        SOURCES,
+        (
+            *("output", "format", "model", "keep_segments", "back_off", "why", "verbatim"),
+            *("recogniser", "entities", *READING, "jobs"),
+        ),
+        _MUST_WRITE | {"scheme": {"help": "Convert the model's labels to this tag set."}},
+    ),
+    "score": Command(
+        "Score one annotation against another.",
+        (
+            Argument("reference", "The reference annotation."),
+            Argument("other", "A tagger's, or another annotator's."),
+        ),
+        (*READING, "json"),
+    ),
+    "view": Command(
+        "Write a page with a lane per dimension.",
+        (
+            Argument("source", "The dialogue or dialogues."),
+            Argument("other", "Another annotation to lay over it.", required=False),
+        ),
+        ("output", "sound", *READING, "jobs"),
+        {"output": {"default": REQUIRED, "help": "The .html file to write."}},
+    ),
+    "schemes": Command(
+        "List tag sets, show one, or relate two labels or tag sets.",
+        (
+            Argument(
+                "name",
+                "None, one or two, such as swda, iso:answer or mine.toml.",
+                many=True,
+                required=False,
+            ),
+        ),
+        ("json",),
     ),
     "count": Command(
         "Count functions, with rates, by dialogue, speaker or role.",
@@ -80,7 +143,7 @@ COMMANDS = {
     "convert": Command(
         "Write another file format; with --scheme, another tag set.",
         SOURCES,
-        ("output", "closest", *READING),
+        ("output", "format", "closest", "learn_from", "method", *READING),
         _MUST_WRITE,
     ),
     "check": Command(

@@ -73,7 +73,44 @@ OPTIONS = {
     "seed": Option(int, "The same seed gives the same result.", 0, "N"),
     "jobs": Option(int, "Processes; by default all cores when the work is long.", metavar="N"),
     "scheduler": Option(str, "Send the work to this Dask cluster.", metavar="ADDRESS"),
+    # Models
+    "learner": Option(
+        str, "The cascade's learner: ib1 (default), nb, ripper or linear.", metavar="NAME"
+    ),
+    "first_words": Option(
+        str, "The cascade's words of first and later units (4+4).", metavar="N+N"
+    ),
+    "entities": Option(
+        Several, "The cascade's entities: en, fr, a .toml file or none.", metavar="NAME"
+    ),
+    "roles": Option(bool, "Whether the cascade has a model for each role.", True),
+    "turn_history": Option(
+        str, "none, full, variant1, variant2 or variant3 (default).", metavar="KIND"
+    ),
+    "order": Option(Several, "The cascade's dimensions in order; else searched.", metavar="NAMES"),
+    "encoder": Option(
+        str, "Fine-tune this: shipped, a model, a hub name or a folder.", metavar="NAME"
+    ),
+    "steps": Option(int, "The encoder's training steps.", metavar="N"),
+    "model": Option(Path, "A model from train; else the shipped English one.", metavar="FILE"),
+    "keep_segments": Option(bool, "Label the sources' own segments.", False),
+    "back_off": Option(bool, "Whether to give a more general function when unsure.", True),
+    "why": Option(bool, "Note the rule that fired, or the nearest examples.", False),
+    "verbatim": Option(
+        str, "Whether fillers and repairs are all there: yes, no, auto.", "auto", "ANSWER"
+    ),
+    "recogniser": Option(
+        str, "Whisper for bare recordings: a hub name or a folder.", metavar="NAME"
+    ),
     # Others
+    "format": Option(
+        str, "Write a file each, as json, eaf, TextGrid, …, in the folder -o.", metavar="EXT"
+    ),
+    "learn_from": Option(
+        tuple[str, str], "The same dialogues in both schemes.", metavar="ONE OTHER"
+    ),
+    "method": Option(str, "How to learn a conversion: context, nb or direct.", "context", "KIND"),
+    "sound": Option(bool, "Whether the page holds the recording.", True),
     "output": Option(
         Path, "The file to write; its extension picks the format.", metavar="FILE", short="-o"
     ),
@@ -101,4 +138,5 @@ READING = (
     "speakers",
 )
 LEARNING = ("features", "without", "folds", "links", "preset", "pitch_range", "turn_pause")
+CASCADE = ("learner", "first_words", "entities", "roles", "turn_history", "order")
 RUNNING = ("seed", "jobs", "scheduler", "json")

@@ -47,9 +47,10 @@ def _present(name: str, result: Any, output: Path | None, as_json: bool) -> None
     results = result if isinstance(result, tuple) else (result,)
     if as_json:
         print(json.dumps([record for each in results for record in _records(each)], indent=1))
+    elif name == "train":
+        _say(f"Wrote {output}: a {repr(result).strip('<>')}.")
     elif isinstance(result, list):
-        segments = counted(sum(len(dialogue.segments) for dialogue in result), "segment")
-        _say(f"Wrote {counted(len(result), 'dialogue')} with {segments}.")
+        pass  # dialogues went to their file, and the function said where
     elif isinstance(result, Path):
         print(result)
     elif output is not None and hasattr(result, "shape"):

@@ -159,6 +159,7 @@ def _warn_of_unmeasurable(dialogues: Sequence[Dialogue], dimensions: Sequence[st
     tidied = [dialogue.id for dialogue in dialogues if set(dialogue.unmeasurable) & set(dimensions)]
     if tidied:
         warn(
-            f"Hesitations, repairs and backchannels are not measurable in {listed(tidied, 4)}, whose "
-            "transcript is not verbatim. Restore them in the transcript, and tag it again."
+            f"Some dimensions are not measurable in {listed(tidied, 4)}, because they were left "
+            "unannotated. If `tag` did so, the transcript is not verbatim: restore its fillers, "
+            "repairs and backchannels, and tag it again."
         )

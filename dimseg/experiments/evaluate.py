@@ -20,7 +20,7 @@ from dimseg.experiments.validation import Run, out_of_fold
 from dimseg.schemes import load_scheme
 from dimseg.scoring.folds import TRAINING_ONLY
 from dimseg.scoring.metrics import Confusion
-from dimseg.segmentation import Unit
+from dimseg.segmentation import NONE, Unit
 from dimseg.tagging.learners import BASELINES
 from dimseg.tagging.partial_labels import Labels, sharpened
 from dimseg.tagging.training_data import place_of
@@ -194,6 +194,34 @@ def problems_of(
     return problems
 
 
+def for_every_target(
+    study: Study, problems: Mapping[tuple[str, str], Problem], functions: Mapping[str, Labels]
+) -> dict[tuple[str, str], Labels]:
+    """Predictions by problem, from each unit's predicted function in each dimension."""
+    common = [
+        (study.parent_of[name], functions[name])
+        for name in study.common_dimensions
+        if name in functions
+    ]
+    predicted = {}
+    for (kind, dimension), problem in problems.items():
+        if kind == FUNCTION_TARGET:
+            predicted[kind, dimension] = functions[dimension][problem.rows]
+            continue
+        parts = (
+            {
+                d if kind == DIMENSIONS_TARGET else f"{d}:{own[row]}"
+                for d, own in common
+                if own[row] != NONE
+            }
+            for row in problem.rows
+        )
+        predicted[kind, dimension] = np.array(
+            [";".join(sorted(own)) or NONE for own in parts], dtype=object
+        )
+    return predicted
+
+
 def evaluate(
     study: Study,
     learners: Mapping[str, TableClassifier],
@@ -202,15 +230,16 @@ def evaluate(
     *,
     ablation: bool,
     others: Mapping[str, Mapping[tuple[str, str], Labels]],
+    notes: Sequence[str] = (),
 ) -> Evaluation:
     """``others`` holds out-of-fold labels of classifiers that are no single learner, by problem."""
     partial = [name for name in study.parent_of if name not in study.common_dimensions]
-    notes = (
+    about_tag = (
         [f"The whole tag leaves out {listed(partial)}, which some dialogues lack."]
         if partial and (TAG_TARGET, ALL_DIMENSIONS) in problems
         else []
     )
-    setting = Setting.of(study, problems.values(), notes)
+    setting = Setting.of(study, problems.values(), [*notes, *about_tag])
     left_out = setting.groups if ablation and len(setting.groups) > 1 else ()
     runs = {
         (key, name, group): Run(problem, name, learner, [group] if group else [])

@@ -50,6 +50,7 @@ class Protocol:
         links: str | None = None,
         preset: str | None = None,
         tested: bool = False,
+        whole_dialogues: bool = False,
         turn_pause: float = TURN_PAUSE,
         seed: int = 0,
         jobs: int | None = None,
@@ -68,13 +69,13 @@ class Protocol:
             raise UsageError(
                 f"--folds takes a number from 2, dialogue, speaker, or both as in dialogue:5; not {folds!r}."
             )
-        predicted = "predicted" in (history, boundaries)
+        predicted = whole_dialogues or "predicted" in (history, boundaries)
         kind = "test" if tested else found[1] or ("dialogue" if predicted else "stratified")
         if tested and folds is not None:
             raise UsageError("With --test nothing is cross-validated. Leave out --folds.")
         if predicted and kind not in ("dialogue", "test"):
             raise UsageError(
-                "Predicted history or boundaries need whole dialogues held out: use --folds dialogue."
+                "The cascade, and predicted history or boundaries, need whole dialogues held out: use --folds dialogue."
             )
         if seed < 0 or not turn_pause >= 0:
             raise UsageError("--seed and --turn-pause cannot be negative.")
@@ -83,7 +84,7 @@ class Protocol:
             groups,
             kind,
             int(found[2] or 10),
-            history == "predicted" and "history" in groups,
+            history == "predicted",
             boundaries == "predicted",
             links == "reference",
             preset,

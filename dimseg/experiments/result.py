@@ -29,6 +29,11 @@ class Result(ABC):
 
         return as_text(self)
 
+    def _repr_html_(self) -> str:
+        from dimseg.report.notebook import result_html
+
+        return result_html(self)
+
 
 def plain(value: Any) -> Any:
     value = value.item() if hasattr(value, "item") else value

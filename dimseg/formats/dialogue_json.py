@@ -97,6 +97,7 @@ def _record(dialogue: Dialogue, folder: Path) -> dict[str, Any]:
         "split": dialogue.split,
         "origin": dialogue.origin,
         "unmeasurable": dialogue.unmeasurable,
+        "recognised": dialogue.recognised,
         "dimensions": dialogue.dimensions,
         "speakers": [speaker_record(speaker, folder) for speaker in dialogue.speakers],
         "words": {**columns, "extra": dict(words.extra)},
@@ -132,6 +133,7 @@ def _dialogue(record: dict[str, Any], path: Path) -> Dialogue:
         _optional(record.get("split"), str),
         _optional(record.get("origin"), str),
         _all(record.get("unmeasurable", []), str),
+        bool(record.get("recognised")),
         path,
     )
 

@@ -2,11 +2,12 @@
 
 import re
 from collections.abc import Callable, Collection, Sequence
+from dataclasses import dataclass
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 from dimseg.dialogue import Dialogue
-from dimseg.errors import InputError, UsageError, warn
+from dimseg.errors import InputError, UsageError, counted, warn
 from dimseg.formats import dialogue_json
 from dimseg.formats.base.output import drafts
 from dimseg.formats.base.reading import Reading
@@ -73,39 +74,77 @@ def writer_for(path: Path) -> Writer:
     raise UsageError(f"{path}: the extension picks the format. Use one of {suffixes}.")
 
 
-def file_in(folder: Path, dialogue_id: str, writer: Writer) -> Path:
-    """A dialogue's own file. Its id comes from data, so it must not lead out of the folder."""
-    return folder / (re.sub(r'[\\/:*?"<>|\x00-\x1f]|^\.', "_", dialogue_id)[:200] + writer.suffix)
+@dataclass(frozen=True)
+class Destination:
+    """One file for all dialogues, or with ``file_each`` a folder with a file for each."""
+
+    path: Path
+    writer: Writer
+    file_each: bool
+
+    @classmethod
+    def of(
+        cls, path: Path, format: str | None, dialogues: Sequence[Dialogue], n_unread: int = 0
+    ) -> Self:
+        """A path with no extension is a folder. So is ``out`` of ``out.eaf``, for several dialogues."""
+        if format or path.is_dir() or not path.suffix:
+            writer = writer_for(Path(f"x.{(format or 'json').lstrip('.')}"))
+            destination = cls(path, writer, not path.name.lower().endswith(writer.suffix.lower()))
+        else:
+            destination = cls(path, writer := writer_for(path), False)
+        if not destination.file_each and writer.one_per_file and len(dialogues) + n_unread > 1:
+            destination = cls(path.with_name(path.name[: -len(writer.suffix)]), writer, True)
+        if destination.file_each and len(
+            {str(destination.file_of(d)).casefold() for d in dialogues}
+        ) < len(dialogues):
+            raise InputError(
+                f"{destination.path}: two dialogues would get the same file name. Pick one with --only."
+            )
+        return destination
+
+    def file_of(self, dialogue: Dialogue) -> Path:
+        """Its id comes from data, so it must not lead out of the folder."""
+        name = re.sub(r'[\\/:*?"<>|\x00-\x1f]|^\.', "_", dialogue.id)[:200]
+        return self.path / (name + self.writer.suffix) if self.file_each else self.path
+
+    def write(self, dialogues: Sequence[Dialogue], inputs: Collection[Path] = ()) -> None:
+        """A segment table gets its word table beside it."""
+        jobs = {}
+        for held in [[each] for each in dialogues] if self.file_each else [list(dialogues)]:
+            path = self.file_of(held[0])
+            jobs[path] = (self.writer.write, held)
+            if self.writer.write is segment_table.write and _needs_word_table(held, path, inputs):
+                jobs[segment_table.words_beside(path)] = (word_table.write, held)
+        with drafts(list(jobs), inputs) as written:
+            for draft, (target, (write, held)) in track(
+                zip(written, jobs.items(), strict=True), "Writing", len(jobs)
+            ):
+                write(held, draft, target.parent)
+
+    def report_losses(self, dialogues: Sequence[Dialogue]) -> None:
+        if lost := [name for name in self.writer.loses if any(map(_CONTENTS[name], dialogues))]:
+            warn(
+                f"{self.path}: this format cannot hold {', '.join(lost)}. A .json file holds everything."
+            )
+
+    def summary(self, dialogues: Sequence[Dialogue]) -> str:
+        segments = counted(sum(len(dialogue.segments) for dialogue in dialogues), "segment")
+        where = f"a file each in {self.path}" if self.file_each else str(self.path)
+        if self.writer.write is segment_table.write and not self.file_each:
+            where += f", with the words in {segment_table.words_beside(self.path).name}"
+        return f"Wrote {counted(len(dialogues), 'dialogue')} with {segments} to {where}."
 
 
 def write_dialogues(
-    dialogues: Sequence[Dialogue], path: Path, inputs: Collection[Path] = ()
-) -> list[Path]:
-    """Returns the files written.
-
-    A segment table gets its word table beside it. Where a format holds one dialogue and there are
-    several, ``out.eaf`` stands for a folder ``out`` with a file for each.
-    """
-    writer = writer_for(path)
-    jobs = {path: (writer.write, dialogues)}
-    if writer.one_per_file and len(dialogues) > 1:
-        folder = (
-            path.with_name(path.name[: -len(writer.suffix)]) if path.name[0] != "." else path.parent
-        )
-        jobs = {file_in(folder, each.id, writer): (writer.write, [each]) for each in dialogues}
-        if len({str(each).casefold() for each in jobs}) < len(dialogues):
-            raise InputError(
-                f"{folder}: two dialogues would get the same file name. Pick one with --only."
-            )
-    elif writer.write is segment_table.write and _needs_word_table(dialogues, path, inputs):
-        jobs[segment_table.words_beside(path)] = (word_table.write, dialogues)
-    with drafts(list(jobs), inputs) as written:
-        pending = zip(written, jobs.items(), strict=True)
-        for draft, (target, (write, held)) in track(pending, "Writing", len(jobs)):
-            write(held, draft, target.parent)
-    if lost := [name for name in writer.loses if any(map(_CONTENTS[name], dialogues))]:
-        warn(f"{path}: this format cannot hold {', '.join(lost)}. A .json file holds everything.")
-    return list(jobs)
+    dialogues: Sequence[Dialogue],
+    path: Path,
+    inputs: Collection[Path] = (),
+    format: str | None = None,
+) -> Destination:
+    destination = Destination.of(path, format, dialogues)
+    destination.write(dialogues, inputs)
+    destination.report_losses(dialogues)
+    return destination
 
 
 def _needs_word_table(dialogues: Sequence[Dialogue], path: Path, inputs: Collection[Path]) -> bool:

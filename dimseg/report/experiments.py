@@ -40,11 +40,15 @@ def comparison_blocks(result: Comparison) -> Iterator[Block]:
     yield comparison_key(result)
     for each in result.dimensions:
         yield from dimension_blocks(each, result.by_time)
+    yield from unsupplied_blocks(result)
+    yield Paragraph(result.finding, "finding")
+
+
+def unsupplied_blocks(result: Comparison) -> Iterator[Block]:
     for name in result.unsupplied:
         yield Paragraph(
             f"{name}: in the paper's table, but this corpus has no such segments.", "note"
         )
-    yield Paragraph(result.finding, "finding")
 
 
 def comparison_key(result: Comparison) -> Paragraph:

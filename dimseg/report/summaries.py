@@ -9,6 +9,7 @@ import pandas as pd
 from dimseg.corpora import example
 from dimseg.errors import counted, listed
 from dimseg.experiments.check import Check, sound_of, timing
+from dimseg.experiments.scheme_tables import SchemeTable
 from dimseg.report.blocks import Block, Grid, Heading, Paragraph
 
 _MOST_DIALOGUES = 20
@@ -102,3 +103,13 @@ def frame_blocks(frame: pd.DataFrame) -> Iterator[Block]:
 
 def _cell(value: Any) -> str:
     return "" if pd.isna(value) else f"{value:.2f}" if isinstance(value, float) else str(value)
+
+
+def scheme_blocks(result: SchemeTable) -> Iterator[Block]:
+    yield Heading(result.title)
+    if len(result.rows) == 1:
+        for name in result.shown:
+            if result.rows[0][name]:
+                yield Paragraph(f"{name.replace('_', ' ')}: {result.rows[0][name]}")
+    else:
+        yield from frame_blocks(pd.DataFrame(result.rows)[list(result.shown)])

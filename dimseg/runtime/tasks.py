@@ -42,6 +42,12 @@ def run_tasks(
     return list(track(results, description, len(arguments)))
 
 
+def usable_cores(jobs: int | None) -> int:
+    from joblib import effective_n_jobs
+
+    return effective_n_jobs(jobs or -1)
+
+
 def check_jobs(jobs: int | None) -> None:
     if jobs == 0:
         raise UsageError("--jobs takes a number of processes, or -1 for all cores; not 0.")

@@ -3,8 +3,8 @@
 from collections import Counter
 from collections.abc import Callable, Sequence
 
+from dimseg.conversion.matching import phrases_of
 from dimseg.dialogue import Dialogue
-from dimseg.formats.base.alignment import spelling
 
 _PHRASE_WORDS = 6
 _FEWEST_PHRASES = 40
@@ -24,7 +24,7 @@ def repeated(
     holders: dict[tuple[str, ...], list[int]] = {}
     sizes = []
     for index, dialogue in enumerate(every):
-        phrases = _phrases(dialogue)
+        phrases = phrases_of(dialogue, _PHRASE_WORDS)
         sizes.append(len(phrases))
         shared = Counter(other for phrase in phrases for other in holders.get(phrase, ()))
         for other, count in shared.most_common(5) if index >= len(kept) else ():
@@ -41,11 +41,3 @@ def repeated(
                 if len(holders.setdefault(phrase, [])) < 20:  # a stock phrase says nothing
                     holders[phrase].append(index)
     return found
-
-
-def _phrases(dialogue: Dialogue) -> set[tuple[str, ...]]:
-    words, phrases = dialogue.words, set()
-    for own in words.by_speaker.values():
-        spoken = [spelling(words.text[at]) for at in own[~words.vocal[own]][:400].tolist()]
-        phrases.update(zip(*(spoken[skip:] for skip in range(_PHRASE_WORDS)), strict=False))
-    return phrases

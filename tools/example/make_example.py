@@ -21,7 +21,9 @@ from tools.script_markup import read_script
 
 RATE = 16_000
 VOICES = {"A": ("English (Great Britain)", "Female2"), "B": ("English (America)", "Male3")}
-DIMENSIONS = tuple(name for name in list(load_scheme("iso").dimensions)[:9] if not name.startswith("partner"))
+DIMENSIONS = tuple(
+    name for name in list(load_scheme("iso").dimensions)[:9] if not name.startswith("partner")
+)
 PRONOUNCED = {"um": "umm", "mm-hmm": "uhm-hum"}
 
 
@@ -39,27 +41,41 @@ def phrases(transcript: Transcript, line: list[int]) -> Iterator[list[int]]:
             phrase = []
 
 
-def spoken(texts: list[str], speaker: str, random: np.random.Generator) -> tuple[NDArray[Any], list[float]]:
+def spoken(
+    texts: list[str], speaker: str, random: np.random.Generator
+) -> tuple[NDArray[Any], list[float]]:
     """A phrase's samples, and the times at which its words begin and its last ends."""
     filler = texts[0].lower().strip(",.") in ("um", "uh")
     synthesiser = call("Create SpeechSynthesizer", *VOICES[speaker])
     pace = (100 if filler else 175) * random.uniform(0.9, 1.1)
     pitch = random.uniform(0.92, 1.08) * (0.9 if filler else 1.0)
-    call(synthesiser, "Speech output settings", RATE, 0.0, pitch, 0.4 if filler else 1.3, pace, "IPA")
+    call(
+        synthesiser, "Speech output settings", RATE, 0.0, pitch, 0.4 if filler else 1.3, pace, "IPA"
+    )
     said = " ".join(PRONOUNCED.get(text.lower().strip(",."), text) for text in texts)
     made = {type(each).__name__: each for each in call(synthesiser, "To Sound", said, True)}
     samples, grid = made["Sound"].values[0], made["TextGrid"]
     loud = np.flatnonzero(np.abs(samples) > 0.003)
     first, last = loud[0] / RATE, loud[-1] / RATE
     numbers = range(1, call(grid, "Get number of intervals", 3) + 1)
-    starts = [call(grid, "Get start time of interval", 3, n) for n in numbers if call(grid, "Get label of interval", 3, n).strip()]
+    starts = [
+        call(grid, "Get start time of interval", 3, n)
+        for n in numbers
+        if call(grid, "Get label of interval", 3, n).strip()
+    ]
     if len(texts) > 1 and (len(starts) != len(texts) or (np.diff([*starts, last]) < 0.03).any()):
         # The synthesiser ran two words together, so say the phrase in two halves.
         half = len(texts) // 2
-        (head, early), (tail, late) = (spoken(part, speaker, random) for part in (texts[:half], texts[half:]))
+        (head, early), (tail, late) = (
+            spoken(part, speaker, random) for part in (texts[:half], texts[half:])
+        )
         return np.concatenate([head, tail]), early[:-1] + [len(head) / RATE + time for time in late]
     inner = starts[1:] if len(texts) > 1 else []
-    return samples[loud[0] : loud[-1]] * (0.35 if filler else 0.6), [0.0, *(time - first for time in inner), last - first]
+    return samples[loud[0] : loud[-1]] * (0.35 if filler else 0.6), [
+        0.0,
+        *(time - first for time in inner),
+        last - first,
+    ]
 
 
 def build(script: Path, random: np.random.Generator) -> Dialogue:
@@ -76,14 +92,19 @@ def build(script: Path, random: np.random.Generator) -> Dialogue:
             start = round(clock * RATE)
             sound[start : start + len(samples), list(VOICES).index(speaker)] += samples
             for word, opening, closing in zip(phrase, edges, edges[1:], strict=False):
-                transcript.start[word], transcript.end[word] = round(clock + opening, 3), round(clock + closing, 3)
+                transcript.start[word], transcript.end[word] = (
+                    round(clock + opening, 3),
+                    round(clock + closing, 3),
+                )
             clock += edges[-1] + random.uniform(0.06, 0.25)
         clock += 0.45 * backchannel
     audio = example.FOLDER / f"{name}.ogg"
     with soundfile.SoundFile(audio, "w", RATE, 2, compression_level=0.9) as file:
         for start in range(0, round((clock + 0.3) * RATE), RATE):
             file.write(sound[start : start + RATE])
-    speakers = tuple(Speaker(label, audio=audio, channel=number) for number, label in enumerate(VOICES, 1))
+    speakers = tuple(
+        Speaker(label, audio=audio, channel=number) for number, label in enumerate(VOICES, 1)
+    )
     return transcript.dialogue(scheme="iso", dimensions=DIMENSIONS, speakers=speakers)
 
 

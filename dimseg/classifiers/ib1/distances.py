@@ -43,14 +43,22 @@ def count_neighbours(
     distances = np.empty(n_stored)
     radii = np.empty(n_rings)
     for query in range(len(counts)):
-        _sparse_distances(stored, queries, query, weights, distances)
-        for start in range(0, n_stored, _BLOCK):  # a block stays in the processor's cache
-            _add_dense(stored, queries, query, weights, start, distances[start : start + _BLOCK])
+        distances_from(stored, queries, query, weights, distances)
         for ring in range(n_rings):
             radii[ring] = np.inf
         for row in range(n_stored):
             if distances[row] <= radii[-1] + _SAME_DISTANCE:
                 _enter(distances[row], labels[row], radii, counts[query])
+
+
+@njit(cache=True)
+def distances_from(
+    stored: Instances, queries: Instances, query: int, weights: NDArray[Any], out: NDArray[Any]
+) -> None:
+    """Fill ``out`` with one query's distance from every stored instance."""
+    _sparse_distances(stored, queries, query, weights, out)
+    for start in range(0, len(out), _BLOCK):  # a block stays in the processor's cache
+        _add_dense(stored, queries, query, weights, start, out[start : start + _BLOCK])
 
 
 @njit(cache=True, inline="always")

@@ -66,6 +66,22 @@ class IB1(TableClassifier):
         votes = self._votes(self._table(X))
         return votes / votes.sum(axis=1, keepdims=True)
 
+    def kneighbors(
+        self, X: Any, n_neighbors: int = 1
+    ) -> tuple[NDArray[np.float64], NDArray[np.intp]]:
+        """The distances and indices of each row's nearest training instances, nearest first."""
+        from dimseg.classifiers.ib1.distances import distances_from
+
+        table = self._table(X)
+        queries, every = self._instances(table, by_column=False), np.empty(len(self.labels_))
+        shape = (len(table), min(n_neighbors, len(every)))
+        distances, indices = np.empty(shape), np.empty(shape, dtype=np.intp)
+        for query in range(len(table)):
+            distances_from(self.stored_, queries, query, self.column_weights_, every)
+            indices[query] = np.argsort(every, kind="stable")[:n_neighbors]
+            distances[query] = every[indices[query]]
+        return distances.clip(0), indices
+
     def _fit(self, table: Table, labels: NDArray[np.intp]) -> None:
         require(isinstance(self.k, Integral) and self.k >= 1, "k", self.k, "a positive integer")
         gain, ratio = information(table, labels)

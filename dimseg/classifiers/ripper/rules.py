@@ -1,5 +1,6 @@
 """Induced rules, as people read them and as they are applied."""
 
+import html
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any, Literal
@@ -76,6 +77,15 @@ class RuleList:
 
     def __str__(self) -> str:
         return "\n".join(map(str, self.rules))
+
+    def _repr_html_(self) -> str:
+        cells = (
+            (" and ".join(map(str, r.conditions)) or "otherwise", r.label, r.covered, r.errors)
+            for r in self
+        )
+        rows = ("".join(f"<td>{html.escape(str(cell))}</td>" for cell in row) for row in cells)
+        header = "<th>if</th><th>then</th><th>covered</th><th>errors</th>"
+        return f"<table>{''.join(f'<tr>{row}</tr>' for row in (header, *rows))}</table>"
 
     def first_match(self, table: Table) -> NDArray[np.intp]:
         """For each row, the index of the rule that decides it."""

@@ -52,6 +52,7 @@ def read(file: SourceFile, reading: Reading) -> list[Dialogue]:
             segments=tuple(_with_ids(segments)),
             dimensions=tuple(name for name in dimensions if own and name not in unannotated),
             speakers=tuple(_speakers(layout, own, segments)),
+            unmeasurable=tuple(sorted(unannotated - {*dimensions, "", word_table.EVERY_DIMENSION})),
             source=file.path,
         )
         _check_text(layout, own, dialogue)

@@ -115,7 +115,11 @@ def _columns(dialogue: Dialogue, dimensions: list[str]) -> dict[str, Any]:
     if dialogue.utterances:
         numbers = {at: number for number, unit in enumerate(dialogue.utterances) for at in unit}
         columns["uniform"] = [numbers.get(position) for position in range(len(words))]
-    missing = "|".join(name for name in dimensions if name not in dialogue.dimensions)
+    missing = "|".join(
+        name
+        for name in dict.fromkeys([*dimensions, *dialogue.unmeasurable])
+        if name not in dialogue.dimensions
+    )
     if missing or dialogue.unlabelled:
         skipped = set(dialogue.unlabelled)
         columns["unannotated"] = [

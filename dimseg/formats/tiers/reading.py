@@ -97,6 +97,11 @@ class _TieredDialogue:
             utterances=tuple(utterances),
             unlabelled=tuple(sorted(set(unlabelled))),
             tiers=tuple(kept),
+            unmeasurable=tuple(
+                dict.fromkeys(
+                    str(r.name) for _, r in self._of("dimension") if r.name not in dimensions
+                )
+            ),
             source=self.file.path,
         )
         return _following_words(

@@ -55,6 +55,10 @@ def tiers_of(dialogue: Dialogue, digits: int = 9) -> list[RawTier]:
         tiers.append(
             RawTier(f"{speaker} - words{f' ({note})' if note and own else ''}", spoken, speaker)
         )
+        tiers += [
+            RawTier(f"{speaker} - {_tier_name(name)}", [], speaker)
+            for name in dialogue.unmeasurable
+        ]
         for dimension in dialogue.dimensions:
             name = (
                 f"{speaker} - {_tier_name(dimension)}{'' if dimension in used else f' ({EMPTY})'}"

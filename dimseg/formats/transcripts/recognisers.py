@@ -41,7 +41,7 @@ def read(file: SourceFile, reading: Reading) -> list[Dialogue]:
         ) from error
     if not named:
         take_speakers(transcript, reading)
-    return [transcript.dialogue()]
+    return [transcript.dialogue(recognised=True)]
 
 
 def _unit(data: dict[str, Any], segments: list[Any]) -> float:

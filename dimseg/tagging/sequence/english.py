@@ -7,12 +7,12 @@ from typing import Any
 
 from dimseg.dialogue import Words
 
-# Under a third of these would be remarkable for English: conversation has about 40%.
+# About 40% of the words of English conversation are on the list of common ones.
 _LEAST_COMMON_SHARE = 0.12
 _FEWEST_WORDS_FOR_LANGUAGE = 20
-# Verbatim talk has 2 to 5 fillers in 100 words; recognisers leave under 0.4.
-_LEAST_FILLER_SHARE = 0.005
-_FEWEST_WORDS_FOR_FILLERS = 60
+# Verbatim talk has several fillers and hums in 100 words; recognisers leave about half of one.
+_LEAST_NOISE_SHARE = 0.009
+_FEWEST_WORDS_FOR_NOISES = 150
 
 
 @cache
@@ -30,7 +30,11 @@ def usual_spelling(token: str) -> str:
 
 
 def _spoken(words: Words) -> list[str]:
-    return [usual_spelling(token) for token, vocal in zip(words.tokens, words.vocal, strict=True) if not vocal]
+    return [
+        usual_spelling(token)
+        for token, vocal in zip(words.tokens, words.vocal, strict=True)
+        if not vocal
+    ]
 
 
 def is_plainly_not_english(words: Words) -> bool:
@@ -39,8 +43,11 @@ def is_plainly_not_english(words: Words) -> bool:
     return enough and sum(token in common for token in spoken) < _LEAST_COMMON_SHARE * len(spoken)
 
 
-def is_tidied(words: Words) -> bool:
-    """Whether so much talk has so few fillers that someone, or a recogniser, has removed them."""
-    spoken = _spoken(words)
-    fillers = sum(token in ("uh", "um") for token in spoken)
-    return len(spoken) >= _FEWEST_WORDS_FOR_FILLERS and fillers < _LEAST_FILLER_SHARE * len(spoken)
+def is_tidied(words: Words, *, suspected: bool = False) -> bool:
+    """Whether someone, or a recogniser, has removed the fillers.
+
+    A short text may lack them by chance, so it counts only if it is ``suspected`` already.
+    """
+    spoken, noises = _spoken(words), set(_lists()["noises"])
+    enough = suspected or len(spoken) >= _FEWEST_WORDS_FOR_NOISES
+    return enough and sum(token in noises for token in spoken) < _LEAST_NOISE_SHARE * len(spoken)

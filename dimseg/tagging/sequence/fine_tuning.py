@@ -35,33 +35,55 @@ class _Text:
     weight: float
 
 
-def _texts(dialogues: Sequence[Dialogue], weights: Sequence[float], outputs: Outputs, tokenizer: Any) -> list[_Text]:
+def _texts(
+    dialogues: Sequence[Dialogue], weights: Sequence[float], outputs: Outputs, tokenizer: Any
+) -> list[_Text]:
     texts, open_labels, known = [], OpenLabels(dialogues), dict[str, list[int]]()
-    for dialogue, weight in track(zip(dialogues, weights, strict=True), "Preparing", len(dialogues)):
-        timed = [(dialogue, 1 - _UNTIMED_SHARE), (as_typed(dialogue), _UNTIMED_SHARE)] if dialogue.words.timed else []
+    for dialogue, weight in track(
+        zip(dialogues, weights, strict=True), "Preparing", len(dialogues)
+    ):
+        timed = (
+            [(dialogue, 1 - _UNTIMED_SHARE), (as_typed(dialogue), _UNTIMED_SHARE)]
+            if dialogue.words.timed
+            else []
+        )
         for variant, share in timed or [(dialogue, 1.0)]:
             if len(view := view_of(variant)):
                 pieces = Pieces.of(view, tokenizer, known)
-                given = view.with_boundaries(variant.utterances or [s.words for s in variant.segments])
+                given = view.with_boundaries(
+                    variant.utterances or [s.words for s in variant.segments]
+                )
                 allowed = outputs.allowed(variant, open_labels)[view.positions]
                 texts.append(_Text(view, given, pieces, allowed, weight * share * len(pieces)))
     return texts
 
 
-def _batch(texts: Sequence[_Text], outputs: Outputs, random: np.random.Generator, given_share: float) -> list[NDArray[Any]]:
+def _batch(
+    texts: Sequence[_Text], outputs: Outputs, random: np.random.Generator, given_share: float
+) -> list[NDArray[Any]]:
     """Windows run on from one short dialogue into another, so none needs padding."""
     shares = np.array([text.weight for text in texts])
     columns: tuple[list[Any], ...] = ([], [], [])
     for _ in range(WINDOWS_PER_STEP):
-        given, bare, room = random.random() < given_share, random.random() < _UNPUNCTUATED_SHARE, WINDOW
+        given, bare, room = (
+            random.random() < given_share,
+            random.random() < _UNPUNCTUATED_SHARE,
+            WINDOW,
+        )
         while room:
             text = texts[random.choice(len(texts), p=shares / shares.sum())]
             # Starts beyond the ends are pulled in, so a dialogue's edges are seen as often as its middle.
             last = max(len(text.pieces) - room, 0)
             start = int(np.clip(random.integers(-room // 2, last + room // 2 + 1), 0, last))
-            ids, cues = (part[:room] for part in text.pieces.window(text.given if given else text.view, start))
+            ids, cues = (
+                part[:room]
+                for part in text.pieces.window(text.given if given else text.view, start)
+            )
             words = text.pieces.word_of[start : start + len(ids)]
-            allowed = text.allowed[words] | (text.pieces.first[words] != np.arange(start, start + len(ids)))[:, None]
+            allowed = (
+                text.allowed[words]
+                | (text.pieces.first[words] != np.arange(start, start + len(ids)))[:, None]
+            )
             if bare:
                 column = CUES.index("punctuation")
                 cues[:, column] -= text.view.cues[words, column]
@@ -104,13 +126,26 @@ def fine_tune(
     device = "cuda" if torch.cuda.is_available() else "cpu"
     network.to(device).train()
     network.encoder.get_input_embeddings().requires_grad_(False)
-    trained = [(name.startswith("encoder."), value) for name, value in network.named_parameters() if value.requires_grad]
-    rates = {True: _ENCODER_RATE * min(384 / network.encoder.config.hidden_size, 1) ** 2, False: _NEW_RATE}
-    groups = [{"params": [value for old, value in trained if old == kind], "lr": rate} for kind, rate in rates.items()]
+    trained = [
+        (name.startswith("encoder."), value)
+        for name, value in network.named_parameters()
+        if value.requires_grad
+    ]
+    rates = {
+        True: _ENCODER_RATE * min(384 / network.encoder.config.hidden_size, 1) ** 2,
+        False: _NEW_RATE,
+    }
+    groups = [
+        {"params": [value for old, value in trained if old == kind], "lr": rate}
+        for kind, rate in rates.items()
+    ]
     optimiser = torch.optim.AdamW(groups, betas=(0.9, 0.98), weight_decay=0.02, fused=True)
 
     digest = hashlib.sha256(repr((steps, seed, outputs, given_share, list(weights))).encode())
-    for values in (*(part for text in texts for part in (text.pieces.ids, text.allowed)), trained[0][1].detach().cpu().numpy()):
+    for values in (
+        *(part for text in texts for part in (text.pieces.ids, text.allowed)),
+        trained[0][1].detach().cpu().numpy(),
+    ):
         digest.update(values.tobytes())
     checkpoint, done = checkpoints / f"{digest.hexdigest()[:24]}.pt", 0
     if checkpoint.exists():
@@ -125,7 +160,9 @@ def fine_tune(
         batch = _batch(texts, outputs, np.random.default_rng([seed, step]), given_share)
         ids, cues, allowed = (torch.from_numpy(part).to(device) for part in batch)
         for group, rate in zip(optimiser.param_groups, rates.values(), strict=True):
-            group["lr"] = rate * min((step + 1) / (0.04 * steps + 1), (steps - step) / (0.8 * steps), 1.0)
+            group["lr"] = rate * min(
+                (step + 1) / (0.04 * steps + 1), (steps - step) / (0.8 * steps), 1.0
+            )
         with torch.autocast(device, torch.bfloat16, enabled=fast_halves):
             logits = network(ids, cues)
         _loss(logits.float().flatten(0, 1), allowed, outputs).backward()
@@ -134,7 +171,17 @@ def fine_tune(
         optimiser.zero_grad()
         if (step + 1) % _STEPS_BETWEEN_CHECKPOINTS == 0:
             checkpoints.mkdir(parents=True, exist_ok=True)
-            state = {"network": network.state_dict(), "optimiser": optimiser.state_dict(), "done": step + 1}
+            state = {
+                "network": network.state_dict(),
+                "optimiser": optimiser.state_dict(),
+                "done": step + 1,
+            }
             torch.save(state, checkpoint.with_suffix(".part"))
             checkpoint.with_suffix(".part").replace(checkpoint)
     network.eval()
+
+
+def default_steps(dialogues: Sequence[Dialogue]) -> int:
+    """About eight passes over the words, within bounds."""
+    words = sum(len(dialogue.words) for dialogue in dialogues)
+    return int(np.clip(8 * words / (WINDOW * WINDOWS_PER_STEP), 60, 3000))

@@ -66,7 +66,10 @@ class Network(nn.Module):
 def exported(network: Network) -> bytes:
     """ONNX with 8-bit weights, each still under its name so that training can go on from it."""
     network = network.cpu().eval()
-    sample = (torch.zeros(2, WINDOW, dtype=torch.long), torch.zeros(2, WINDOW, N_CUES, dtype=torch.long))
+    sample = (
+        torch.zeros(2, WINDOW, dtype=torch.long),
+        torch.zeros(2, WINDOW, N_CUES, dtype=torch.long),
+    )
     axes = {name: {0: "windows", 1: "pieces"} for name in ("ids", "cues", "logits")}
     with tempfile.TemporaryDirectory() as scratch, warnings.catch_warnings(action="ignore"):
         full, small = Path(scratch, "full.onnx"), Path(scratch, "small.onnx")
@@ -77,13 +80,28 @@ def exported(network: Network) -> bytes:
         model = onnx.load(full)
         _name_transposed_weights(model, network)
         # Seven bits keep the products from overflowing on processors without VNNI.
-        quantize_dynamic(model, small, ["MatMul", "Gather"], per_channel=True, reduce_range=True, weight_type=QuantType.QInt8)
+        quantize_dynamic(
+            model,
+            small,
+            ["MatMul", "Gather"],
+            per_channel=True,
+            reduce_range=True,
+            weight_type=QuantType.QInt8,
+        )
         return small.read_bytes()
 
 
 def _name_transposed_weights(model: Any, network: Network) -> None:
-    names = {value.detach().T.contiguous().numpy().tobytes(): name for name, value in network.named_parameters() if value.ndim == 2}
-    renamed = {t.name: names[t.raw_data] + _TRANSPOSED for t in model.graph.initializer if t.raw_data in names and "::" in t.name}
+    names = {
+        value.detach().T.contiguous().numpy().tobytes(): name
+        for name, value in network.named_parameters()
+        if value.ndim == 2
+    }
+    renamed = {
+        t.name: names[t.raw_data] + _TRANSPOSED
+        for t in model.graph.initializer
+        if t.raw_data in names and "::" in t.name
+    }
     for tensor in model.graph.initializer:
         tensor.name = renamed.get(tensor.name, tensor.name)
     for node in model.graph.node:
@@ -93,13 +111,20 @@ def _name_transposed_weights(model: Any, network: Network) -> None:
 def restored(graph: bytes, config: dict[str, Any], n_outputs: int) -> Network:
     """The network of an export, as nearly as its 8-bit weights allow."""
     settings = {key: value for key, value in config.items() if key != "auto_map"}
-    network = Network(AutoModel.from_config(AutoConfig.for_model(**settings), **ENCODER_SETTINGS), n_outputs)
-    stored = {t.name: onnx.numpy_helper.to_array(t) for t in onnx.load_from_string(graph).graph.initializer}
+    network = Network(
+        AutoModel.from_config(AutoConfig.for_model(**settings), **ENCODER_SETTINGS), n_outputs
+    )
+    stored = {
+        t.name: onnx.numpy_helper.to_array(t)
+        for t in onnx.load_from_string(graph).graph.initializer
+    }
 
     def weights(name: str) -> Any:
         if f"{name}_quantized" not in stored:
             return stored.get(name)
-        return (stored[f"{name}_quantized"].astype(np.float32) - stored[f"{name}_zero_point"]) * stored[f"{name}_scale"]
+        return (
+            stored[f"{name}_quantized"].astype(np.float32) - stored[f"{name}_zero_point"]
+        ) * stored[f"{name}_scale"]
 
     with torch.no_grad():
         for name, parameter in network.named_parameters():
@@ -110,3 +135,11 @@ def restored(graph: bytes, config: dict[str, Any], n_outputs: int) -> Network:
             else:
                 raise KeyError(name)
     return network
+
+
+def replace_heads(network: Network, n_outputs: int, kept: dict[int, int]) -> None:
+    """New outputs; ``kept`` gives for some of them the old output to start from."""
+    old, network.heads = network.heads, nn.Linear(network.heads.in_features, n_outputs)
+    with torch.no_grad():
+        network.heads.weight[list(kept)] = old.weight[list(kept.values())]
+        network.heads.bias[list(kept)] = old.bias[list(kept.values())]

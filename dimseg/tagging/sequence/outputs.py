@@ -35,7 +35,12 @@ class Outputs:
 
     @classmethod
     def of(cls, dialogues: Sequence[Dialogue]) -> Self:
-        used = {(s.dimension, s.function) for dialogue in dialogues for s in dialogue.segments if s.words}
+        used = {
+            (s.dimension, s.function)
+            for dialogue in dialogues
+            for s in dialogue.segments
+            if s.words
+        }
         names = dict.fromkeys(name for dialogue in dialogues for name in dialogue.dimensions)
         found = {name: sorted(f for dimension, f in used if dimension == name) for name in names}
         return cls({name: functions for name, functions in found.items() if functions})
@@ -57,7 +62,9 @@ class Outputs:
         """The (n_words, size) targets, by position in the dialogue."""
         allowed = np.ones((len(dialogue.words), self.size), dtype=bool)
         # Without a disfluency layer, an act still holds the words that such a layer would take out.
-        uncleared = any(name in self.functions and name not in dialogue.dimensions for name in DISFLUENCY)
+        uncleared = any(
+            name in self.functions and name not in dialogue.dimensions for name in DISFLUENCY
+        )
         for dimension in (name for name in self.functions if name in dialogue.dimensions):
             membership, link, source = _choices(dialogue, dimension)
             in_hull = source >= 0
@@ -68,10 +75,14 @@ class Outputs:
             allowed[in_hull, self.columns(dimension, LINK)] = np.eye(3, dtype=bool)[link[in_hull]]
             functions = self.functions[dimension]
             possible = {
-                name: np.isin(functions, [name, *open_labels.below(dialogue.origin, dimension, name)])
+                name: np.isin(
+                    functions, [name, *open_labels.below(dialogue.origin, dimension, name)]
+                )
                 for name in {segment.function for segment in dialogue.segments}
             }
-            rows = np.array([possible[segment.function] for segment in dialogue.segments]).reshape(-1, len(functions))
+            rows = np.array([possible[segment.function] for segment in dialogue.segments]).reshape(
+                -1, len(functions)
+            )
             rows[~rows.any(axis=1)] = True  # a function that this model does not have
             allowed[in_hull, self.columns(dimension, FUNCTION)] = rows[source[in_hull]]
         allowed[list(dialogue.unlabelled)] = True
@@ -95,7 +106,9 @@ def _choices(dialogue: Dialogue, dimension: str) -> tuple[NDArray[np.intp], ...]
     return membership, link, source
 
 
-def _hulls(dialogue: Dialogue, segments: Mapping[int, Segment], *, extend: bool) -> dict[int, NDArray[np.intp]]:
+def _hulls(
+    dialogue: Dialogue, segments: Mapping[int, Segment], *, extend: bool
+) -> dict[int, NDArray[np.intp]]:
     """With ``extend``, a segment that is alone in its utterance has all of it as its hull."""
     words, rank = dialogue.words, dialogue.words.own_rank
     utterance_of = {at: unit for unit in dialogue.utterances for at in unit} if extend else {}

@@ -32,7 +32,9 @@ class Pieces:
         new = [token for token in dict.fromkeys(view.tokens) if token not in known]
         # An apostrophe or hyphen would be a piece of its own that says nothing.
         texts = [" " + (token.replace("'", " ").replace("-", " ").strip() or "?") for token in new]
-        for token, encoded in zip(new, tokenizer.encode_batch(texts, add_special_tokens=False), strict=True):
+        for token, encoded in zip(
+            new, tokenizer.encode_batch(texts, add_special_tokens=False), strict=True
+        ):
             known[token] = encoded.ids[:_MOST_PIECES] or [0]
         sizes = np.array([len(known[token]) for token in view.tokens], dtype=np.intp)
         ids = np.array([piece for token in view.tokens for piece in known[token]], dtype=np.int64)
@@ -41,7 +43,9 @@ class Pieces:
     def window(self, view: View, start: int) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
         """The ids from ``start`` on, and their cues as rows of one table of embeddings."""
         words = self.word_of[start : start + WINDOW]
-        _, first_seen, speaker = np.unique(view.speakers[words], return_index=True, return_inverse=True)
+        _, first_seen, speaker = np.unique(
+            view.speakers[words], return_index=True, return_inverse=True
+        )
         slot = np.minimum(np.argsort(np.argsort(first_seen))[speaker], CUE_VALUES - 1)
         begins_word = self.first[words] == np.arange(start, start + len(words))
         cues = np.column_stack([view.cues[words], slot, begins_word]).astype(np.int64)

@@ -85,7 +85,9 @@ def view_of(dialogue: Dialogue) -> View:
         cues["other_after"][own] = 1 + (np.diff(own, append=len(bare) + 1) > 1)
     _add_text_cues(cues, bare)
     for turn in found:
-        cues["turn_length"][list(turn)] = 1 + np.searchsorted(_TURN_LENGTHS, len(turn), side="right")
+        cues["turn_length"][list(turn)] = 1 + np.searchsorted(
+            _TURN_LENGTHS, len(turn), side="right"
+        )
         cues["place_in_turn"][turn[0]] += 1
         cues["place_in_turn"][turn[-1]] += 2
     if bare.timed and 2 * bare.estimated.sum() < len(bare):
@@ -96,13 +98,17 @@ def view_of(dialogue: Dialogue) -> View:
 
 
 def _add_text_cues(cues: dict[str, NDArray[np.uint8]], words: Words) -> None:
-    marks = np.array([_MARKS.get(text.rstrip("\"')\u201d")[-1:], 1) for text in words.text], dtype=np.uint8)
+    marks = np.array(
+        [_MARKS.get(text.rstrip("\"')\u201d")[-1:], 1) for text in words.text], dtype=np.uint8
+    )
     if (marks > 1).sum() > 0.03 * len(words):
         cues["punctuation"][:] = marks
     cues["cut_off"][:] = [token.endswith("-") for token in words.tokens]
 
 
-def _add_repeats(cues: dict[str, NDArray[np.uint8]], own: NDArray[np.intp], tokens: list[str]) -> None:
+def _add_repeats(
+    cues: dict[str, NDArray[np.uint8]], own: NDArray[np.intp], tokens: list[str]
+) -> None:
     """A repair mostly copies what it replaces, so say how far off the same word comes again."""
     codes = np.unique(np.array(tokens, dtype=object), return_inverse=True)[1]
     for distance in range(min(_REPEAT_REACH, len(own) - 1), 0, -1):
@@ -112,22 +118,33 @@ def _add_repeats(cues: dict[str, NDArray[np.uint8]], own: NDArray[np.intp], toke
         cues["pair_again"][own[same[:-1][np.diff(same) == 1]]] = distance
     for distance in (3, 2, 1):
         pairs = zip(own.tolist(), tokens, tokens[distance:], strict=False)
-        cues["starts_next"][[at for at, one, later in pairs if later.startswith(one) and later != one]] = distance
+        cues["starts_next"][
+            [at for at, one, later in pairs if later.startswith(one) and later != one]
+        ] = distance
 
 
-def _add_timing(cues: dict[str, NDArray[np.uint8]], words: Words, found: list[tuple[int, ...]], tokens: list[str]) -> None:
+def _add_timing(
+    cues: dict[str, NDArray[np.uint8]],
+    words: Words,
+    found: list[tuple[int, ...]],
+    tokens: list[str],
+) -> None:
     def binned(values: NDArray[np.float64], edges: Sequence[float]) -> NDArray[np.intp]:
         return np.where(np.isnan(values), 0, 1 + np.searchsorted(edges, values, side="right"))
 
     lengths = words.end - words.start
     cues["duration"][:] = binned(lengths, _DURATIONS)
-    cues["lengthening"][:] = binned(lengths / [len(token) + 1 for token in tokens], _SECONDS_PER_LETTER)
+    cues["lengthening"][:] = binned(
+        lengths / [len(token) + 1 for token in tokens], _SECONDS_PER_LETTER
+    )
     timeline = Timeline(Segmenter(Dialogue("", words)), [])
     for speaker, own in words.by_speaker.items():
         silences = words.start[own[1:]] - words.end[own[:-1]]
         cues["pause_before"][own] = binned(np.append(np.inf, silences), _PAUSES)
         cues["pause_after"][own] = binned(np.append(silences, np.inf), _PAUSES)
-        cues["overlap"][own] = 1 + timeline.others_speak(speaker, np.column_stack([words.start[own], words.end[own]]))
+        cues["overlap"][own] = 1 + timeline.others_speak(
+            speaker, np.column_stack([words.start[own], words.end[own]])
+        )
     reach = -np.inf
     for turn in found:
         start, end = words.start[turn[0]], words.end[turn[-1]]
@@ -155,7 +172,9 @@ def as_typed(dialogue: Dialogue) -> Dialogue:
             words.vocal[order],
             np.zeros(len(order), dtype=bool),
         ),
-        segments=tuple(replace(s, words=moved(s.words), drawn=()) for s in dialogue.segments if s.words),
+        segments=tuple(
+            replace(s, words=moved(s.words), drawn=()) for s in dialogue.segments if s.words
+        ),
         utterances=tuple(map(moved, dialogue.utterances)),
         unlabelled=moved(dialogue.unlabelled),
         tiers=(),

@@ -1,0 +1,210 @@
+"""Commands that train, apply and score models, and the one that shows schemes."""
+
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Unpack
+
+from dimseg.api.reading import (
+    Names,
+    ReadOptions,
+    Sources,
+    in_scheme,
+    loaded,
+    names,
+    only_dimensions,
+)
+from dimseg.dialogue import Dialogue
+from dimseg.errors import InputError, UsageError, choose, warn
+from dimseg.formats.base.output import refuse_overwriting
+from dimseg.formats.writers import Destination
+from dimseg.runtime.tasks import check_jobs
+from dimseg.schemes import load_scheme
+from dimseg.tagging.model import SHIPPED_MODEL, Model, Tagging, load_model
+from dimseg.tagging.recognition import DEFAULT_RECOGNISER
+
+if TYPE_CHECKING:
+    from dimseg.experiments.scheme_tables import SchemeTable
+    from dimseg.experiments.score import Agreement
+
+
+def train(
+    *sources: Sources,
+    output: str | Path | None = None,
+    classifier: str | None = None,
+    encoder: str | Path | None = None,
+    steps: int | None = None,
+    learner: str | None = None,
+    first_words: str | None = None,
+    entities: Names = (),
+    roles: bool = True,
+    turn_history: str | None = None,
+    order: Names = (),
+    features: Names = (),
+    without: Names = (),
+    dimension: Names = (),
+    seed: int = 0,
+    jobs: int | None = None,
+    **options: Unpack[ReadOptions],
+) -> Model:
+    """A model from annotated dialogues, in their own scheme.
+
+    Parameters
+    ----------
+    classifier
+        ``light`` (the default) or ``encoder`` find segments in each dimension, with gaps.
+        ``cascade``, ``nb``, ``ripper``, ``ib1`` and ``linear`` label the units of a turn.
+    encoder, steps
+        What the encoder starts from (``shipped``, a model file, a hub name or a folder), and how
+        long it trains.
+    learner, first_words, entities, roles, turn_history, order
+        The cascade's settings: see :class:`dimseg.tagging.cascade.settings.CascadeSettings`.
+    features, without
+        Feature groups. The light tagger uses prosody where there is audio, unless it is left out.
+    """
+    from dimseg.tagging.cascade.settings import CASCADE, CascadeSettings
+    from dimseg.tagging.cascade.stored_links import STORABLE
+    from dimseg.tagging.training import train_model
+    from dimseg.tagging.training_data import learnable
+
+    check_jobs(jobs)
+    if seed < 0 or (steps is not None and steps < 1):
+        raise UsageError("--seed cannot be negative, and --steps is at least 1.")
+    kind = choose(
+        "classifier",
+        classifier or ("encoder" if encoder else "light"),
+        ["light", "encoder", CASCADE, *STORABLE],
+    )
+    settings = CascadeSettings.from_options(
+        kind, learner=learner and choose("learner", learner, STORABLE), first_words=first_words, entities=names(entities),
+        roles=roles, turn_history=turn_history, order=names(order), features=names(features), without=names(without),
+    )  # fmt: skip
+    found, _ = loaded(sources, options, names(dimension), pooled=True)
+    if output is not None:
+        refuse_overwriting(Path(output), found.files)
+    dialogues = learnable(only_dimensions(found.dialogues, names(dimension)))
+    model = train_model(
+        dialogues,
+        kind,
+        settings,
+        encoder=str(encoder or "shipped"),
+        steps=steps,
+        seed=seed,
+        jobs=jobs,
+    )
+    if output is not None:
+        model.save(Path(output), found.files)
+    return model
+
+
+def tag(
+    *sources: Sources,
+    output: str | Path | None = None,
+    format: str | None = None,
+    model: str | Path | Model | None = None,
+    keep_segments: bool = False,
+    back_off: bool = True,
+    why: bool = False,
+    verbatim: str = "auto",
+    recogniser: str = DEFAULT_RECOGNISER,
+    entities: Names = (),
+    dimension: Names = (),
+    jobs: int | None = None,
+    **options: Unpack[ReadOptions],
+) -> list[Dialogue]:
+    """Find and label segments, with the shipped English model unless ``model`` is given.
+
+    Parameters
+    ----------
+    output, format
+        A file, or a folder with a file for each dialogue in ``format`` (``json`` by default).
+    keep_segments
+        Label the segments that the sources have, without looking at their functions.
+    back_off
+        Give a more general function where no specific one is likely enough.
+    why
+        For a model of RIPPER or IB1, note on each segment the rule or the nearest examples.
+    verbatim
+        ``yes``, ``no`` or ``auto``: whether the transcript has its fillers, repairs and backchannels.
+    recogniser
+        The Whisper model, by hub name or folder, for recordings that have no transcript.
+    entities
+        For a cascade, the entity files of another language.
+
+    Examples
+    --------
+    >>> (dialogue,) = tag("example", only="*-library")
+    >>> [dialogue.words.quote(s.words) for s in dialogue.segments if s.function == "stalling"][0]
+    'um'
+    """
+    from dimseg.conversion.by_similarity import convert
+    from dimseg.tagging.batch import Batch
+
+    check_jobs(jobs)
+    is_verbatim = {"auto": None, "yes": True, "no": False}[
+        choose("answer to --verbatim", verbatim, ["auto", "yes", "no"])
+    ]
+    model_file = None if isinstance(model, Model) else Path(model or SHIPPED_MODEL)
+    chosen = model if isinstance(model, Model) else load_model(Path(model or SHIPPED_MODEL))
+    target = load_scheme(scheme) if (scheme := options.pop("scheme", None)) else None
+    kept = {
+        choose("dimension", name, target.dimensions if target else chosen.card.labels)
+        for name in names(dimension)
+    }
+    found, _ = loaded(sources, options, keep_going=True)
+    if found.errors and not found.dialogues:
+        raise InputError(found.errors[0])
+    for error in found.errors:
+        warn(f"{error} It is left out.")
+    destination = (
+        None
+        if output is None
+        else Destination.of(Path(output), format, found.dialogues, len(found.errors))
+    )
+
+    def finish(dialogue: Dialogue) -> Dialogue:
+        dialogue = convert([dialogue], target)[0][0] if target else dialogue
+        return dialogue.in_dimensions(kept) if kept else dialogue
+
+    tagging = Tagging(keep_segments, back_off, why, names(entities), jobs)
+    inputs = found.files | ({model_file} if model_file else set())
+    tagged = Batch(chosen, tagging, recogniser, is_verbatim, finish).run(
+        found.dialogues, destination, inputs
+    )
+    if destination:
+        print(destination.summary(tagged), file=sys.stderr)
+    return tagged
+
+
+def score(
+    reference: Sources, other: Sources, *, dimension: Names = (), **options: Unpack[ReadOptions]
+) -> "Agreement":
+    """One annotation against another: segment error rates, word and boundary F1, and kappa.
+
+    >>> score("example", "example").scores["task"]["dser"]
+    0.0
+    """
+    from dimseg.experiments.score import score as scored
+
+    shared: Any = {key: value for key, value in options.items() if key != "split"}
+    references, others = (
+        loaded([side], own, names(dimension))[0].dialogues
+        for side, own in ((reference, options), (other, shared))
+    )
+    schemes = [
+        next((dialogue.scheme for dialogue in side if dialogue.scheme), None)
+        for side in (references, others)
+    ]
+    if all(schemes) and schemes[0] != schemes[1]:
+        others = in_scheme(others, schemes[0], closest=True)
+    return scored(references, others, names(dimension))
+
+
+def schemes(*name: str | Path) -> "SchemeTable":
+    """List the schemes; show one, or a label; or relate two labels or two schemes.
+
+    >>> schemes("iso:answer", "iso:inform").records()[0]["relation"]
+    'more specific'
+    """
+    from dimseg.experiments.scheme_tables import describe
+
+    return describe([str(each) for each in name])

@@ -1,0 +1,198 @@
+"""Conversion learned from dialogues that are annotated in both schemes.
+
+Labels alone have a low ceiling: one tag of the source often stands for several of the target. So
+the default also reads the words and the neighbouring labels.
+"""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any, NamedTuple, Self
+
+import numpy as np
+from sklearn.feature_extraction import DictVectorizer
+from sklearn.linear_model import LogisticRegression
+
+from dimseg.classifiers import NaiveBayes
+from dimseg.conversion.matching import matched_words
+from dimseg.dialogue import Dialogue, Segment
+from dimseg.schemes import Scheme, load_scheme, map_labels
+from dimseg.segmentation import Segmenter
+
+METHODS = ("context", "nb", "direct")
+
+Label = tuple[str, str]
+Labels = tuple[Label, ...]
+
+
+class Stretch(NamedTuple):
+    """Some words, with their (dimension, function) labels in the source scheme."""
+
+    speaker: str
+    words: tuple[int, ...]
+    tokens: Sequence[str]
+    labels: Labels
+
+
+def labels_over(dialogue: Dialogue, segmenter: Segmenter, words: Sequence[int]) -> Labels:
+    """In each dimension, the function that at least half of these words have."""
+    counts = Counter(
+        (s.dimension, s.function)
+        for at in words
+        for s in map(dialogue.segments.__getitem__, segmenter.covering[at])
+    )
+    return tuple(sorted(label for label, size in counts.items() if 2 * size >= len(words)))
+
+
+def stretches_of(dialogue: Dialogue) -> list[Stretch]:
+    segmenter, tokens = Segmenter(dialogue), dialogue.words.tokens
+    units = (unit for unit in segmenter.uniform if unit.segments)
+    return [
+        Stretch(
+            u.speaker,
+            u.words,
+            [tokens[at] for at in u.words],
+            labels_over(dialogue, segmenter, u.words),
+        )
+        for u in units
+    ]
+
+
+class LearnedConverter:
+    """``direct`` maps labels to labels; ``nb`` is naive Bayes on their primitive features, as in
+    Salim et al.; ``context`` is logistic regression on those, the words and the neighbours."""
+
+    def __init__(
+        self, source: Scheme | None, target: Scheme | None, method: str = "context"
+    ) -> None:
+        self.source, self.target, self.method = source, target, method
+
+    @classmethod
+    def from_pairs(cls, pairs: Sequence[tuple[Dialogue, Dialogue]], method: str) -> Self:
+        """Each pair is one dialogue in the source and in the target scheme."""
+        converter = cls(*(load_scheme(d.scheme) if d.scheme else None for d in pairs[0]), method)
+        features, answers = [], []
+        for source, target in pairs:
+            match, segmenter, stretches = (
+                matched_words(source.words, target.words),
+                Segmenter(target),
+                stretches_of(source),
+            )
+            unknown = set(target.unlabelled)
+            for stretch, own in zip(stretches, converter.features(stretches), strict=True):
+                if words := [
+                    match[at] for at in stretch.words if at in match and match[at] not in unknown
+                ]:
+                    features.append(own)
+                    answers.append(labels_over(target, segmenter, words))
+        return converter.fit(features, answers)
+
+    def features(self, stretches: Sequence[Stretch]) -> list[dict[str, float]]:
+        """For the stretches of one dialogue, in order."""
+        rows = []
+        for at, stretch in enumerate(stretches):
+            row = {} if self.method == "nb" and self.source else {f"labels={stretch.labels}": 1.0}
+            if self.method != "direct":
+                row |= dict.fromkeys(
+                    self._primitives(stretch.labels), 1.0 if self.method == "nb" else 0.5
+                )
+            if self.method == "context":
+                row |= self._of_words(stretch) | self._of_neighbours(stretches, at)
+            rows.append(row)
+        return rows
+
+    def _primitives(self, labels: Labels) -> list[str]:
+        acts = [
+            act
+            for label in labels
+            for act in (self.source.acts(*label) if self.source else None) or ()
+        ]
+        return [f"has={feature}" for act in acts for feature in act.always]
+
+    def _of_words(self, stretch: Stretch) -> dict[str, float]:
+        tokens = stretch.tokens
+        row = dict.fromkeys((f"word={token}" for token in tokens), 1 / np.sqrt(len(tokens)))
+        size = min(int(np.log2(len(tokens))) + (len(tokens) > 1), 5)
+        marks = [
+            f"first={tokens[0]}",
+            f"opens={tokens[:2]}",
+            f"last={tokens[-1]}",
+            f"size={size}",
+            f"size={size}&{stretch.labels}",
+        ]
+        if self.source and self.target:
+            mapped = (
+                map_labels(self.source, *label, self.target, closest=True)
+                for label in stretch.labels
+            )
+            marks += [f"similar={each[:2]}" for own in mapped for each in own or ()]
+        return row | dict.fromkeys(marks, 1.0)
+
+    def _of_neighbours(self, stretches: Sequence[Stretch], at: int) -> dict[str, float]:
+        row, own = {}, stretches[at]
+        heard = next(
+            (s for s in reversed(stretches[max(at - 8, 0) : at]) if s.speaker != own.speaker), None
+        )
+        near = {
+            "before": stretches[at - 1] if at else None,
+            "after": stretches[at + 1] if at + 1 < len(stretches) else None,
+        }
+        for name, other in (near | {"heard": heard}).items():
+            who = other and other.speaker == own.speaker
+            row |= {f"{name}={who}": 1.0, f"{name}={who}&{other and other.labels}": 1.0}
+            row |= dict.fromkeys(
+                (
+                    f"{name}={who}&{each}"
+                    for each in self._primitives(other.labels if other else ())
+                ),
+                0.4,
+            )
+        return row
+
+    def fit(self, features: Sequence[dict[str, float]], answers: Sequence[Labels]) -> Self:
+        self.answers = sorted(set(answers))
+        codes = np.array([self.answers.index(answer) for answer in answers])
+        self.vectoriser = DictVectorizer()
+        matrix = self.vectoriser.fit_transform(features)
+        self.commonest = int(np.bincount(codes).argmax())
+        self.model: Any = None
+        if self.method == "direct":
+            pairs = Counter(
+                (min(row), code) for row, code in zip(features, codes.tolist(), strict=True)
+            )
+            self.table = {key: code for (key, code), _ in reversed(pairs.most_common())}
+        elif len(self.answers) > 1:
+            self.model = (
+                NaiveBayes(alpha=0.1)
+                if self.method == "nb"
+                else LogisticRegression(C=3, max_iter=500)
+            ).fit(matrix, codes)
+        return self
+
+    def predict(self, features: Sequence[dict[str, float]]) -> list[Labels]:
+        if self.model is not None and features:
+            return [
+                self.answers[code]
+                for code in self.model.predict(self.vectoriser.transform(features))
+            ]
+        table = self.table if self.method == "direct" else {}
+        return [self.answers[table.get(min(row, default=""), self.commonest)] for row in features]
+
+    def convert(self, dialogue: Dialogue, like: Dialogue) -> Dialogue:
+        """``like`` is a dialogue in the target scheme."""
+        stretches, segments = stretches_of(dialogue), list[Segment]()
+        for stretch, labels in zip(stretches, self.predict(self.features(stretches)), strict=True):
+            segments += [
+                Segment(f"s{len(segments) + n}", stretch.speaker, *label, stretch.words)
+                for n, label in enumerate(labels, 1)
+            ]
+        dimensions = tuple(
+            dict.fromkeys(dimension for labels in self.answers for dimension, _ in labels)
+        )
+        return replace(
+            dialogue,
+            segments=tuple(segments),
+            scheme=like.scheme,
+            dimensions=dimensions,
+            origin=dialogue.scheme,
+        )

@@ -1,0 +1,99 @@
+"""Cross-validating the cascade, for `evaluate`."""
+
+from collections.abc import Mapping
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from dimseg.classifiers.base import TableClassifier
+from dimseg.experiments.evaluate import FUNCTION_TARGET, for_every_target
+from dimseg.experiments.study import Problem, Study
+from dimseg.features.entities import Entities
+from dimseg.runtime.tasks import run_tasks
+from dimseg.scoring.folds import TRAINING_ONLY
+from dimseg.tagging.cascade.chain import Chain, Codes, Rows, coded
+from dimseg.tagging.cascade.settings import CascadeSettings
+from dimseg.tagging.cascade.tagger import order_of
+from dimseg.tagging.cascade.units import UnitFeatures
+from dimseg.tagging.partial_labels import Labels
+
+_SECONDS_PER_UNIT_AND_DIMENSION = 1e-4
+_PLACES = 4
+
+
+class CascadeRun(NamedTuple):
+    """Out-of-fold labels by problem; and by place in the turn, instances and mean accuracy."""
+
+    predicted: dict[tuple[str, str], Labels]
+    by_position: dict[str, tuple[int, float]]
+
+
+def cross_validate(
+    study: Study,
+    segmentation: str,
+    problems: Mapping[tuple[str, str], Problem],
+    settings: CascadeSettings,
+    learner: TableClassifier,
+) -> CascadeRun:
+    dataset = study.dataset(segmentation)
+    units = UnitFeatures.of(
+        study.segmenters,
+        dataset.units,
+        settings,
+        Entities.load(settings.entities),
+        study.protocol.jobs,
+    )
+    tags: dict[str, Any] = {}
+    for (kind, dimension), problem in problems.items():
+        if kind == FUNCTION_TARGET:
+            tags[dimension] = np.full(len(units), None, dtype=object)
+            tags[dimension][problem.rows] = problem.labels
+    labels, codes = coded(tags)
+    folds, oracle = study.dialogue_folds[units.dialogue_of], not study.protocol.predicted_history
+    held_out = [np.flatnonzero(folds == fold) for fold in np.setdiff1d(folds, TRAINING_ONLY)]
+    tasks = [(units, codes, rows, labels, learner, settings, oracle) for rows in held_out]
+    work = len(tasks) * codes.size * _SECONDS_PER_UNIT_AND_DIMENSION
+    found = np.zeros_like(codes)
+    for rows, own in zip(
+        held_out,
+        run_tasks(
+            _predict_fold, tasks, "Running the cascade", jobs=study.protocol.jobs, seconds=work
+        ),
+        strict=True,
+    ):
+        found[rows] = own
+
+    named = {
+        name: np.array(own, dtype=object)[found[:, at]]
+        for at, (name, own) in enumerate(labels.items())
+    }
+    predicted = for_every_target(study, problems, named)
+    place, scored = (
+        np.minimum(units.position, _PLACES + 1),
+        (codes >= 0) & (folds != TRAINING_ONLY)[:, None],
+    )
+    by_position = {
+        f"{at}{' and later' * (at > _PLACES)}": (
+            int(cells.any(axis=1).sum()),
+            float((found == codes)[cells].mean()),
+        )
+        for at in range(1, _PLACES + 2)
+        if (cells := scored & (place == at)[:, None]).any()
+    }
+    return CascadeRun(predicted, by_position)
+
+
+def _predict_fold(
+    units: UnitFeatures,
+    codes: Codes,
+    held_out: Rows,
+    labels: Any,
+    learner: TableClassifier,
+    settings: CascadeSettings,
+    oracle: bool,
+) -> Codes:
+    chain = Chain.fitted(
+        units, codes, np.setdiff1d(np.arange(len(units)), held_out), labels, learner,
+        order=order_of(settings, list(labels)), history=settings.history, by_role=settings.roles,
+    )  # fmt: skip
+    return chain.predict(units, held_out, codes if oracle else None)[held_out]

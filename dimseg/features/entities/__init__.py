@@ -1,0 +1,113 @@
+"""Rewriting words as entity classes, by dictionaries and small rules in data files.
+
+English and French yield the same classes, so a model trained in one language runs on the other.
+"""
+
+import tomllib
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any, Self
+
+from dimseg.errors import InputError, choose
+from dimseg.formats.base.source_file import SourceFile
+
+KINDS = ("named", "task", "linguistic")
+NUMBER = "NUMBER"
+_DATA = Path(__file__).parent
+
+
+class Entities:
+    """From the contents of entity files; a later file's phrase overrides an earlier one's.
+
+    >>> Entities.load(["en"]).rewritten("could you send twenty five pounds to london".split())
+    ['POLITE_REQUEST', 'send', 'AMOUNT', 'to', 'PLACE']
+    """
+
+    def __init__(self, files: Sequence[dict[str, Any]]) -> None:
+        self.files = list(files)
+        self._elides = any(file.get("elision") for file in files)
+        self._phrases: dict[tuple[str, ...], str] = {}
+        for file in files:
+            for name, phrases in (entry for kind in KINDS for entry in file.get(kind, {}).items()):
+                listed = phrases.split(",") if isinstance(phrases, str) else phrases
+                self._phrases |= {
+                    tuple(self._pieces(phrase.lower().split())[0]): name for phrase in listed
+                }
+        self._longest = {
+            phrase[0]: len(phrase) for phrase in sorted(filter(None, self._phrases), key=len)
+        }
+        self._rules = [
+            (pattern.split(), str(name))
+            for file in files
+            for pattern, name in file.get("rules", {}).items()
+        ]
+
+    @classmethod
+    def load(cls, names: Sequence[str]) -> Self:
+        """By the names of shipped languages, or the paths of ``.toml`` files."""
+        shipped, files = {path.stem: path for path in _DATA.glob("*.toml")}, []
+        for name in (each for each in names if each != "none"):
+            file = SourceFile(
+                Path(name)
+                if name.endswith(".toml")
+                else shipped[choose("entity file", name, shipped)]
+            )
+            try:
+                files.append(tomllib.loads(file.text))
+                if unknown := files[-1].keys() - {*KINDS, "rules", "elision"}:
+                    raise ValueError(f"[{min(unknown)}] is not a section")
+                cls(files[-1:])
+            except (ValueError, AttributeError, TypeError) as error:
+                sections = ", ".join(f"[{kind}]" for kind in (*KINDS, "rules"))
+                raise InputError(
+                    f"{file}: is not an entity file: {error}. Its sections are {sections}."
+                ) from error
+        return cls(files)
+
+    def rewritten(self, tokens: Sequence[str]) -> list[str]:
+        return self.spans(tokens)[0]
+
+    def spans(self, tokens: Sequence[str]) -> tuple[list[str], list[int]]:
+        """The rewritten tokens, and for each the index of the first token that it stands for."""
+        if not self.files:
+            return list(tokens), list(range(len(tokens)))
+        pieces, origins = self._pieces(tokens)
+        found, starts, at = [], [], 0
+        while at < len(pieces):
+            sizes = range(min(self._longest.get(pieces[at], 0), len(pieces) - at), 0, -1)
+            size = next((n for n in sizes if tuple(pieces[at : at + n]) in self._phrases), 0)
+            bare = NUMBER if pieces[at].replace(".", "").replace(",", "").isdigit() else pieces[at]
+            found.append(self._phrases[tuple(pieces[at : at + size])] if size else bare)
+            starts.append(origins[at])
+            at += size or 1
+        for pattern, name in self._rules:
+            at = 0
+            while pattern[0].rstrip("+") in found[at:]:
+                at = found.index(pattern[0].rstrip("+"), at)
+                if end := _match(pattern, found, at):
+                    found[at:end], starts[at:end] = [name], [starts[at]]
+                at += 1
+        return found, starts
+
+    def _pieces(self, tokens: Sequence[str]) -> tuple[list[str], list[int]]:
+        """French is cut at apostrophes and hyphens: ``j'ai`` and ``j' ai`` are the same."""
+        if not self._elides:
+            return list(tokens), list(range(len(tokens)))
+        pairs = [
+            (piece, at)
+            for at, token in enumerate(tokens)
+            for piece in token.replace("'", "' ").replace("-", " ").split()
+        ]
+        return [piece for piece, _ in pairs], [at for _, at in pairs]
+
+
+def _match(pattern: Sequence[str], tokens: Sequence[str], at: int) -> int:
+    """Where the pattern ends if it begins here, else 0. ``X+`` is one or more, and ``*`` any word."""
+    for element in pattern:
+        wanted = element.rstrip("+")
+        if at == len(tokens) or wanted not in (tokens[at], "*"):
+            return 0
+        at += 1
+        while element.endswith("+") and at < len(tokens) and tokens[at] == wanted:
+            at += 1
+    return at

@@ -1,0 +1,19 @@
+"""What Jupyter shows for results and dialogues."""
+
+import html
+
+from dimseg.dialogue import Dialogue
+from dimseg.report.content import blocks_of
+from dimseg.report.pages.rendering import rendered
+from dimseg.report.pages.viewer import viewer_page
+
+
+def result_html(result: object) -> str:
+    return rendered("result.html", blocks=list(blocks_of(result)))
+
+
+def dialogue_html(dialogue: Dialogue) -> str:
+    """The viewer in a frame of its own. The sound stays out, or a shared notebook would carry it."""
+    page = viewer_page([(dialogue, None)], [], sound=False, jobs=1)
+    style = "width:100%;height:480px;border:1px solid #8884"
+    return f'<iframe sandbox="allow-scripts" title="Dialogue" style="{style}" srcdoc="{html.escape(page)}"></iframe>'

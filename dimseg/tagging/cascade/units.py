@@ -1,0 +1,161 @@
+"""Units in their turns: their features, and which earlier units each one may look at."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import groupby
+from typing import Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from dimseg.features.columns import Columns, stacked
+from dimseg.features.context import Context
+from dimseg.features.entities import Entities
+from dimseg.features.groups import NEED_AUDIO, extract
+from dimseg.features.instances import Instances
+from dimseg.features.prosody.recordings import load_tracks
+from dimseg.features.timeline import Timeline
+from dimseg.segmentation import Segmenter, Unit
+from dimseg.tagging.cascade.settings import CascadeSettings
+
+LAGS = 3
+LOOKS_AT = (*(f"unit-{lag}" for lag in range(1, LAGS + 1)), "previous_turn")
+_NO_WORD = "_"
+
+
+@dataclass(eq=False)
+class UnitFeatures:
+    """The units of some dialogues, end to end.
+
+    Attributes
+    ----------
+    earlier
+        For each of ``LOOKS_AT``, the row whose tags the unit sees, or -1.
+    position
+        Each unit's place in its turn, from 1.
+    """
+
+    columns: Columns
+    earlier: NDArray[np.intp]
+    position: NDArray[np.intp]
+    roles: NDArray[np.object_]
+    dialogue_of: NDArray[np.intp]
+    texts: list[str]
+
+    def __len__(self) -> int:
+        return len(self.position)
+
+    @classmethod
+    def of(
+        cls,
+        segmenters: Sequence[Segmenter],
+        units: Sequence[Sequence[Unit]],
+        settings: CascadeSettings,
+        entities: Entities,
+        jobs: int | None,
+    ) -> Self:
+        sizes = [len(own) for own in units]
+        flat = [
+            (segmenter.dialogue, unit)
+            for segmenter, own in zip(segmenters, units, strict=True)
+            for unit in own
+        ]
+        turn_sizes = [
+            len(list(turn)) for own in units for _, turn in groupby(own, lambda unit: unit.speaker)
+        ]
+        position = np.array(
+            [place for size in turn_sizes for place in range(1, size + 1)], dtype=np.intp
+        )
+        dialogue_of = np.repeat(np.arange(len(units)), sizes)
+        earlier = _earlier(position, dialogue_of, settings.history)
+        columns: Columns = {
+            "units_in_turn": np.repeat(
+                [str(min(size, 5)) for size in turn_sizes], turn_sizes
+            ).astype(object),
+            "place_in_turn": np.minimum(position, 5).astype(str).astype(object),
+        }
+        width = max(settings.first_words)
+        words = np.full((len(flat) + 1, width), _NO_WORD, dtype=object)
+        for row, (dialogue, unit) in enumerate(flat if width else ()):
+            spoken = [dialogue.words.tokens[at] for at in unit.words[: 8 * width]]
+            opening = entities.rewritten(spoken)[: settings.first_words[int(position[row] > 1)]]
+            words[row, : len(opening)] = opening
+        columns |= {f"word{at + 1}": words[:-1, at] for at in range(width)}
+        for name, rows in zip(LOOKS_AT[:LAGS], earlier.T, strict=False):
+            columns |= {
+                f"{name}_word{at + 1}": words[rows, at]
+                for at in range(width)
+                if _has_lag(name, settings.history)
+            }
+        if settings.groups:
+            columns |= stacked(_group_columns(segmenters, units, settings.groups, jobs), sizes)
+        role_of = [
+            {speaker.label: speaker.role for speaker in each.dialogue.speakers}
+            for each in segmenters
+        ]
+        roles = np.array(
+            [role_of[at][unit.speaker] for at, (_, unit) in zip(dialogue_of, flat, strict=True)],
+            dtype=object,
+        )
+        return cls(
+            columns,
+            earlier,
+            position,
+            roles,
+            dialogue_of,
+            [dialogue.words.quote(unit.words) for dialogue, unit in flat],
+        )
+
+    def waves(self, rows: NDArray[np.intp]) -> list[NDArray[np.intp]]:
+        """The rows in batches, so that all that a unit looks at is in an earlier batch."""
+        depth = [0] * (len(self) + 1)
+        for row, seen in zip(rows.tolist(), self.earlier[rows].tolist(), strict=True):
+            depth[row] = 1 + max(depth[other] for other in seen)
+        depths = np.array(depth)[rows]
+        order = np.argsort(depths, kind="stable")
+        return np.split(rows[order], np.flatnonzero(np.diff(depths[order])) + 1)
+
+
+def looked_at(history: str) -> list[int]:
+    """The columns of ``earlier`` that a kind of history uses."""
+    return [at for at, name in enumerate(LOOKS_AT) if _has_lag(name, history)]
+
+
+def _has_lag(name: str, history: str) -> bool:
+    if name == "previous_turn":
+        return history in ("variant2", "variant3")
+    return history in ("full", "variant2") or (history != "none" and name == LOOKS_AT[0])
+
+
+def _earlier(
+    position: NDArray[np.intp], dialogue_of: NDArray[np.intp], history: str
+) -> NDArray[np.intp]:
+    rows = np.arange(len(position))
+    reach = position - 1 if history in ("full", "variant2") else (position - 1) % 2
+    sees = [reach >= lag for lag in range(1, LAGS + 1)]
+    sees.append((position == 1) & (np.diff(dialogue_of, prepend=-1) == 0))
+    used = np.isin(np.arange(len(LOOKS_AT)), looked_at(history))
+    return np.where(np.column_stack(sees) & used, rows[:, None] - [*range(1, LAGS + 1), 1], -1)
+
+
+def _group_columns(
+    segmenters: Sequence[Segmenter],
+    units: Sequence[Sequence[Unit]],
+    groups: Sequence[str],
+    jobs: int | None,
+) -> list[Columns]:
+    has_audio = any(speaker.audio for each in segmenters for speaker in each.dialogue.speakers)
+    wanted = has_audio and NEED_AUDIO.intersection(groups)
+    tracks = (
+        load_tracks(segmenters, units, ignore_clicks=True, jobs=jobs)
+        if wanted
+        else [{} for _ in units]
+    )
+    parts = []
+    for segmenter, own, its_tracks in zip(segmenters, units, tracks, strict=True):
+        timeline = Timeline(segmenter, [unit._replace(segments=()) for unit in own])
+        extracted = extract(Instances(timeline, Context(timeline), [], its_tracks), groups)
+        parts.append(
+            {name: values for group in extracted.values() for name, values in group.items()}
+        )
+    return parts

@@ -1,0 +1,193 @@
+"""What the light and the encoder tagger share: from outputs to labelled segments with confidences."""
+
+from abc import abstractmethod
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from dimseg.dialogue import Dialogue, Segment
+from dimseg.errors import UsageError
+from dimseg.schemes import load_scheme
+from dimseg.tagging.links import with_links
+from dimseg.tagging.model import Card, Model, Tagging, relabelled
+from dimseg.tagging.sequence.decoding import Floats, Found, decode, log_softmax
+from dimseg.tagging.sequence.outputs import FUNCTION, INSIDE, LINK, MEMBERSHIP, Outputs
+from dimseg.tagging.sequence.view import View, view_of
+
+_SURE_ENOUGH = 0.5
+_UNCALIBRATED = (0.0, 0.5, 0.5, 0.0)
+
+
+class Proposal(NamedTuple):
+    """A segment, and the evidence from which its confidence follows."""
+
+    segment: Segment
+    evidence: tuple[float, ...]
+
+
+class SequenceTagger(Model):
+    """
+    Attributes
+    ----------
+    calibration
+        For each dimension, the logistic regression from a proposal's evidence to its confidence.
+    eagerness
+        For each dimension, what :func:`decode` adds to the log odds of being in a segment.
+    """
+
+    def __init__(self, card: Card, outputs: Outputs) -> None:
+        self.card, self.outputs = card, outputs
+        self.calibration: dict[str, Sequence[float]] = {}
+        self.eagerness: dict[str, float] = {}
+
+    @abstractmethod
+    def word_logits(self, dialogue: Dialogue, view: View, jobs: int | None) -> Floats:
+        """Shaped (len(view), outputs.size)."""
+
+    def function_probabilities(
+        self, dialogue: Dialogue, view: View, logits: Floats, found: Mapping[str, Sequence[Found]]
+    ) -> dict[str, Floats]:
+        """For each dimension a row per segment. By default, the segment's words vote."""
+        probabilities = {}
+        for dimension, own in found.items():
+            by_word = log_softmax(logits[:, self.outputs.columns(dimension, FUNCTION)])
+            means = np.array([by_word[each.words].mean(axis=0) for each in own]).reshape(
+                -1, by_word.shape[1]
+            )
+            probabilities[dimension] = np.exp(log_softmax(means))
+        return probabilities
+
+    def tag(self, dialogue: Dialogue, tagging: Tagging) -> Dialogue:
+        if tagging.explain:
+            raise UsageError(
+                "Only a model of RIPPER or IB1 can say why. Train one with --classifier ripper."
+            )
+        view = view_of(dialogue)
+        if tagging.keep_segments:
+            view = view.with_boundaries(dialogue.utterances or [s.words for s in dialogue.segments])
+        logits = self.word_logits(dialogue, view, tagging.jobs)
+        return self.tagged(dialogue, self.proposals(dialogue, view, logits, tagging), tagging)
+
+    def tagged(
+        self, dialogue: Dialogue, proposals: Sequence[Proposal], tagging: Tagging
+    ) -> Dialogue:
+        ordered = sorted(
+            proposals, key=lambda each: (each.segment.words[0], -len(each.segment.words))
+        )
+        segments = [
+            replace(
+                segment,
+                id=f"s{number}",
+                confidence=round(self._confidence(segment.dimension, evidence), 3),
+            )
+            for number, (segment, evidence) in enumerate(ordered, 1)
+        ]
+        if self.card.scheme:
+            segments = with_links(segments, load_scheme(self.card.scheme))
+        return relabelled(dialogue, segments, self.card, tuple(self.outputs.functions), tagging)
+
+    def proposals(
+        self, dialogue: Dialogue, view: View, logits: Floats, tagging: Tagging
+    ) -> list[Proposal]:
+        membership = {
+            d: log_softmax(logits[:, self.outputs.columns(d, MEMBERSHIP)])
+            for d in self.outputs.functions
+        }
+        if tagging.keep_segments:
+            found = given_segments(dialogue, view, self.outputs)
+        else:
+            links = {d: log_softmax(logits[:, self.outputs.columns(d, LINK)]) for d in membership}
+            found = {
+                d: decode(view.speakers, membership[d], links[d], self.eagerness.get(d, 0.0))
+                for d in membership
+            }
+        proposals = []
+        for dimension, rows in self.function_probabilities(dialogue, view, logits, found).items():
+            labels, above = self._hierarchy(dimension, tagging.back_off)
+            for each, row in zip(found[dimension], rows, strict=True):
+                function, probability = _sure_function(row, labels, above)
+                words = tuple(sorted(view.positions[each.words].tolist()))
+                inside = (
+                    1.0
+                    if tagging.keep_segments
+                    else float(np.exp(membership[dimension][each.words, INSIDE]).mean())
+                )
+                evidence = (1.0, _logit(probability), _logit(inside), float(np.log(len(words))))
+                proposals.append(
+                    Proposal(
+                        Segment("", dialogue.words.speaker[words[0]], dimension, function, words),
+                        evidence,
+                    )
+                )
+        return proposals
+
+    def _hierarchy(self, dimension: str, back_off: bool) -> tuple[Sequence[str], list[list[str]]]:
+        """The dimension's functions, and for each the line of labels that it may back off along."""
+        functions = self.outputs.functions[dimension]
+        scheme = load_scheme(self.card.scheme) if self.card.scheme and back_off else None
+        lines = [scheme.ancestors(name) if scheme else [name] for name in functions]
+        return functions, [
+            [n for n in line if n == line[0] or not (scheme and scheme.labels[n].general)]
+            for line in lines
+        ]
+
+    def _confidence(self, dimension: str, evidence: Sequence[float]) -> float:
+        return float(
+            1 / (1 + np.exp(-np.dot(self.calibration.get(dimension, _UNCALIBRATED), evidence)))
+        )
+
+    def shared_state(self) -> dict[str, Any]:
+        return {
+            "functions": self.outputs.functions,
+            "calibration": self.calibration,
+            "eagerness": self.eagerness,
+        }
+
+    def restore(self, state: Mapping[str, Any]) -> None:
+        self.calibration = {
+            name: [float(x) for x in values] for name, values in state["calibration"].items()
+        }
+        self.eagerness = {name: float(value) for name, value in state["eagerness"].items()}
+        if any(len(values) != len(_UNCALIBRATED) for values in self.calibration.values()):
+            raise ValueError("its calibration has another shape")
+
+
+def given_segments(dialogue: Dialogue, view: View, outputs: Outputs) -> dict[str, list[Found]]:
+    """The dialogue's own segments; where it has none in the model's dimensions, its utterances."""
+    index_of = np.full(len(dialogue.words), -1)
+    index_of[view.positions] = np.arange(len(view))
+    stretches = {
+        d: [s.words for s in dialogue.segments if s.dimension == d] for d in outputs.functions
+    }
+    if not any(stretches.values()):
+        stretches[next(iter(stretches))] = list(
+            dialogue.utterances or dict.fromkeys(s.words for s in dialogue.segments)
+        )
+    indices = {d: [index_of[list(words)] for words in own] for d, own in stretches.items()}
+    return {
+        d: [Found(at[at >= 0], at[at >= 0]) for at in own if (at >= 0).any()]
+        for d, own in indices.items()
+    }
+
+
+def _sure_function(
+    row: NDArray[Any], functions: Sequence[str], lines: Sequence[Sequence[str]]
+) -> tuple[str, float]:
+    """The likeliest function, or the nearest label above it that is likely enough, if there is one."""
+    best = int(row.argmax())
+    if row[best] < _SURE_ENOUGH:
+        for label in lines[best][1:]:
+            total = sum(
+                float(share) for share, line in zip(row, lines, strict=True) if label in line
+            )
+            if total >= _SURE_ENOUGH:
+                return label, total
+    return functions[best], float(row[best])
+
+
+def _logit(probability: float) -> float:
+    bounded = min(max(probability, 1e-3), 1 - 1e-3)
+    return float(np.log(bounded / (1 - bounded)))
