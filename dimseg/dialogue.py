@@ -51,6 +51,12 @@ class Segment:
     confidence: float | None = None
     extra: Mapping[str, str] | None = field(default=None, hash=False)
 
+    def on(self, words: tuple[int, ...]) -> "Segment":
+        """The same segment on other words."""
+        label = (self.id, self.speaker, self.dimension, self.function)
+        marks = (self.addressee, self.responds_to, self.confidence, self.extra)
+        return Segment(*label, words, self.drawn, *marks)
+
 
 @dataclass(frozen=True, eq=False)
 class Samples:
@@ -158,6 +164,13 @@ class Dialogue:
         from dimseg.report.notebook import dialogue_html
 
         return dialogue_html(self)
+
+    @classmethod
+    def trusted(cls, **fields: Any) -> Self:
+        """From the fields of a dialogue that has been validated before."""
+        dialogue = cls.__new__(cls)
+        dialogue.__dict__.update(fields)
+        return dialogue
 
     def changed(self, **fields: Any) -> Self:
         """A copy with other values. It is validated again only if its annotation changes."""

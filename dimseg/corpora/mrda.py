@@ -3,7 +3,9 @@
 import math
 import re
 from itertools import accumulate, pairwise
+from pathlib import Path
 
+from dimseg.corpora.packed import entry_for, remembered
 from dimseg.corpora.splits import split_of
 from dimseg.dialogue import Dialogue, Speaker
 from dimseg.errors import counted, listed, warn
@@ -30,12 +32,26 @@ def read(file: SourceFile, reading: Reading) -> list[Dialogue]:
         return []
     if not trans.exists():
         raise file.error(f"needs {trans.name} beside it, which says where its units divide.")
+    original = reading.scheme == "mrda"
+    entry = entry_for("mrda", [file.path, trans], original)
+    dialogue, problems = remembered(
+        entry, lambda: _parsed(file, trans, original=original), file.path
+    )
+    if problems:
+        warn(
+            f"{file}: the labels of {counted(len(problems), 'unit')} are not MRDA's or do "
+            f"not fit the words, and count as unknown: {listed(problems, 3)}."
+        )
+    return [dialogue]
+
+
+def _parsed(file: SourceFile, trans: Path, *, original: bool) -> tuple[Dialogue, list[str]]:
     texts = {
         fields[0]: fields[1:]
         for _, line in SourceFile(trans).lines
         if (fields := line.split(","))[1:]
     }
-    meeting = _Meeting(Transcript(file.stem, file.path), original=reading.scheme == "mrda")
+    meeting = _Meeting(Transcript(file.stem, file.path), original=original)
     for number, line in file.lines:
         fields = line.split(",")
         try:
@@ -44,11 +60,6 @@ def read(file: SourceFile, reading: Reading) -> list[Dialogue]:
             raise file.error(
                 "is not a row of MRDA, with 14 fields. Download it again.", number
             ) from None
-    if meeting.problems:
-        warn(
-            f"{file}: the labels of {counted(len(meeting.problems), 'unit')} are not MRDA's or do "
-            f"not fit the words, and count as unknown: {listed(meeting.problems, 3)}."
-        )
     dialogue = meeting.transcript.dialogue(
         scheme="mrda" if meeting.original else "iso",
         dimensions=(FLAT_DIMENSION,) if meeting.original else ISO_DIMENSIONS,
@@ -56,7 +67,7 @@ def read(file: SourceFile, reading: Reading) -> list[Dialogue]:
         split=split_of("mrda", file.stem),
         origin="mrda",
     )
-    return [dialogue]
+    return dialogue, meeting.problems
 
 
 class _Meeting:

@@ -19,6 +19,7 @@ from dimseg.formats.base.mapping import Mapping
 from dimseg.formats.base.reading import Reading
 from dimseg.formats.base.source_file import SourceFile
 from dimseg.formats.tables.sheet import sheets_of
+from dimseg.runtime.memory import without_collection
 from dimseg.runtime.progress import track
 from dimseg.schemes import recognise_scheme
 
@@ -34,6 +35,7 @@ class Loaded:
     errors: list[str] = field(default_factory=list)
 
 
+@without_collection()
 def load(sources: Sequence[Source], reading: Reading, *, keep_going: bool = False) -> Loaded:
     """With ``keep_going``, a file that cannot be read is noted, and the others still are."""
     loaded = Loaded(

@@ -5,14 +5,14 @@ and finds the target's label from those. Both are linear, on words and word pair
 """
 
 from collections.abc import Mapping, Sequence
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 from scipy.special import softmax
 from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.svm import LinearSVC
 
-from dimseg.conversion.learned import Labels, stretches_of
+from dimseg.conversion.learned import Labels, Stretch, stretches_of
 from dimseg.dialogue import Dialogue, Segment
 from dimseg.errors import UsageError
 from dimseg.experiments.evaluate import for_every_target
@@ -32,21 +32,32 @@ def _grams(tokens: Sequence[str]) -> list[str]:
 
 
 class CrossSchemeClassifier:
-    def __init__(self, training: Sequence[Dialogue], target: Scheme, seed: int = 0) -> None:
+    """Each example is a stretch with its scheme."""
+
+    def __init__(
+        self, examples: Sequence[tuple[Scheme, Stretch]], target: Scheme, seed: int = 0
+    ) -> None:
         self.target, self.seed = target, seed
-        stretches = [
-            (load_scheme(str(d.scheme)), each)
-            for d in training
-            for each in stretches_of(d)
-            if each.labels
-        ]
         self.vectoriser = TfidfVectorizer(
-            analyzer=_grams, binary=True, use_idf=False, min_df=2 if len(stretches) > 2000 else 1
+            analyzer=_grams, binary=True, use_idf=False, min_df=2 if len(examples) > 2000 else 1
         )
-        self.matrix = self.vectoriser.fit_transform([each.tokens for _, each in stretches])
-        self.kinds = list(dict.fromkeys((scheme, each.labels) for scheme, each in stretches))
+        self.matrix = self.vectoriser.fit_transform([each.tokens for _, each in examples])
+        self.kinds = list(dict.fromkeys((scheme, each.labels) for scheme, each in examples))
         code_of = {kind: code for code, kind in enumerate(self.kinds)}
-        self.codes = np.array([code_of[scheme, each.labels] for scheme, each in stretches])
+        self.codes = np.array([code_of[scheme, each.labels] for scheme, each in examples])
+
+    @classmethod
+    def of(cls, training: Sequence[Dialogue], target: Scheme, seed: int = 0) -> Self:
+        return cls(
+            [
+                (load_scheme(str(d.scheme)), each)
+                for d in training
+                for each in stretches_of(d)
+                if each.labels
+            ],
+            target,
+            seed,
+        )
 
     def predict(self, system: str, utterances: Sequence[Sequence[str]]) -> list[Labels]:
         matrix = self.vectoriser.transform(utterances)
@@ -59,19 +70,14 @@ class CrossSchemeClassifier:
             .decision_function(matrix)
         )
 
+    def _converted(self, scheme: Scheme, labels: Labels) -> Labels:
+        if scheme is self.target:
+            return labels
+        mapped = (map_labels(scheme, *label, self.target, closest=True) or () for label in labels)
+        return tuple(sorted({each[:2] for own in mapped for each in own}))
+
     def _by_labels(self, matrix: Any) -> list[Labels]:
-        converted = [
-            tuple(
-                sorted(
-                    {
-                        each[:2]
-                        for label in labels
-                        for each in map_labels(scheme, *label, self.target, closest=True) or ()
-                    }
-                )
-            )
-            for scheme, labels in self.kinds
-        ]
+        converted = [self._converted(*kind) for kind in self.kinds]
         margins = self._margins(self.codes, matrix)
         margins = np.column_stack([-margins, margins]) if margins.ndim == 1 else margins
         # Every utterance gets some label, so those of the source that convert to nothing do not compete.
@@ -127,7 +133,7 @@ def predictions(
         raise UsageError(
             f"{systems[0]} needs training sources and a --test source, each in a known scheme."
         )
-    classifier = CrossSchemeClassifier(
+    classifier = CrossSchemeClassifier.of(
         training, load_scheme(str(study.dialogues[-1].scheme)), study.protocol.seed
     )
     dataset = next(iter(problems.values())).dataset

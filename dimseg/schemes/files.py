@@ -3,7 +3,7 @@
 import difflib
 import tomllib
 from collections.abc import Collection
-from functools import cache
+from functools import cache, lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -19,15 +19,25 @@ _LABEL_KEYS = ("means", "always", "never", "usually", "also", "parent", "dimensi
 _TEXTS = ("title", "source", "default_dimension", "joiners", "ignored_after")
 
 
-def built_in_schemes() -> list[str]:
-    return sorted(path.stem for path in _DATA.glob("*.toml") if path.stem != "features")
+@cache
+def built_in_schemes() -> tuple[str, ...]:
+    return tuple(sorted(path.stem for path in _DATA.glob("*.toml") if path.stem != "features"))
 
 
 def load_scheme(name: str | Path) -> Scheme:
     """A built-in scheme by name, or a user's from its ``.toml`` file."""
     if str(name).lower().endswith(".toml"):
-        return _SchemeFile(Path(name), str(name)).scheme()
+        return _from_file(str(name), _changed_at(Path(name)))
     return _built_in(choose("scheme", str(name), built_in_schemes()))
+
+
+def _changed_at(path: Path) -> int:
+    return path.stat().st_ctime_ns if path.is_file() else 0
+
+
+@lru_cache(maxsize=16)
+def _from_file(name: str, changed_at: int) -> Scheme:
+    return _SchemeFile(Path(name), name).scheme()
 
 
 @cache

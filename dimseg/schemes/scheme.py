@@ -3,7 +3,7 @@
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 from dimseg.schemes.meaning import Features, Meaning
 
@@ -129,6 +129,7 @@ class Scheme:
         return _spellings(self.labels)
 
 
+@lru_cache(maxsize=4096)
 def _squeezed(spelling: str) -> str:
     return re.sub(r"(?<=\w)[\s_-]+(?=\w)", "", spelling.strip()).casefold()
 

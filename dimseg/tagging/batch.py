@@ -166,14 +166,16 @@ def _digest_of_file(path: Path) -> str:
         return hashlib.file_digest(file, "sha256").hexdigest()
 
 
+def _note_on(path: Path) -> Entry:
+    return Entry("written", str(path.resolve()), lasting=True)
+
+
 def _note_written(path: Path, content: str) -> None:
-    Entry("written", str(path.resolve())).store(
-        {"digest": np.array(_digest_of_file(path)), "content": np.array(content)}
-    )
+    _note_on(path).store({"digest": np.array(_digest_of_file(path)), "content": np.array(content)})
 
 
 def _was_edited(path: Path) -> bool:
-    note = Entry("written", str(path.resolve())).load() if path.is_file() else None
+    note = _note_on(path).load() if path.is_file() else None
     return note is not None and str(note["digest"]) != _digest_of_file(path)
 
 
@@ -187,7 +189,7 @@ def _write_own_file(dialogue: Dialogue, destination: Destination, inputs: Collec
             (_digest_of_words(dialogue), dialogue.segments, dialogue.dimensions, dialogue.speakers)
         ).encode()
     ).hexdigest()
-    note = Entry("written", str(path.resolve())).load() if path.is_file() else None
+    note = _note_on(path).load() if path.is_file() else None
     if note is None or str(note["content"]) != content:
         with warnings.catch_warnings(action="ignore", category=DimsegWarning):
             destination.write([dialogue], inputs)

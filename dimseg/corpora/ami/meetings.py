@@ -1,10 +1,12 @@
 """Reading AMI's meetings: their layers, people, audio and splits."""
 
+import os
 from collections.abc import Sequence
 from pathlib import Path
 
-from dimseg.audio.files import audio_named
+from dimseg.audio.files import AUDIO_SUFFIXES
 from dimseg.corpora.ami import iso_view, nxt
+from dimseg.corpora.packed import entry_for, packed, unpacked
 from dimseg.corpora.splits import split_of
 from dimseg.dialogue import Dialogue, Speaker
 from dimseg.errors import InputError, counted, listed, warn
@@ -14,6 +16,8 @@ from dimseg.formats.base.transcript import Transcript
 from dimseg.runtime.progress import track
 from dimseg.schemes import FLAT_DIMENSION
 
+_LAYERS = ("words", "dialogueActs", "disfluency")
+
 
 def recognises(folder: Path) -> bool:
     return any((folder / "words").glob("*.words.xml"))
@@ -21,16 +25,32 @@ def recognises(folder: Path) -> bool:
 
 def read(root: Path, reading: Reading) -> list[Dialogue]:
     """The ISO view, or with the scheme ``ami`` the fifteen original tags."""
-    speakers: dict[str, list[str]] = {}
-    for path in sorted((root / "words").glob("*.*.words.xml")):
-        meeting, speaker = path.name.split(".")[:2]
-        speakers.setdefault(meeting, []).append(speaker)
-    meetings = [meeting for meeting in speakers if reading.wants(meeting)]
-    corpus = _Corpus(root, original=reading.scheme == "ami")
-    dialogues = [
-        corpus.meeting(name, speakers[name])
-        for name in track(meetings, "Reading AMI", len(meetings))
+    files: dict[str, list[Path]] = {}
+    for layer in (root / name for name in _LAYERS if (root / name).is_dir()):
+        for name in sorted(os.listdir(layer)):  # noqa: PTH208 (several times faster than iterdir)
+            files.setdefault(name.partition(".")[0], []).append(layer / name)
+    speakers = {
+        m: [p.name.split(".")[1] for p in own if p.name.endswith(".words.xml")]
+        for m, own in files.items()
+    }
+    meetings = [
+        meeting
+        for meeting, labels in speakers.items()
+        if meeting and labels and reading.wants(meeting)
     ]
+    corpus = _Corpus(root, original=reading.scheme == "ami")
+    view = (corpus.original, sorted(corpus.types.items(), key=str))
+    entries = {meeting: entry_for("ami", files[meeting], view) for meeting in meetings}
+    found = {
+        meeting: unpacked(stored, root)[0]
+        for meeting, entry in entries.items()
+        if (stored := entry.load())
+    }
+    new = [meeting for meeting in meetings if meeting not in found]
+    for meeting in track(new, "Reading AMI", len(new)):
+        found[meeting] = corpus.annotations(meeting, speakers[meeting])
+        entries[meeting].store(packed(found[meeting]))
+    dialogues = [corpus.with_speakers(found[meeting], speakers[meeting]) for meeting in meetings]
     if skipped := [dialogue for dialogue in dialogues if dialogue.unlabelled]:
         warn(
             f"{root}: {counted(sum(len(d.unlabelled) for d in skipped), 'word')} in "
@@ -70,12 +90,25 @@ class _Corpus:
                     f"{path}: is missing, and names the labels. Unpack the whole corpus."
                 )
         self.people = _people(root)
+        # As `dimseg fetch` lays them out, or as the official download script does.
+        tops = [path for path in root.iterdir() if path.name not in _LAYERS and path.is_dir()]
+        sounds = (
+            path
+            for top in tops
+            for pattern in ("*.*", "audio/*.*", "*/audio/*.*")
+            for path in top.glob(pattern)
+        )
+        usable = (path for path in sounds if path.suffix.lower() in AUDIO_SUFFIXES)
+        self.signals = {
+            p.stem: p for p in sorted(usable, key=lambda p: -AUDIO_SUFFIXES.index(p.suffix.lower()))
+        }
 
-    def meeting(self, name: str, labels: Sequence[str]) -> Dialogue:
-        dialogue = self._annotations(name, labels)
-        return dialogue.changed(speakers=tuple(self._speaker(name, label) for label in labels))
+    def with_speakers(self, dialogue: Dialogue, labels: Sequence[str]) -> Dialogue:
+        return dialogue.changed(
+            speakers=tuple(self._speaker(dialogue.id, label) for label in labels)
+        )
 
-    def _annotations(self, name: str, labels: Sequence[str]) -> Dialogue:
+    def annotations(self, name: str, labels: Sequence[str]) -> Dialogue:
         transcript = Transcript(name, self.root)
         layers = [nxt.SpeakerLayers(self.root, name, label, transcript) for label in labels]
         acts = {act.id: act for layer in layers for act in layer.acts(self.types) or ()}
@@ -113,19 +146,8 @@ class _Corpus:
         """With their own headset where it is there, and otherwise the mix of all headsets."""
         person = self.people.get((meeting, label), {})
         stems = [f"{meeting}.Headset-{person.get('channel')}", f"{meeting}.Mix-Headset"]
-        folders = [
-            self.root / "signals",
-            *(
-                top / meeting / "audio"
-                for top in (self.root, self.root / "signals", self.root / "amicorpus")
-            ),
-        ]
-        found = (
-            audio_named(folder, stem) for stem in stems for folder in folders if folder.is_dir()
-        )
-        return Speaker(
-            label, person.get("global_name"), person.get("role"), next(filter(None, found), None)
-        )
+        found = (self.signals[stem] for stem in stems if stem in self.signals)
+        return Speaker(label, person.get("global_name"), person.get("role"), next(found, None))
 
 
 def _add_segments(

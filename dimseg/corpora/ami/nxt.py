@@ -10,6 +10,7 @@ from dimseg.formats.base.transcript import Transcript
 
 _NITE = "{http://nite.sourceforge.net/}"
 _ID, _CHILD, _POINTER = f"{_NITE}id", f"{_NITE}child", f"{_NITE}pointer"
+_SAID = frozenset({"w", "vocalsound", "gap"})
 _REFERENCE = re.compile(r"id\(([^)]*)\)")
 
 
@@ -55,19 +56,19 @@ class SpeakerLayers:
         self.spans: dict[str, tuple[int, int]] = {}
         text, start, end, vocal = transcript.text, [], [], []
         first = count = len(text)
+        spans = self.spans
         for element in file.xml:
-            tag, before = element.tag, count
-            if tag == "w" and element.get("punc"):
+            get, tag, before = element.get, element.tag, count
+            if tag == "w" and get("punc"):
                 if count > first:
                     text[-1] += element.text or ""
-            elif tag in ("w", "vocalsound", "gap"):
-                spoken = tag == "w"
-                text.append(element.text or "" if spoken else f"<{element.get('type', 'gap')}>")
-                start.append(element.get("starttime", "nan"))
-                end.append(element.get("endtime", "nan"))
-                vocal.append(not spoken)
+            elif tag in _SAID:
+                text.append(element.text or "" if tag == "w" else f"<{get('type', 'gap')}>")
+                start.append(get("starttime", "nan"))
+                end.append(get("endtime", "nan"))
+                vocal.append(tag != "w")
                 count += 1
-            self.spans[element.get(_ID)] = (before, count)
+            spans[get(_ID)] = (before, count)
         try:
             transcript.start += map(float, start)
             transcript.end += map(float, end)

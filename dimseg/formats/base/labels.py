@@ -76,10 +76,12 @@ def respelled(dialogue: Dialogue, mapping: Mapping) -> Dialogue:
         dimensions = {old: scheme.dimension_named(old) or old for old in dimensions}
         for old, (dimension, function) in merged.items():
             proper = scheme.label_named(function)
-            close = difflib.get_close_matches(function, list(scheme.labels), n=1, cutoff=0.93)
-            if proper is None and close and not scheme.flat:
-                warn(f"{dialogue.place}: read the function {function!r} as {close[0]}.")
-                proper = close[0]
+            if proper is None and not scheme.flat:
+                proper = next(
+                    iter(difflib.get_close_matches(function, scheme.labels, 1, 0.93)), None
+                )
+                if proper is not None:
+                    warn(f"{dialogue.place}: read the function {function!r} as {proper}.")
             merged[old] = (dimensions[dimension], proper or function)
     changed = any(old != new for old, new in [*merged.items(), *dimensions.items()])
     if not changed:

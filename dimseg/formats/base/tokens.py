@@ -22,6 +22,7 @@ _EVENT = (
 )
 _TOKEN = re.compile(rf"(?:{_EVENT})[^\w\s]*(?!\S)|\S+", re.IGNORECASE)
 _WHOLE_EVENT = re.compile(rf"(?:{_EVENT}|<[^<>]+>)[^\w\s]*", re.IGNORECASE)
+_BRACKET = re.compile(r"[<\[({]")
 _TIMED_PAUSE = re.compile(r"\((?:\.+|\d*[.,]\d+)\)")
 
 
@@ -31,7 +32,7 @@ def split_words(text: str) -> list[str]:
     >>> split_words("[yeah I] know [clears throat] so")
     ['[yeah', 'I]', 'know', '[clears throat]', 'so']
     """
-    return _TOKEN.findall(text)
+    return _TOKEN.findall(text) if _BRACKET.search(text) else text.split()
 
 
 def is_event(text: str) -> bool:

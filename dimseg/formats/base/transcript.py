@@ -65,7 +65,23 @@ class Transcript:
         self, text: str, speaker: str, start: float = math.nan, end: float = math.nan
     ) -> list[int]:
         """The words of an utterance, its time spread over them by their length."""
-        added = [at for word in split_words(text) for at in self.add_word(word, speaker)]
+        first, words = len(self.text), split_words(text)
+        # Most utterances have only plain words, and those can be added all at once.
+        if words and all([word[0].isalnum() for word in words]):
+            self.text += words
+            self.speaker += [speaker] * len(words)
+            for column, value in (
+                (self.start, math.nan),
+                (self.end, math.nan),
+                (self.vocal, False),
+                (self.estimated, False),
+            ):
+                column += [value] * len(words)  # type: ignore[operator]
+            self._latest[speaker] = len(self.text) - 1
+        else:
+            for word in words:
+                self.add_word(word, speaker)
+        added = list(range(first, len(self.text)))
         self.spread(added, start, end)
         return added
 
@@ -120,14 +136,14 @@ class Transcript:
         )
 
         def moved(numbers: Iterable[int]) -> tuple[int, ...]:
-            return tuple(sorted({place[number] for number in numbers}))
+            return tuple(sorted(map(place.__getitem__, numbers)))
 
         return Dialogue(
             self.id,
             words,
             tuple(self.finished_segments(words, moved)),
             utterances=tuple(sorted(moved(each) for each in self.utterances if each)),
-            unlabelled=moved(self.unlabelled),
+            unlabelled=moved({*self.unlabelled}),
             source=self.source,
             **fields,
         )
@@ -136,9 +152,7 @@ class Transcript:
         self, words: Words, moved: Callable[[Iterable[int]], Iterable[int]] = sorted
     ) -> list[Segment]:
         """The segments in dialogue order, their words ``moved`` to positions among ``words``."""
-        segments = [
-            replace(s, words=tuple(moved({*s.words}))) for s in self._without_broken_links()
-        ]
+        segments = [s.on(tuple(moved({*s.words}))) for s in self._without_broken_links()]
         clock = np.maximum.accumulate(np.nan_to_num(words.start))
         return sorted(
             segments, key=lambda s: (s.words[0] if s.words else _position(clock, s), s.drawn)

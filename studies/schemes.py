@@ -1,0 +1,297 @@
+"""Both studies of Salim, Hernandez & Morin (2017): ``make study-schemes``.
+
+DialogBank's Map Task and Switchboard dialogues are aligned with their originals, which gives each
+stretch a label in both schemes. The label definitions were written before this was first run.
+"""
+
+import sys
+import warnings
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from dimseg import api
+from dimseg.conversion.learned import Labels, LearnedConverter, Stretch
+from dimseg.conversion.matching import matched_words, same_dialogues
+from dimseg.dialogue import Dialogue
+from dimseg.experiments.across_schemes import SYSTEM_A, SYSTEM_B, CrossSchemeClassifier
+from dimseg.schemes import Scheme, load_scheme, map_labels
+from dimseg.scoring.folds import stratified_folds
+from dimseg.segmentation import Segmenter
+from studies.tables import print_table
+
+ISO = load_scheme("iso")
+NINE = list(ISO.dimensions)[:9]
+PAPER = {
+    ("maptask", True): (60, 60, 71),
+    ("maptask", False): (70, 76, 82),
+    ("swda", True): (60, 65, 64),
+    ("swda", False): (78, 87, 93),
+}
+
+
+class Twice(NamedTuple):
+    """One dialogue's stretches under each scheme's labels."""
+
+    iso: list[Stretch]
+    flat: list[Stretch]
+
+
+def _commonest(labels: Sequence[Any]) -> Any:
+    return Counter(labels).most_common(1)[0][0]
+
+
+def by_iso_segment(iso: Dialogue, flat: Dialogue) -> Twice:
+    """Each ISO stretch with its exact set of labels, and the tag of the utterance that holds it."""
+    match, tag_at = (
+        matched_words(iso.words, flat.words),
+        {at: (s.dimension, s.function) for s in flat.segments for at in s.words},
+    )
+    twice = Twice([], [])
+    for unit in sorted(Segmenter(iso).functional, key=lambda unit: unit.words):
+        if tags := [tag_at[match[at]] for at in unit.words if match.get(at) in tag_at]:
+            labels = tuple(
+                sorted(
+                    {
+                        (iso.segments[at].dimension, iso.segments[at].function)
+                        for at in unit.segments
+                    }
+                )
+            )
+            twice.iso.append(
+                Stretch(
+                    unit.speaker, unit.words, [iso.words.tokens[at] for at in unit.words], labels
+                )
+            )
+            twice.flat.append(twice.iso[-1]._replace(labels=(_commonest(tags),)))
+    return twice
+
+
+def by_utterance(iso: Dialogue, flat: Dialogue) -> Twice:
+    """Each original utterance with its tag, and the ISO act that has most of its words."""
+    match, covering = matched_words(flat.words, iso.words), Segmenter(iso).covering
+    twice = Twice([], [])
+    for segment in flat.segments:
+        shares = Counter(
+            index for at in segment.words if at in match for index in covering[match[at]]
+        )
+        if shares:
+            main = iso.segments[
+                max(
+                    shares,
+                    key=lambda at: (
+                        shares[at],
+                        -list(ISO.dimensions).index(iso.segments[at].dimension),
+                    ),
+                )
+            ]
+            twice.flat.append(
+                Stretch(
+                    segment.speaker,
+                    segment.words,
+                    [flat.words.tokens[at] for at in segment.words],
+                    ((segment.dimension, segment.function),),
+                )
+            )
+            twice.iso.append(twice.flat[-1]._replace(labels=((main.dimension, main.function),)))
+    return twice
+
+
+def by_similarity(
+    stretch: Stretch, source: Scheme, target: Scheme, *, closest: bool, main_only: bool
+) -> Labels:
+    ordered = sorted(stretch.labels, key=lambda label: list(source.dimensions).index(label[0]))
+    mapped = [
+        each[:2]
+        for label in ordered
+        for each in map_labels(source, *label, target, closest=closest) or ()
+    ]
+    return tuple(sorted(mapped[:1] if main_only else mapped))
+
+
+def conversions(
+    dialogues: Sequence[Twice], flat: Scheme, *, to_flat: bool, main_only: bool
+) -> tuple[list[Labels], dict[str, list[Labels]]]:
+    """The wanted labels, and each method's, the trained ones by 10-fold cross-validation."""
+    source, target = (ISO, flat) if to_flat else (flat, ISO)
+    given, wanted = zip(
+        *((twice.iso, twice.flat) if to_flat else (twice.flat, twice.iso) for twice in dialogues),
+        strict=True,
+    )
+    answers = [stretch.labels for own in wanted for stretch in own]
+    folds = stratified_folds(np.array(list(map(str, answers))), np.arange(len(answers)), 10, seed=0)
+    found: dict[str, Any] = {"majority": [_commonest(answers)] * len(answers)}
+    for name, closest in (("similarity", False), ("closest", True)):
+        found[name] = [
+            by_similarity(each, source, target, closest=closest, main_only=main_only or to_flat)
+            for own in given
+            for each in own
+        ]
+    for method in ("direct", "nb", "context"):
+        converter, found[method] = LearnedConverter(source, target, method), [()] * len(answers)
+        features = [row for own in given for row in converter.features(own)]
+        for fold in range(10):
+            training, tested = np.flatnonzero(folds != fold), np.flatnonzero(folds == fold)
+            converter.fit([features[at] for at in training], [answers[at] for at in training])
+            for at, labels in zip(
+                tested, converter.predict([features[at] for at in tested]), strict=True
+            ):
+                found[method][at] = labels
+    return answers, found
+
+
+def exact(wanted: Sequence[Labels], found: Sequence[Labels]) -> float:
+    return float(np.mean([a == b for a, b in zip(wanted, found, strict=True)]))
+
+
+def over_dimensions(wanted: Sequence[Labels], found: Sequence[Labels]) -> float:
+    return float(
+        np.mean(
+            [
+                dict(a).get(name) == dict(b).get(name)
+                for a, b in zip(wanted, found, strict=True)
+                for name in NINE
+            ]
+        )
+    )
+
+
+def first_study(pairs: dict[str, list[tuple[Dialogue, Dialogue]]]) -> Iterator[list[Any]]:
+    methods = ("majority", "direct", "similarity", "closest", "nb", "context")
+    for counted, stretches in (("ISO segment", by_iso_segment), ("utterance", by_utterance)):
+        for name, own in pairs.items():
+            for to_flat in (True, False):
+                wanted, found = conversions(
+                    [stretches(*pair) for pair in own],
+                    load_scheme(name),
+                    to_flat=to_flat,
+                    main_only=stretches is by_utterance,
+                )
+                direction, paper = (
+                    f"ISO to {name}" if to_flat else f"{name} to ISO",
+                    " / ".join(map(str, PAPER[name, to_flat])),
+                )
+                by_segment = stretches is by_iso_segment
+                yield [
+                    f"{counted} ({len(wanted)})",
+                    direction,
+                    *(exact(wanted, found[each]) for each in methods),
+                    paper * (to_flat and by_segment),
+                ]
+                if by_segment and not to_flat:
+                    none = over_dimensions(wanted, [()] * len(wanted))
+                    yield [
+                        f"nine dimensions (always none: {100 * none:.1f})",
+                        direction,
+                        *(over_dimensions(wanted, found[each]) for each in methods),
+                        paper,
+                    ]
+
+
+def second_study(
+    data: Path, pairs: dict[str, list[tuple[Dialogue, Dialogue]]], calls: Sequence[Dialogue]
+) -> Iterator[list[Any]]:
+    annotated_twice = {flat.id for own in pairs.values() for _, flat in own}
+    swda = [call for call in calls if call.id not in annotated_twice and call.split == "train"]
+
+    def systems(target: Scheme, stretches: Sequence[Stretch]) -> list[list[Labels]]:
+        classifier = CrossSchemeClassifier.of(swda, target)
+        return [
+            classifier.predict(name, [each.tokens for each in stretches])
+            for name in (SYSTEM_A, SYSTEM_B)
+        ]
+
+    def in_own_scheme(
+        scheme: Scheme, training: Sequence[Stretch], tested: Sequence[Stretch]
+    ) -> list[Labels]:
+        return CrossSchemeClassifier([(scheme, each) for each in training], scheme).predict(
+            SYSTEM_A, [each.tokens for each in tested]
+        )
+
+    maps = [
+        dialogue for dialogue in api.read(data / "maptask") if dialogue.id not in annotated_twice
+    ]
+    training, tested = (
+        [each for d in maps if d.split == split for each in by_own_segment(d)]
+        for split in ("train", "test")
+    )
+    wanted = [each.labels for each in tested]
+    found = [
+        [_commonest(wanted)] * len(wanted),
+        in_own_scheme(load_scheme("maptask"), training, tested),
+        *systems(load_scheme("maptask"), tested),
+    ]
+    yield [
+        f"Map Task's test dialogues ({len(wanted):,}), exact",
+        *(exact(wanted, each) for each in found),
+        "59 / 51 / 46",
+    ]
+
+    for name, stretches in (("ISO segment", by_iso_segment), ("utterance", by_utterance)):
+        own = [stretches(*pair).iso for pair in pairs["swda"]]
+        tested = [each for dialogue in own for each in dialogue]
+        held_out = [
+            labels
+            for dialogue in own
+            for labels in in_own_scheme(
+                ISO, [e for other in own if other is not dialogue for e in other], dialogue
+            )
+        ]
+        wanted = [each.labels for each in tested]
+        found = [[_commonest(wanted)] * len(wanted), held_out, *systems(ISO, tested)]
+        yield [
+            f"DialogBank's calls by {name} ({len(wanted)}), exact",
+            *(exact(wanted, each) for each in found),
+            "",
+        ]
+        if stretches is by_iso_segment:
+            yield [
+                "the same, over nine dimensions",
+                *(over_dimensions(wanted, each) for each in found),
+                "83 / 74 / 61",
+            ]
+
+
+def by_own_segment(dialogue: Dialogue) -> list[Stretch]:
+    tokens = dialogue.words.tokens
+    return [
+        Stretch(s.speaker, s.words, [tokens[at] for at in s.words], ((s.dimension, s.function),))
+        for s in dialogue.segments
+    ]
+
+
+def main(data: Path) -> None:
+    bank = data / "dialogbank" / "multitab"
+    calls = api.read(data / "swda")
+    pairs = {
+        "maptask": same_dialogues(
+            api.read(bank, only="q1ec*"), api.read(data / "maptask", only="q1ec[56]")
+        ),
+        "swda": same_dialogues(api.read(bank, only="sw*"), calls),
+    }
+    print(
+        "Aligned:",
+        ", ".join(f"{iso.id} with {flat.id}" for own in pairs.values() for iso, flat in own),
+    )
+    header = [
+        "counted by",
+        "direction",
+        "majority",
+        "direct",
+        "similarity",
+        "closest",
+        "naive Bayes",
+        "context",
+        "paper",
+    ]
+    print_table("Converting labels, % right", header, first_study(pairs))
+    header = ["tested on", "majority", "trained on the target", "system A", "system B", "paper"]
+    print_table("Classifiers trained on SwDA, % right", header, second_study(data, pairs, calls))
+
+
+if __name__ == "__main__":
+    warnings.simplefilter("ignore")
+    main(Path(sys.argv[1]))
