@@ -1,7 +1,7 @@
 """Both studies of Salim, Hernandez & Morin (2017): ``make study-schemes``.
 
 DialogBank's Map Task and Switchboard dialogues are aligned with their originals, which gives each
-stretch a label in both schemes. The label definitions were written before this was first run.
+stretch a label in both schemes. No label definition was fitted to them.
 """
 
 import sys
@@ -14,7 +14,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from dimseg import api
-from dimseg.conversion.learned import Labels, LearnedConverter, Stretch
+from dimseg.conversion.learned import Labels, LearnedConverter, Stretch, WordModel, stretches_of
 from dimseg.conversion.matching import matched_words, same_dialogues
 from dimseg.dialogue import Dialogue
 from dimseg.experiments.across_schemes import SYSTEM_A, SYSTEM_B, CrossSchemeClassifier
@@ -112,27 +112,62 @@ def by_similarity(
     return tuple(sorted(mapped[:1] if main_only else mapped))
 
 
+def hosts_of(
+    iso: Dialogue, stretches: Sequence[Stretch], flat: Scheme
+) -> tuple[list[Stretch], list[int]]:
+    """The utterances that a conversion to the flat scheme makes, and which of them has each stretch."""
+    hosts = stretches_of(iso, flat)
+    host_at = {at: index for index, host in enumerate(hosts) for at in host.words}
+    return hosts, [
+        _commonest([host_at[at] for at in stretch.words if at in host_at]) for stretch in stretches
+    ]
+
+
 def conversions(
-    dialogues: Sequence[Twice], flat: Scheme, *, to_flat: bool, main_only: bool
+    pairs: Sequence[tuple[Dialogue, Dialogue]],
+    stretches: Any,
+    flat: Scheme,
+    words: WordModel,
+    *,
+    to_flat: bool,
 ) -> tuple[list[Labels], dict[str, list[Labels]]]:
-    """The wanted labels, and each method's, the trained ones by 10-fold cross-validation."""
+    """The wanted labels, and each method's, the trained ones by 10-fold cross-validation.
+
+    Towards a flat scheme, an ISO segment gets the label of the utterance that `convert` puts it in,
+    and an utterance's segments share a fold. Only the direct mapping looks at each segment alone.
+    """
     source, target = (ISO, flat) if to_flat else (flat, ISO)
-    given, wanted = zip(
-        *((twice.iso, twice.flat) if to_flat else (twice.flat, twice.iso) for twice in dialogues),
-        strict=True,
+    sides = [twice if to_flat else twice[::-1] for twice in (stretches(*pair) for pair in pairs)]
+    answers = [stretch.labels for _, wanted in sides for stretch in wanted]
+    hosted = to_flat and stretches is by_iso_segment
+    hosts = [
+        hosts_of(iso, own, flat) if hosted else (own, range(len(own)))
+        for (iso, _), (own, _) in zip(pairs, sides, strict=True)
+    ]
+    groups = np.array(
+        [f"{number} {at}" for number, (_, indices) in enumerate(hosts) for at in indices]
     )
-    answers = [stretch.labels for own in wanted for stretch in own]
-    folds = stratified_folds(np.array(list(map(str, answers))), np.arange(len(answers)), 10, seed=0)
+    folds = stratified_folds(np.array(list(map(str, answers))), groups, 10, seed=0)
     found: dict[str, Any] = {"majority": [_commonest(answers)] * len(answers)}
     for name, closest in (("similarity", False), ("closest", True)):
+        main_only = to_flat or stretches is by_utterance
         found[name] = [
-            by_similarity(each, source, target, closest=closest, main_only=main_only or to_flat)
-            for own in given
-            for each in own
+            by_similarity(own[at], source, target, closest=closest, main_only=main_only)
+            for own, indices in hosts
+            for at in indices
         ]
     for method in ("direct", "nb", "context"):
-        converter, found[method] = LearnedConverter(source, target, method), [()] * len(answers)
-        features = [row for own in given for row in converter.features(own)]
+        converter, found[method] = (
+            LearnedConverter(source, target, method, words if to_flat else None),
+            [()] * len(answers),
+        )
+        inputs = [(own, range(len(own))) for own, _ in sides] if method == "direct" else hosts
+        features = [
+            rows[at]
+            for own, indices in inputs
+            for rows in [converter.features(own)]
+            for at in indices
+        ]
         for fold in range(10):
             training, tested = np.flatnonzero(folds != fold), np.flatnonzero(folds == fold)
             converter.fit([features[at] for at in training], [answers[at] for at in training])
@@ -159,16 +194,15 @@ def over_dimensions(wanted: Sequence[Labels], found: Sequence[Labels]) -> float:
     )
 
 
-def first_study(pairs: dict[str, list[tuple[Dialogue, Dialogue]]]) -> Iterator[list[Any]]:
+def first_study(
+    pairs: dict[str, list[tuple[Dialogue, Dialogue]]], words: dict[str, WordModel]
+) -> Iterator[list[Any]]:
     methods = ("majority", "direct", "similarity", "closest", "nb", "context")
     for counted, stretches in (("ISO segment", by_iso_segment), ("utterance", by_utterance)):
         for name, own in pairs.items():
             for to_flat in (True, False):
                 wanted, found = conversions(
-                    [stretches(*pair) for pair in own],
-                    load_scheme(name),
-                    to_flat=to_flat,
-                    main_only=stretches is by_utterance,
+                    own, stretches, load_scheme(name), words[name], to_flat=to_flat
                 )
                 direction, paper = (
                     f"ISO to {name}" if to_flat else f"{name} to ISO",
@@ -272,6 +306,12 @@ def main(data: Path) -> None:
         ),
         "swda": same_dialogues(api.read(bank, only="sw*"), calls),
     }
+    annotated_twice = {flat.id for own in pairs.values() for _, flat in own}
+    corpora = {"maptask": api.read(data / "maptask"), "swda": calls}
+    words = {
+        name: WordModel([d for d in own if d.id not in annotated_twice])
+        for name, own in corpora.items()
+    }
     print(
         "Aligned:",
         ", ".join(f"{iso.id} with {flat.id}" for own in pairs.values() for iso, flat in own),
@@ -287,7 +327,7 @@ def main(data: Path) -> None:
         "context",
         "paper",
     ]
-    print_table("Converting labels, % right", header, first_study(pairs))
+    print_table("Converting labels, % right", header, first_study(pairs, words))
     header = ["tested on", "majority", "trained on the target", "system A", "system B", "paper"]
     print_table("Classifiers trained on SwDA, % right", header, second_study(data, pairs, calls))
 

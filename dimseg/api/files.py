@@ -166,7 +166,14 @@ def _converted_as_learned(
         f"Learning the conversion from {counted(len(pairs), 'dialogue')} in both schemes.",
         file=sys.stderr,
     )
-    converter = LearnedConverter.from_pairs(pairs, method)
+    paired = {id(dialogue) for pair in pairs for dialogue in pair}
+    more = [
+        d
+        for side in sides
+        for d in side
+        if id(d) not in paired and d.scheme and d.scheme == pairs[0][1].scheme
+    ]
+    converter = LearnedConverter.from_pairs(pairs, method, more)
     return [converter.convert(dialogue, pairs[0][1]) for dialogue in dialogues]
 
 

@@ -3,11 +3,12 @@
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
+from itertools import groupby
 
 from dimseg.dialogue import Dialogue, Segment
 from dimseg.errors import InputError, counted, listed
 from dimseg.schemes import UNSPECIFIED, Mapped, Scheme, load_scheme, map_labels
-from dimseg.segmentation import Segmenter
+from dimseg.segmentation import Segmenter, Unit
 
 
 @dataclass
@@ -119,7 +120,7 @@ def _converted(dialogue: Dialogue, summary: Summary, closest: bool) -> Dialogue:
     )
     if target.flat and not source.flat:
         stretches = main_acts(dialogue, source, target)
-        utterances = tuple(unit.words for unit in Segmenter(dialogue).uniform)
+        utterances = tuple(words for _, words in stretches if words)
         summary.absorbed += len(dialogue.segments) - len({segment.id for segment, _ in stretches})
     taken, seen = set(dialogue.segment_index), set()
     for segment, words in stretches:
@@ -164,25 +165,49 @@ def _converted(dialogue: Dialogue, summary: Summary, closest: bool) -> Dialogue:
 def main_acts(
     dialogue: Dialogue, source: Scheme, target: Scheme
 ) -> list[tuple[Segment, tuple[int, ...]]]:
-    """For each uniform unit its main segment: one that the target can name, then the longest."""
-    order = {name: rank for rank, name in enumerate(source.dimensions)}
-    found = []
-    for unit in Segmenter(dialogue).uniform:
-        words = set(unit.words)
+    """The utterances of a flat scheme, each with its main segment.
 
-        def precedence(segment: Segment, words: set[int] = words) -> tuple[bool, int, int]:
-            named = map_labels(source, segment.dimension, segment.function, target)
-            return (
-                not named,
-                -len(words.intersection(segment.words)),
-                order.get(segment.dimension, 99),
-            )
+    That is one that the target can name, then the longest. A unit with nothing to name, such as a
+    filler, belongs to the next utterance of its turn, or else to the one before.
+    """
+    order, segmenter = (
+        {name: rank for rank, name in enumerate(source.dimensions)},
+        Segmenter(dialogue),
+    )
 
-        if unit.segments:
-            found.append(
-                (
-                    min((dialogue.segments[index] for index in unit.segments), key=precedence),
-                    unit.words,
-                )
-            )
+    def is_named(segment: Segment) -> bool:
+        mapped = map_labels(source, segment.dimension, segment.function, target) or ()
+        return (
+            any(each.function != UNSPECIFIED for each in mapped)
+            or segment.dimension == source.default_dimension
+        )
+
+    def main_of(unit: Unit) -> Segment:
+        words, own = set(unit.words), (dialogue.segments[index] for index in unit.segments)
+        return min(
+            own,
+            key=lambda s: (
+                not is_named(s),
+                -len(words.intersection(s.words)),
+                order.get(s.dimension, len(order)),
+            ),
+        )
+
+    def turn_of(unit: Unit) -> int:
+        return segmenter.turn_of[unit.words[0]]
+
+    found: list[tuple[Segment, tuple[int, ...]]] = []
+    for _, turn in groupby(
+        sorted((unit for unit in segmenter.uniform if unit.segments), key=turn_of), turn_of
+    ):
+        waiting, first = tuple[int, ...](), len(found)
+        for unit in turn:
+            main, waiting = main_of(unit), waiting + unit.words
+            if is_named(main) or dialogue.utterances:
+                found.append((main, waiting))
+                waiting = ()
+        if waiting:
+            main, earlier = found.pop() if len(found) > first else (main, ())
+            found.append((main, earlier + waiting))
+    found.sort(key=lambda pair: pair[1])
     return found + [(segment, ()) for segment in dialogue.segments if not segment.words]

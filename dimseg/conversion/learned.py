@@ -7,19 +7,24 @@ the default also reads the words and the neighbouring labels.
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import pairwise
 from typing import Any, NamedTuple, Self
 
 import numpy as np
 from sklearn.feature_extraction import DictVectorizer
+from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.linear_model import LogisticRegression
+from sklearn.svm import LinearSVC
 
 from dimseg.classifiers import NaiveBayes
+from dimseg.conversion.by_similarity import main_acts
 from dimseg.conversion.matching import matched_words
 from dimseg.dialogue import Dialogue, Segment
 from dimseg.schemes import Scheme, load_scheme, map_labels
 from dimseg.segmentation import Segmenter
 
 METHODS = ("context", "nb", "direct")
+_FEWEST_FOR_WORD_MODEL = 1000
 
 Label = tuple[str, str]
 Labels = tuple[Label, ...]
@@ -44,18 +49,57 @@ def labels_over(dialogue: Dialogue, segmenter: Segmenter, words: Sequence[int]) 
     return tuple(sorted(label for label, size in counts.items() if 2 * size >= len(words)))
 
 
-def stretches_of(dialogue: Dialogue) -> list[Stretch]:
+def stretches_of(dialogue: Dialogue, target: Scheme | None = None) -> list[Stretch]:
+    """The uniform units; on the way from several dimensions to one, utterances with their main act."""
     segmenter, tokens = Segmenter(dialogue), dialogue.words.tokens
-    units = (unit for unit in segmenter.uniform if unit.segments)
+    if (
+        target
+        and target.flat
+        and dialogue.scheme
+        and not (source := load_scheme(dialogue.scheme)).flat
+    ):
+        mains = [
+            (words, ((s.dimension, s.function),))
+            for s, words in main_acts(dialogue, source, target)
+            if words
+        ]
+    else:
+        mains = [
+            (u.words, labels_over(dialogue, segmenter, u.words))
+            for u in segmenter.uniform
+            if u.segments
+        ]  # type: ignore[misc]
     return [
-        Stretch(
-            u.speaker,
-            u.words,
-            [tokens[at] for at in u.words],
-            labels_over(dialogue, segmenter, u.words),
-        )
-        for u in units
+        Stretch(dialogue.words.speaker[own[0]], own, [tokens[at] for at in own], labels)
+        for own, labels in mains
     ]
+
+
+def word_grams(tokens: Sequence[str]) -> list[str]:
+    padded = ["<s>", *tokens, "</s>"]
+    return [*tokens, *map(" ".join, pairwise(padded))]
+
+
+class WordModel:
+    """What the words alone suggest, learned from dialogues that are only in the target scheme."""
+
+    def __init__(self, dialogues: Sequence[Dialogue]) -> None:
+        stretches = [stretch for dialogue in dialogues for stretch in stretches_of(dialogue)]
+        self.vectoriser = TfidfVectorizer(analyzer=word_grams, binary=True, use_idf=False, min_df=2)
+        matrix = self.vectoriser.fit_transform([stretch.tokens for stretch in stretches])
+        self.model = LinearSVC(C=0.5, tol=1e-2, random_state=0).fit(
+            matrix, [str(s.labels) for s in stretches]
+        )
+
+    def features(self, stretches: Sequence[Stretch]) -> list[dict[str, float]]:
+        margins = self.model.decision_function(
+            self.vectoriser.transform([s.tokens for s in stretches])
+        )
+        rows = np.clip(margins.reshape(len(stretches), -1) + 1, 0, 2)
+        return [
+            {f"suggests={at}": value for at, value in enumerate(row.tolist()) if value}
+            for row in rows
+        ]
 
 
 class LearnedConverter:
@@ -63,20 +107,33 @@ class LearnedConverter:
     Salim et al.; ``context`` is logistic regression on those, the words and the neighbours."""
 
     def __init__(
-        self, source: Scheme | None, target: Scheme | None, method: str = "context"
+        self,
+        source: Scheme | None,
+        target: Scheme | None,
+        method: str = "context",
+        words: WordModel | None = None,
     ) -> None:
-        self.source, self.target, self.method = source, target, method
+        self.source, self.target, self.method, self.words = source, target, method, words
 
     @classmethod
-    def from_pairs(cls, pairs: Sequence[tuple[Dialogue, Dialogue]], method: str) -> Self:
-        """Each pair is one dialogue in the source and in the target scheme."""
-        converter = cls(*(load_scheme(d.scheme) if d.scheme else None for d in pairs[0]), method)
+    def from_pairs(
+        cls, pairs: Sequence[tuple[Dialogue, Dialogue]], method: str, more: Sequence[Dialogue] = ()
+    ) -> Self:
+        """Each pair is one dialogue in the source and the target scheme; ``more`` are in the target's."""
+        source_scheme, target_scheme = (
+            load_scheme(d.scheme) if d.scheme else None for d in pairs[0]
+        )
+        useful = (
+            method == "context"
+            and sum(len(dialogue.segments) for dialogue in more) >= _FEWEST_FOR_WORD_MODEL
+        )
+        converter = cls(source_scheme, target_scheme, method, WordModel(more) if useful else None)
         features, answers = [], []
         for source, target in pairs:
             match, segmenter, stretches = (
                 matched_words(source.words, target.words),
                 Segmenter(target),
-                stretches_of(source),
+                stretches_of(source, converter.target),
             )
             unknown = set(target.unlabelled)
             for stretch, own in zip(stretches, converter.features(stretches), strict=True):
@@ -99,6 +156,10 @@ class LearnedConverter:
             if self.method == "context":
                 row |= self._of_words(stretch) | self._of_neighbours(stretches, at)
             rows.append(row)
+        if self.words is not None and self.method == "context" and rows:
+            return [
+                row | more for row, more in zip(rows, self.words.features(stretches), strict=True)
+            ]
         return rows
 
     def _primitives(self, labels: Labels) -> list[str]:
@@ -180,7 +241,7 @@ class LearnedConverter:
 
     def convert(self, dialogue: Dialogue, like: Dialogue) -> Dialogue:
         """``like`` is a dialogue in the target scheme."""
-        stretches, segments = stretches_of(dialogue), list[Segment]()
+        stretches, segments = stretches_of(dialogue, self.target), list[Segment]()
         for stretch, labels in zip(stretches, self.predict(self.features(stretches)), strict=True):
             segments += [
                 Segment(f"s{len(segments) + n}", stretch.speaker, *label, stretch.words)

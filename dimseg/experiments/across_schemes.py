@@ -12,7 +12,7 @@ from scipy.special import softmax
 from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.svm import LinearSVC
 
-from dimseg.conversion.learned import Labels, Stretch, stretches_of
+from dimseg.conversion.learned import Labels, Stretch, stretches_of, word_grams
 from dimseg.dialogue import Dialogue, Segment
 from dimseg.errors import UsageError
 from dimseg.experiments.evaluate import for_every_target
@@ -26,11 +26,6 @@ _FEWEST_EXAMPLES = 5
 _MARGIN_TO_LOGIT = 4.0  # an SVM's margins as log odds, so that labels with one target can be added
 
 
-def _grams(tokens: Sequence[str]) -> list[str]:
-    padded = ["<s>", *tokens, "</s>"]
-    return [*tokens, *map(" ".join, zip(padded, padded[1:], strict=False))]
-
-
 class CrossSchemeClassifier:
     """Each example is a stretch with its scheme."""
 
@@ -39,7 +34,7 @@ class CrossSchemeClassifier:
     ) -> None:
         self.target, self.seed = target, seed
         self.vectoriser = TfidfVectorizer(
-            analyzer=_grams, binary=True, use_idf=False, min_df=2 if len(examples) > 2000 else 1
+            analyzer=word_grams, binary=True, use_idf=False, min_df=2 if len(examples) > 2000 else 1
         )
         self.matrix = self.vectoriser.fit_transform([each.tokens for _, each in examples])
         self.kinds = list(dict.fromkeys((scheme, each.labels) for scheme, each in examples))
@@ -65,7 +60,7 @@ class CrossSchemeClassifier:
 
     def _margins(self, targets: Any, matrix: Any) -> Any:
         return (
-            LinearSVC(C=0.5, tol=1e-2, random_state=self.seed)
+            LinearSVC(C=0.5, dual=True, tol=0.2, random_state=self.seed)
             .fit(self.matrix, targets)
             .decision_function(matrix)
         )

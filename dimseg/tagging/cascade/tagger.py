@@ -271,7 +271,7 @@ def learn_boundaries(segmenters: Sequence[Segmenter], entities: Entities) -> Bou
         for _, units in groupby(
             sorted(segmenter.uniform, key=lambda u: turn_of[u.words[0]]),
             lambda u: turn_of[u.words[0]],
-        ):  # noqa: B023
+        ):
             turns.append([entities.rewritten([tokens[at] for at in unit.words]) for unit in units])
     return BoundaryModel.learn(turns)
 

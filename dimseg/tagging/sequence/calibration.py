@@ -42,7 +42,7 @@ def calibrate(tagger: SequenceTagger, held_out: Sequence[Output]) -> None:
         ):
             tagger.eagerness[dimension] = max(
                 _EAGERNESS, key=lambda e: round(_word_f1(tagger, own, dimension, e), 3)
-            )  # noqa: B023
+            )
 
     evidence, right, dimensions = [], [], []
     for dialogue, view, logits in held_out:

@@ -1,0 +1,91 @@
+import numpy as np
+import pandas as pd
+import pytest
+from scipy.sparse import csr_array
+from sklearn.ensemble import HistGradientBoostingClassifier
+from sklearn.feature_extraction.text import CountVectorizer
+from sklearn.model_selection import GridSearchCV, cross_val_score
+from sklearn.pipeline import make_pipeline
+from sklearn.utils.estimator_checks import parametrize_with_checks
+
+from dimseg.classifiers import (
+    IB1,
+    CommonestLabel,
+    NaiveBayes,
+    OneHotClassifier,
+    Ripper,
+    Wittgenstein,
+)
+
+OURS = [NaiveBayes, Ripper, IB1]
+
+
+@parametrize_with_checks([NaiveBayes(), Ripper(), IB1(), CommonestLabel(), OneHotClassifier()])
+def test_scikit_learns_estimator_checks(estimator, check):
+    check(estimator)
+
+
+def mixed_frame(size=240):
+    random = np.random.default_rng(0)
+    y = random.choice(["ask", "nod", "tell"], size)
+    frame = pd.DataFrame(
+        {
+            "duration": np.where(y == "nod", 0.3, 2.0) + random.normal(0, 0.05, size),
+            "previous": pd.Categorical(random.choice(["a", "b"], size)),
+            "speaker": random.choice(["A", "B", None], size),
+            "overlap": pd.array(random.choice([True, False, None], size), dtype="boolean"),
+            "count": pd.array(random.choice([2, 3, None], size), dtype="Int64"),
+            "word=what": pd.arrays.SparseArray((y == "ask").astype(int), fill_value=0),
+        }
+    )
+    frame.loc[::40, "duration"] = np.nan
+    return frame, y
+
+
+@pytest.mark.parametrize(
+    "learner",
+    [
+        *(each() for each in OURS),
+        Wittgenstein(),
+        OneHotClassifier(HistGradientBoostingClassifier(max_iter=10)),
+    ],
+    ids=type,
+)
+def test_a_frame_of_mixed_columns_with_missing_values_is_learned(learner):
+    assert cross_val_score(learner, *mixed_frame(), cv=3).mean() > 0.9
+
+
+@pytest.mark.parametrize(
+    ("learner", "option", "values"),
+    [(NaiveBayes, "alpha", [0.5, 1]), (Ripper, "optimisations", [0, 2]), (IB1, "k", [1, 3])],
+)
+def test_a_grid_search_over_a_text_pipeline(learner, option, values):
+    texts, y = (
+        ["what is it", "yeah okay", "it is red", "what now", "yeah", "red is it"] * 8,
+        ["ask", "nod", "tell"] * 16,
+    )
+    grid = {f"{learner.__name__.lower()}__{option}": values}
+    search = GridSearchCV(make_pipeline(CountVectorizer(binary=True), learner()), grid, cv=2).fit(
+        texts, y
+    )
+    assert search.predict(["what now", "yeah"]).tolist() == ["ask", "nod"]
+
+
+@pytest.mark.parametrize("learner", OURS)
+def test_dense_and_sparse_input_give_one_model(learner):
+    random = np.random.default_rng(1)
+    X = random.normal(size=(300, 12)) * (random.random((300, 12)) < [1, 1, *[0.07] * 10])
+    X[:, 8:] = X[:, 8:] != 0
+    y = (X[:, 0] + 3 * X[:, 3] + X[:, 9] > 0.2).astype(int)
+    dense, sparse = (
+        learner().fit(form(X[:200]), y[:200]).predict_proba(form(X[200:]))
+        for form in (np.array, csr_array)
+    )
+    assert np.allclose(dense, sparse)
+
+
+@pytest.mark.parametrize("learner", OURS)
+def test_an_unseen_category_is_no_error(learner):
+    frame, y = mixed_frame()
+    strange = frame.assign(speaker="Z", previous="new")
+    assert (learner().fit(frame, y).predict(strange) == y).mean() > 0.9

@@ -1,0 +1,87 @@
+import numpy as np
+import pandas as pd
+import pytest
+
+from benchmarks import peers
+from benchmarks.learners import NUMBERS, Bench
+from dimseg.classifiers import IB1
+
+needs_timbl = pytest.mark.skipif(not peers.HAS_TIMBL, reason="TiMBL is not installed")
+
+
+def test_gain_ratio_on_quinlans_weather_data():
+    outlook = [
+        "sun",
+        "sun",
+        "cloud",
+        "rain",
+        "rain",
+        "rain",
+        "cloud",
+        "sun",
+        "sun",
+        "rain",
+        "sun",
+        "cloud",
+        "cloud",
+        "rain",
+    ]
+    X, y = (
+        pd.DataFrame({"outlook": outlook, "windy": [c == "t" for c in "ftfffttfffttft"]}),
+        list("nnyyynynyyyyyn"),
+    )
+    assert IB1().fit(X, y).weights_ == pytest.approx({"outlook": 0.156, "windy": 0.049}, abs=1e-3)
+    assert IB1(weighting="information_gain").fit(X, y).weights_["outlook"] == pytest.approx(
+        0.247, abs=1e-3
+    )
+
+
+def test_distances_by_a_worked_example():
+    model = IB1(weighting=None).fit([["a", 2.0], ["b", 12.0], ["a", None]], [0, 1, 2])
+    distances, indices = model.kneighbors([["a", 6.0]], 3)
+    assert indices.tolist() == [[0, 2, 1]]
+    assert distances[0] == pytest.approx([0.4, 1.0, 1.6])
+
+
+def test_all_instances_at_the_nearest_distance_vote():
+    assert IB1(weighting=None).fit([[2.0], [4.0], [4.0], [9.0], [9.0]], list("abbaa")).predict(
+        [[3.0]]
+    ) == ["b"]
+
+
+def test_a_tie_is_retried_with_the_next_distance_and_then_goes_to_the_commoner():
+    X = [[2.0], [4.0], [6.0], [20.0], [21.0], [22.0]]
+    assert IB1(weighting=None).fit(X, list("abbaaa")).predict([[3.0]]) == ["b"]
+    assert IB1(weighting=None).fit(X, list("abcbbb")).predict([[3.0]]) == ["b"]
+
+
+@needs_timbl
+@pytest.mark.parametrize("k", [1, 3])
+def test_random_data_gets_timbls_answers(tmp_path, k):
+    random = np.random.default_rng(k)
+    frame = pd.DataFrame(
+        {
+            "n": random.normal(size=700).round(3),
+            **{f"c{at}": random.choice(list("abcd"), 700) for at in range(4)},
+        }
+    )
+    frame["label"] = np.where(
+        random.random(700) < 0.6, frame["c0"], np.where(frame["n"] > 0, "a", frame["c1"])
+    )
+    for name, rows in (("train", range(500)), ("test", range(500, 700))):
+        peers.write_for_peers(frame, 1, list(rows), tmp_path / name)
+    ours = IB1(k=k).fit(frame.iloc[:500, :-1], frame["label"][:500]).predict(frame.iloc[500:, :-1])
+    assert (
+        np.mean(ours == peers.timbl(tmp_path / "train", tmp_path / "test", 1, "-k", str(k))) >= 0.99
+    )
+
+
+@needs_timbl
+def test_a_fold_of_the_bench_table_gets_timbls_answers(corpora, tmp_path):
+    bench = Bench(corpora)
+    bench.write(tmp_path, 1)
+    training, test = bench.folds[0]
+    ours = bench.learner("ib1").fit(bench.X[training], bench.y[training]).predict(bench.X[test])
+    assert (
+        np.mean(ours == peers.timbl(tmp_path / "train0", tmp_path / "test0", len(NUMBERS))) >= 0.99
+    )

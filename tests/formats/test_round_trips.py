@@ -1,0 +1,196 @@
+import csv
+import shutil
+import subprocess
+import tempfile
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+import parselmouth
+import pympi
+import pytest
+from builders import acts, dialogue_of, dialogues, library, words_of
+from hypothesis import given
+
+from dimseg import api
+from dimseg.dialogue import Dialogue, Segment, Word, Words
+from dimseg.errors import DimsegWarning, InputError
+
+pytestmark = pytest.mark.filterwarnings("ignore::dimseg.errors.DimsegWarning")
+WRITABLE = ["json", "csv", "TextGrid", "eaf", "diaml", "multitab.csv"]
+
+
+def through(suffix, dialogue):
+    with tempfile.TemporaryDirectory() as folder:
+        api.convert(dialogue, output=Path(folder, f"{dialogue.id}.{suffix}"))
+        return api.read(Path(folder, f"{dialogue.id}.{suffix}"))[0]
+
+
+@pytest.mark.parametrize("suffix", WRITABLE)
+@given(dialogue=dialogues())
+def test_random_dialogues_survive(suffix, dialogue):
+    back = through(suffix, dialogue)
+    assert (back.words.text, back.words.speaker) == (dialogue.words.text, dialogue.words.speaker)
+    assert acts(back) == acts(dialogue)
+    assert suffix == "multitab.csv" or back.words == dialogue.words
+
+
+@pytest.mark.parametrize("suffix", WRITABLE)
+def test_the_example_survives(suffix, example):
+    back = through(suffix, example[0])
+    assert (acts(back), back.scheme) == (acts(example[0]), "iso")
+    assert suffix == "csv" or set(back.dimensions) == set(example[0].dimensions)
+
+
+@pytest.mark.parametrize("suffix", ["json", "csv", "TextGrid", "eaf"])
+def test_drawn_times_wordless_segments_and_unknown_words_survive(suffix):
+    drawn = Segment(
+        "w",
+        "A",
+        "task",
+        "inform",
+        (),
+        ((5.0, 5.5), (6.0, 6.25)),
+        addressee="B and C",
+        confidence=0.75,
+    )
+    dialogue = replace(
+        library(),
+        segments=(*library().segments, drawn),
+        utterances=((0, 1), (2, 3, 5)),
+        unlabelled=(4,),
+    )
+    back = through(suffix, dialogue)
+    assert replace(back.segments[-1], id="w") == drawn
+    assert (back.utterances, back.unlabelled) == (dialogue.utterances, dialogue.unlabelled)
+
+
+def test_json_loses_nothing(example):
+    assert through("json", example[0]) == example[0]
+
+
+def test_a_file_of_format_version_1_opens():
+    (dialogue,) = api.read(Path(__file__).parents[1] / "data" / "dialogues-v1.json")
+    assert (acts(dialogue), dialogue.words) == (acts(library()), library().words)
+
+
+def test_a_newer_format_version_is_refused(write):
+    with pytest.raises(InputError, match=r"format version 2.*Upgrade"):
+        api.read(write("x.json", '{"format": "dimseg-dialogues", "format_version": 2}'))
+
+
+def test_an_unannotated_dimension_stays_unknown_in_csv(tmp_path):
+    partly = dialogue_of(words_of("A: um so"), ("task:inform", [1]), id="partly")
+    api.convert(library(), partly, output=tmp_path / "both.csv")
+    assert [len(each.dimensions) for each in api.read(tmp_path / "both.csv")] == [3, 1]
+    assert (
+        len(api.read(tmp_path))
+        == len(api.read(tmp_path / "both.words.csv", tmp_path / "both.csv"))
+        == 2
+    )
+
+
+def test_the_tables_have_their_fixed_columns_and_no_formulas(tmp_path):
+    api.convert(
+        dialogue_of(words_of("A: =1+1 so", timed=True), ("task:inform", [0, 1])),
+        output=tmp_path / "x.csv",
+    )
+    assert list(csv.reader((tmp_path / "x.csv").read_text().splitlines())) == [
+        [
+            "dialogue",
+            "speaker",
+            "dimension",
+            "function",
+            "start",
+            "end",
+            "words",
+            "text",
+            "id",
+            "responds_to",
+        ],
+        ["talk", "A", "task", "inform", "0.0", "1.0", "0 1", "'=1+1 so", "s1", ""],
+    ]
+    assert (tmp_path / "x.words.csv").read_text().splitlines()[:2] == [
+        "dialogue,speaker,start,end,word,kind",
+        "talk,A,0.0,0.5,'=1+1,word",
+    ]
+
+
+def test_words_that_a_tier_cannot_hold_as_they_are_keep_their_segments():
+    words = Words.of(
+        [
+            Word("so", "A", 0, 1),
+            Word("<laugh>", "A", 0.5, 3, "vocal"),
+            Word("yes", "A", 1, 1),
+            Word("no", "A", 1, 2),
+        ]
+    )
+    dialogue = dialogue_of(words, ("task:inform", [0, 2]), ("task:answer", [3]))
+    assert acts(through("TextGrid", dialogue)) == acts(through("eaf", dialogue)) == acts(dialogue)
+
+
+def test_what_a_format_loses_is_said(tmp_path):
+    with pytest.warns(DimsegWarning, match="cannot hold word times"):
+        api.convert(library(), output=tmp_path / "x.multitab.csv")
+
+
+def test_praat_reads_our_textgrid(tmp_path):
+    api.convert(library(), output=tmp_path / "x.TextGrid")
+    grid, call = parselmouth.read(str(tmp_path / "x.TextGrid")), parselmouth.praat.call
+    names = [call(grid, "Get tier name", n + 1) for n in range(call(grid, "Get number of tiers"))]
+    assert names[4:] == ["B - words", "B - task", "B - autoFeedback", "B - timeManagement"]
+    assert [call(grid, "Get label of interval", 6, n) for n in (2, 3, 4)] == [
+        "answer #s2 ->#s1",
+        "",
+        "answer #s2 ->#s1",
+    ]
+
+
+@pytest.mark.skipif(not shutil.which("praat"), reason="Praat is not installed")
+@pytest.mark.parametrize(
+    "command",
+    [
+        "Save as text file",
+        "Save as short text file",
+        "Save as binary file",
+        "Save as chronological text file",
+    ],
+)
+def test_a_correction_made_in_praat_comes_back(tmp_path, command):
+    api.convert(library(), output=tmp_path / "x.TextGrid")
+    script = f'Read from file: "x.TextGrid"\nSet interval text: 8, 2, "pausing"\nSet interval text: 5, 2, "démain"\n{command}: "y.TextGrid"\n'
+    (tmp_path / "edit.praat").write_text(script, encoding="utf-8")
+    subprocess.run(["praat", "--run", "--no-pref-files", tmp_path / "edit.praat"], check=True)
+    (back,) = api.read(tmp_path / "y.TextGrid")
+    assert back.words.text[2] == "démain"
+    assert acts(back) == [
+        (*act[:2], act[2].replace("stalling", "pausing"), *act[3:]) for act in acts(library())
+    ]
+
+
+def test_a_correction_made_with_pympi_comes_back(tmp_path, example):
+    api.convert(example[0], output=tmp_path / "x.eaf")
+    eaf = pympi.Elan.Eaf(str(tmp_path / "x.eaf"))
+    assert eaf.adocument["VERSION"] == "3.0"
+    for tier in eaf.get_tier_names():
+        spans = np.array(
+            [each[:2] for each in sorted(eaf.get_annotation_data_for_tier(tier))]
+        ).ravel()
+        assert (np.diff(spans) >= 0).all()
+    start, end, word = eaf.get_annotation_data_for_tier("A - words")[0]
+    eaf.add_annotation("A - timeManagement", start, end, "stalling")
+    eaf.to_file(str(tmp_path / "y.eaf"))
+    (back,) = api.read(tmp_path / "y.eaf")
+    assert set(acts(back)) - set(acts(example[0])) == {
+        ("A", "timeManagement", "stalling", (0,), ())
+    }
+    assert (back.words.text[0], back.speakers) == (word, example[0].speakers)
+
+
+def test_several_dialogues_get_a_file_each_inside_the_folder(tmp_path):
+    api.convert(library(), Dialogue("../up", library().words), output=tmp_path / "out.eaf")
+    assert (
+        sorted(path.name for path in tmp_path.rglob("*.eaf"))
+        == sorted(path.name for path in (tmp_path / "out").iterdir())
+        == ["_._up.eaf", "talk.eaf"]
+    )

@@ -1,0 +1,184 @@
+import numpy as np
+import pympi
+import pytest
+import soundfile
+from builders import RATE, quoted
+
+from dimseg import api
+from dimseg.errors import DimsegWarning, InputError
+
+WORDS = [(0, 1, "in"), (1, 2, "the"), (2, 3, "um"), (3, 4, "library"), (4, 5, "sp")]
+
+
+def textgrid(tiers):
+    lines = [
+        'File type = "ooTextFile"',
+        'Object class = "TextGrid"',
+        "",
+        0,
+        9,
+        "<exists>",
+        len(tiers),
+    ]
+    for name, intervals in tiers.items():
+        lines += ['"IntervalTier"', f'"{name}"', 0, 9, len(intervals)]
+        lines += [
+            value
+            for start, end, label in intervals
+            for value in (start, end, '"' + label.replace('"', '""') + '"')
+        ]
+    return "\n".join(map(str, lines))
+
+
+def read(write, tiers, **options):
+    return api.read(write("talk.TextGrid", textgrid(tiers)), **options)[0]
+
+
+@pytest.mark.parametrize(
+    "labels", [("answer", "+"), ("answer #1", "answer #1"), ("Answer #x", "#x")]
+)
+def test_parts_typed_in_any_of_the_ways_make_one_segment(write, labels):
+    dialogue = read(
+        write, {"Anna_words": WORDS, "Anna_Task": [(0, 2, labels[0]), (3, 4, labels[1])]}
+    )
+    assert quoted(dialogue) == [("task", "answer", "in the library")]
+    assert dialogue.words.speaker[0] == "Anna"
+
+
+def test_an_interval_holds_the_words_whose_middle_it_has_and_keeps_its_times(write):
+    dialogue = read(write, {"words": WORDS, "acts": [(0.4, 2.45, "tell"), (6, 7, "nod")]})
+    assert [(s.words, s.drawn) for s in dialogue.segments] == [
+        ((0, 1), ((0.4, 2.45),)),
+        ((), ((6, 7),)),
+    ]
+    found = api.check(dialogue)
+    assert found.dimensions["act"].uncertain == 1
+    assert any(
+        "no word in 1 drawn segment: A's nod at 6.00 s" in problem.message
+        for problem in found.problems
+    )
+
+
+def test_utterances_get_estimated_times_and_speakers_from_their_own_tier(write):
+    dialogue = read(
+        write,
+        {
+            "ortho": [(0, 2, 'so "yes" then'), (2, 3, "_"), (3, 4, "no")],
+            "spk": [(0, 2, "L1"), (3, 4, "L2")],
+        },
+    )
+    assert [(w.text, w.speaker, w.estimated) for w in dialogue.words] == [
+        ("so", "L1", True),
+        ('"yes"', "L1", True),
+        ("then", "L1", True),
+        ("no", "L2", False),
+    ]
+
+
+def test_an_empty_tier_is_unannotated_unless_the_mapping_says_otherwise(write):
+    tiers = {"words": WORDS, "task": [(0, 4, "inform")], "timeManagement": [(0, 9, "")]}
+    assert read(write, tiers).dimensions == ("task",)
+    assert read(write, tiers, mapping=write("m.toml", 'empty_tier = "no function"')).dimensions == (
+        "task",
+        "timeManagement",
+    )
+
+
+def test_a_speaker_without_tiers_of_acts_is_unlabelled(write):
+    assert read(
+        write, {"A - words": WORDS, "A - task": [(0, 4, "inform")], "B - words": [(6, 7, "yes")]}
+    ).unlabelled == (4,)
+
+
+def test_an_unknown_tier_is_not_guessed(write):
+    tiers = {"A - words": WORDS, "A - stance": [(0, 4, "sure")]}
+    with pytest.warns(DimsegWarning, match="not read as words or acts: 'A - stance'"):
+        assert not read(write, tiers).segments
+    assert quoted(read(write, tiers, tier="{speaker} - stance=dimension")) == [
+        ("stance", "sure", "in the um library")
+    ]
+
+
+def test_a_transcript_and_its_translation_are_listed_not_guessed(write):
+    with pytest.raises(
+        InputError, match=r"(?s)not clear which tier.*'one' \(1 interval: 'how are you'\).*--tier"
+    ):
+        read(write, {"one": [(0, 2, "how are you")], "two": [(0, 2, "wie geht es")]})
+
+
+def test_the_drafted_mapping_needs_one_edit(write, tmp_path):
+    path = write(
+        "talk.TextGrid",
+        textgrid(
+            {
+                "A_words": WORDS,
+                "A_stance": [(0, 2, "certain"), (2, 3, "certain"), (3, 4, "Certain")],
+            }
+        ),
+    )
+    api.check(path, draft=tmp_path)
+    mapping = tmp_path / "mapping.toml"
+    mapping.write_text(mapping.read_text().replace('# "{speaker}_stance"', '"{speaker}_stance"'))
+    found = api.check(path, mapping=mapping, speakers=tmp_path / "speakers.csv", draft=tmp_path)
+    assert found.dimensions["stance"].functions == {"certain": 2, "Certain": 1}
+    assert [
+        problem.message
+        for problem in found.problems
+        if "'Certain' looks like 'certain'" in problem.message
+    ]
+    assert "Kept" in found.drafted[0]
+
+
+def test_a_row_for_each_phone_with_the_labels_around_it(write):
+    tiers = {
+        "words": WORDS,
+        "phones": [(0, 0.4, "ɪ"), (0.4, 1, "n"), (2, 3, "ʌ")],
+        "syllables": [(0, 1, "ɪn")],
+        "task": [(0, 2, "inform")],
+    }
+    table = api.features(write("talk.TextGrid", textgrid(tiers)), unit="phones", features="rate")
+    assert table[["label", "text", "task", "tier=syllables"]].fillna("").to_numpy().tolist() == [
+        ["ɪ", "in", "inform", "ɪn"],
+        ["n", "in", "inform", "ɪn"],
+        ["ʌ", "um", "none", ""],
+    ]
+
+
+def test_elans_dependent_tiers_participants_and_media(tmp_path):
+    soundfile.write(tmp_path / "session one.wav", np.zeros(RATE), RATE)
+    eaf = pympi.Elan.Eaf()
+    eaf.add_linked_file(
+        "file:///C:/elsewhere/session%20one.wav", mimetype="audio/x-wav", time_origin="1500"
+    )
+    eaf.add_linguistic_type("tied", "Symbolic_Association", timealignable=False)
+    eaf.add_tier("L1", part="Mél")
+    eaf.add_tier("DA", "tied", parent="L1")
+    eaf.add_tier("gaze", part="Mél")
+    eaf.add_annotation("L1", 1000, 3000, "tu viens {rire} demain ?")
+    eaf.add_ref_annotation("DA", "L1", 2000, "question")
+    eaf.add_annotation("gaze", 0, 900, "away")
+    eaf.to_file(str(tmp_path / "talk.eaf"))
+    (dialogue,) = api.read(tmp_path)
+    assert quoted(dialogue) == [("act", "question", "tu viens {rire} demain?")]
+    assert dialogue.words.vocal.tolist() == [False, False, True, False]
+    assert [(s.label, s.audio.name, s.offset) for s in dialogue.speakers] == [
+        ("Mél", "session one.wav", -1.5)
+    ]
+
+
+def test_elans_slots_without_a_time_share_out_their_parents(write):
+    slots = '<TIME_SLOT TIME_SLOT_ID="a" TIME_VALUE="0"/><TIME_SLOT TIME_SLOT_ID="b"/><TIME_SLOT TIME_SLOT_ID="c" TIME_VALUE="800"/>'
+    word = '<ANNOTATION><ALIGNABLE_ANNOTATION ANNOTATION_ID="{0}" TIME_SLOT_REF1="{1}" TIME_SLOT_REF2="{2}"><ANNOTATION_VALUE>{0}</ANNOTATION_VALUE></ALIGNABLE_ANNOTATION></ANNOTATION>'
+    tier = (
+        f'<TIER TIER_ID="words">{word.format("so", "a", "b")}{word.format("yes", "b", "c")}</TIER>'
+    )
+    (dialogue,) = api.read(
+        write(
+            "x.eaf",
+            f"<ANNOTATION_DOCUMENT><TIME_ORDER>{slots}</TIME_ORDER>{tier}</ANNOTATION_DOCUMENT>",
+        )
+    )
+    assert [(w.start, w.end, w.estimated) for w in dialogue.words] == [
+        (0, 0.4, True),
+        (0.4, 0.8, True),
+    ]

@@ -1,0 +1,107 @@
+import json
+
+import pytest
+from builders import quoted
+from samples import MULTITAB, TRANSCRIPTS
+
+from dimseg import api
+from dimseg.errors import DimsegWarning
+
+
+def said(dialogue):
+    return [(word.speaker, word.text) for word in dialogue.words]
+
+
+@pytest.mark.parametrize("name", TRANSCRIPTS)
+def test_every_kind_of_transcript_gives_the_same_words(write, name):
+    (dialogue,) = api.read(write(name, TRANSCRIPTS[name]))
+    assert said(dialogue) == [("Ann", "Is"), ("Ann", "12"), ("Ann", "late?"), ("Bo", "No.")]
+    assert (dialogue.words[0].start, dialogue.words[3].start) == (
+        (None, None) if name == "typed.txt" else (0, 2)
+    )
+
+
+def test_a_numeral_without_times_gets_estimated_ones_between_its_neighbours(write):
+    first, numeral, last, _ = api.read(write("x.json", TRANSCRIPTS["whisperx.json"]))[0].words
+    assert (first.estimated, numeral.estimated) == (False, True)
+    assert first.end <= numeral.start < numeral.end <= last.start
+
+
+def test_times_that_run_backwards_keep_the_order_of_the_words(write):
+    words = [{"text": "one", "start": 5.0, "end": 5.5}, {"text": "two", "start": 4.0, "end": 3.9}]
+    assert api.read(write("x.json", json.dumps({"segments": [{"words": words}]})))[
+        0
+    ].words.text == ("one", "two")
+
+
+def test_speakers_come_from_an_rttm_beside_the_transcript(write, tmp_path):
+    write("call.ctm", "call 1 0.1 0.3 hello\ncall 1 1.9 0.3 hi\ncall 1 3.5 0.2 there\n")
+    write(
+        "call.rttm",
+        "SPEAKER call 1 0 2 <NA> <NA> Ann <NA> <NA>\nSPEAKER call 1 2 1 <NA> <NA> Bo <NA> <NA>\n",
+    )
+    assert [said(each) for each in api.read(tmp_path)] == [
+        [("Ann", "hello"), ("Bo", "hi"), ("Bo", "there")]
+    ]
+
+
+def test_a_colon_in_one_subtitle_names_no_speaker(write):
+    cues = "".join(
+        f"00:0{n}.000 --> 00:0{n}.900\n{text}\n\n"
+        for n, text in enumerate(["so", "Note: a &lt;b", "and", "then"])
+    )
+    assert said(api.read(write("x.vtt", "WEBVTT\n\n" + cues))[0])[:4] == [
+        ("A", "so"),
+        ("A", "Note:"),
+        ("A", "a"),
+        ("A", "<b"),
+    ]
+
+
+def test_a_heading_above_a_typed_transcript_is_not_speech(write):
+    with pytest.warns(DimsegWarning, match="before line 4"):
+        (dialogue,) = api.read(
+            write("x.txt", "Interview one\nDate: 3 May\n\nAnn: Hi [laughs] (0.5) there\nBo: Hi\n")
+        )
+    assert [(word.text, word.kind) for word in dialogue.words] == [
+        ("Hi", "word"),
+        ("[laughs]", "vocal"),
+        ("there", "word"),
+        ("Hi", "word"),
+    ]
+
+
+def test_multitab_segments_are_found_among_the_turns_or_reported(write):
+    with pytest.warns(DimsegWarning, match="line 9: left out da7"):
+        (dialogue,) = api.read(write("x.csv", MULTITAB))
+    assert dialogue.words.quote(range(7)) == "So, where're you from, uh, from now?"
+    assert {s.id: s.words for s in dialogue.segments} == {
+        "da1": (1, 2, 5, 6), "da2": (3, 4, 5), "da3": (7,), "da4": (8, 9, 11, 12, 13), "dap1": (8, 9, 11, 12, 13), "da5": (10,), "da6": (11,),
+    }  # fmt: skip
+    assert (dialogue.segments[0].function, dialogue.segments[0].extra) == (
+        "setQuestion",
+        {"qualifiers": "uncertain"},
+    )
+    assert {s.id: s.responds_to for s in dialogue.segments if s.responds_to} == {
+        "da4": "da1",
+        "da5": "da4",
+    }
+
+
+def test_tabsw_has_all_acts_in_one_column(write):
+    text = "Markables,Da-ID,Dialogue acts,Sender,FS text,Turn transcription\nf1,da1; da2,TuM:turnTake; TiM:stalling,A,uh,uh go\nf2,da3,Ta:instruct,A,go,\n"
+    assert quoted(api.read(write("x.csv", text))[0]) == [
+        ("task", "instruct", "go"),
+        ("timeManagement", "stalling", "uh"),
+        ("turnManagement", "turnTake", "uh"),
+    ]
+
+
+def test_diaml_as_dialogbank_spells_it(write):
+    text = """<TEI><timeline unit="s"><when xml:id="a" interval="0"/><when xml:id="b" interval="1"/></timeline>
+    <u who="p1"><w xml:id="w0" start="#a" end="#a">SIL</w><w xml:id="w1" start="#a" end="#b">hello</w><w xml:id="w2" start="#b" end="#b">inbreath</w></u>
+    <spanGrp xml:id="v"><span xml:id="t" from="#w0" to="#w1"/><span xml:id="t" from="#w1"/></spanGrp><fs xml:id="f"><f fVal="#v"/></fs>
+    <diaml><dialogueAct xml:id="d" target="#f" sender="#p1" addresse="#p2" dimension="socialObligationManagement"/></diaml></TEI>"""
+    (dialogue,) = api.read(write("x.diaml", text))
+    assert quoted(dialogue) == [("socialObligationsManagement", "unspecified", "hello")]
+    assert (dialogue.words.text, dialogue.segments[0].addressee) == (("hello", "<inbreath>"), "p2")

@@ -1,0 +1,118 @@
+import json
+import os
+import subprocess
+import sys
+
+import pytest
+from builders import quoted
+
+from dimseg import api
+from dimseg.errors import DimsegWarning
+from dimseg.tagging.model import SHIPPED_MODEL
+
+TALK = "Ann: Where did you leave the keys?\nBo: I left them on the, um, the kitchen table.\nAnn: Mm-hmm.\nBo: Is that a problem?\nAnn: No.\nBo: Thank you.\n"
+TIDY = "We should finish the report before the end of the week. Who is going to write the summary? "
+
+
+def test_it_fits_in_the_package():
+    assert SHIPPED_MODEL.stat().st_size <= 30_000_000
+
+
+@pytest.mark.parametrize(
+    "text", [TALK, TALK.lower().translate(str.maketrans("", "", ",.?"))], ids=["typed", "bare"]
+)
+def test_a_transcript_gets_segments_in_each_dimension_with_gaps_and_links(write, text):
+    (dialogue,) = api.tag(write("talk.txt", text))
+    found = {
+        (s.function, " ".join(dialogue.words.tokens[at] for at in s.words)): s
+        for s in dialogue.segments
+    }
+    question, answer = (
+        found["setQuestion", "where did you leave the keys"],
+        next(s for (_, said), s in found.items() if said == "i left them on the kitchen table"),
+    )
+    assert found["autoPositive", "mm-hmm"].responds_to == answer.id
+    assert (answer.function, answer.responds_to) == ("answer", question.id)
+    assert ("thanking", "thank you") in found and any(
+        function == "stalling" and "um" in said for function, said in found
+    )
+    assert all(0 <= segment.confidence <= 1 for segment in dialogue.segments)
+
+
+def test_tagging_needs_no_pytorch(write):
+    script = "import sys; from dimseg import api; api.tag(sys.argv[1]); assert not {'torch', 'sklearn'} & set(sys.modules)"
+    subprocess.run(
+        [sys.executable, "-c", script, write("talk.txt", TALK + "Ann: Bye.\n")], check=True
+    )
+
+
+@pytest.mark.parametrize("suffix", ["json", "csv", "eaf", "TextGrid"])
+def test_a_recognisers_transcript_is_not_measurable_for_hesitations(run, write, suffix):
+    write("talk.json", json.dumps({"segments": [{"start": 0, "end": 6, "text": TIDY}]}))
+    assert "not verbatim" in run("tag", "talk.json", "-o", f"out.{suffix}").err
+    ran = run("count", f"out.{suffix}", "--json")
+    rows = {(each["dimension"], each["function"]): each for each in ran.records}
+    assert (rows["timeManagement", "all"]["count"], rows["timeManagement", "all"]["note"]) == (
+        None,
+        "not measurable",
+    )
+    assert rows["task", "question"]["count"] == 1 and "restore its fillers" in ran.err
+
+
+def test_a_long_tidy_text_is_judged_by_its_words_unless_told(write):
+    path = write("talk.txt", f"Ann: {TIDY}\nBo: {TIDY}\n" * 5)
+    with pytest.warns(DimsegWarning, match="not verbatim"):
+        assert "timeManagement" not in api.tag(path)[0].dimensions
+    assert "timeManagement" in api.tag(path, verbatim="yes")[0].dimensions
+
+
+def test_another_language_is_noticed(write):
+    with pytest.warns(DimsegWarning, match="is not English"):
+        api.tag(
+            write(
+                "x.txt",
+                "A: Wo hast du denn gestern die Schlüssel hingelegt?\nB: Ich glaube, sie liegen noch auf dem Küchentisch neben der alten Zeitung.\n",
+            )
+        )
+
+
+def test_a_folder_survives_bad_files_resumes_and_keeps_corrections(run, write, tmp_path):
+    for name in "abc":
+        write(f"in/{name}.txt", TALK)
+    write("in/broken.json", "{")
+    ran = run("tag", "in", "-o", "out", "--format", "TextGrid")
+    assert (ran.code, "broken.json" in ran.err) == (0, True)
+    done, corrected, lost = (tmp_path / "out" / f"{name}.TextGrid" for name in "abc")
+    os.utime(done, (1, 1))
+    corrected.write_text(corrected.read_text().replace("thanking", "apology"))
+    lost.unlink()
+    assert (
+        "Kept 1 file changed since being tagged: b.TextGrid"
+        in run("tag", "in", "-o", "out", "--format", "TextGrid").err
+    )
+    assert (done.stat().st_mtime, "apology" in corrected.read_text()) == (1, True)
+    assert quoted(api.read(lost)[0]) == quoted(api.read(done)[0])
+
+
+def test_the_output_can_be_in_another_scheme(write):
+    (dialogue,) = api.tag(write("talk.txt", TALK), scheme="swda")
+    assert ("act", "qw", "Where did you leave the keys?") in quoted(dialogue)
+
+
+@pytest.mark.torch
+@pytest.mark.filterwarnings("ignore::dimseg.errors.DimsegWarning")
+def test_a_call_without_a_transcript_goes_through_whisper(corpora, tmp_path):
+    pytest.importorskip("transformers")
+    import numpy as np
+    import soundfile
+
+    sides = [
+        soundfile.read(
+            corpora / "harper-valley" / "audio" / role / "00d676d7058c49bb.wav", 8000 * 25
+        )[0]
+        for role in ("agent", "caller")
+    ]
+    soundfile.write(tmp_path / "call.wav", np.column_stack(sides), 8000)
+    (dialogue,) = api.tag(tmp_path / "call.wav", recogniser="openai/whisper-tiny")
+    assert "help" in [dialogue.words.tokens[at] for at in dialogue.words.by_speaker["channel1"]]
+    assert {segment.speaker for segment in dialogue.segments} == {"channel1", "channel2"}

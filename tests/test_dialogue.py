@@ -1,0 +1,55 @@
+from dataclasses import FrozenInstanceError
+
+import pytest
+from builders import dialogue_of, library, words_of
+
+from dimseg.dialogue import Dialogue, Segment, Word, Words
+from dimseg.errors import InputError
+
+
+def test_a_word_is_handed_out_from_the_columns():
+    assert library().words[6] == Word("um", "B", 3.0, 3.5)
+    assert library(timed=False).words[6] == Word("um", "B")
+
+
+def test_a_gap_is_counted_in_the_speakers_own_spoken_words():
+    words = words_of("A: behind the", "B: uh-huh", "A: <laugh> old um library")
+    assert not words.has_gap([0, 1, 4])
+    assert words.has_gap([0, 1, 4, 6])
+
+
+def test_nothing_can_be_changed():
+    dialogue = library()
+    with pytest.raises(FrozenInstanceError):
+        dialogue.id = "other"
+    with pytest.raises(ValueError, match="read-only"):
+        dialogue.words.start[0] = 9
+
+
+@pytest.mark.parametrize(
+    ("segment", "message"),
+    [
+        (
+            Segment("x", "A", "task", "inform", (9,)),
+            "points at word 9, but the words are numbered 0 to 2",
+        ),
+        (Segment("x", "A", "task", "inform", ()), "points at no word"),
+        (Segment("x", "A", "task", "inform", (1, 0)), "out of order"),
+        (Segment("x", "A", "task", "inform", (1, 2)), "is B's"),
+        (Segment("x", "A", "task", "inform", (0,), responds_to="y"), "responds to 'y'"),
+        (Segment("x", "A", "task", "", (0,)), "needs both"),
+    ],
+)
+def test_a_bad_segment_is_named(segment, message):
+    with pytest.raises(InputError, match=f"dialogue talk: segment x .*{message}"):
+        Dialogue("talk", words_of("A: one two", "B: three"), (segment,))
+
+
+def test_a_word_cannot_end_before_it_starts():
+    with pytest.raises(InputError, match=r"word 0 \('so'\)"):
+        Words.of([Word("so", "A", 2.0, 1.0)])
+
+
+def test_an_annotated_dimension_need_have_no_segment():
+    dialogue = dialogue_of(words_of("A: so"), ("task:inform", [0]), dimensions=("timeManagement",))
+    assert dialogue.dimensions == ("timeManagement", "task")
