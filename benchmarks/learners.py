@@ -1,4 +1,6 @@
-"""RIPPER, IB1 and naive Bayes on the bench table, beside Weka, wittgenstein, TiMBL and scikit-learn."""
+"""RIPPER, IB1 and naive Bayes on the bench table, beside Weka, wittgenstein,
+TiMBL and scikit-learn.
+"""
 
 from pathlib import Path
 from typing import Any

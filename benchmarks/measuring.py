@@ -85,5 +85,8 @@ def row(
 ) -> None:
     line = f"{work:<52}{ours.seconds:8.2f} s {ours.megabytes:5.0f} MB"
     if theirs is not None:
-        line += f" | {peer:<22}{theirs.seconds:8.2f} s {theirs.megabytes:5.0f} MB | {theirs.seconds / ours.seconds:7.1f}x"
+        line += (
+            f" | {peer:<22}{theirs.seconds:8.2f} s {theirs.megabytes:5.0f} "
+            f"MB | {theirs.seconds / ours.seconds:7.1f}x"
+        )
     print(f"{line} | {note}" if note else line, flush=True)

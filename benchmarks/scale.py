@@ -50,7 +50,10 @@ def learn_from_all(clock: Clock, root: Path, name: str, share: float) -> str:
     with clock.running():
         predicted = learner.fit(table[~tested], problem.labels[~tested]).predict(table[tested])
     rules = f", {len(learner.rules_)} rules" if hasattr(learner, "rules_") else ""  # type: ignore[attr-defined]
-    return f"{(~tested).sum():,} rows, {len(table.names):,} columns{rules}, accuracy {np.mean(predicted == problem.labels[tested]):.1%}"
+    return (
+        f"{(~tested).sum():,} rows, {len(table.names):,} columns{rules}, "
+        f"accuracy {np.mean(predicted == problem.labels[tested]):.1%}"
+    )
 
 
 def compare_all(clock: Clock, root: Path) -> str:
@@ -104,7 +107,10 @@ def run(options: Options) -> None:
                 note=found.result,
             )
     row("dimseg --help", measure(command, ["-m", "dimseg", "--help"], 10, {}, folder))
-    fit = "from dimseg.classifiers import *\nfor each in Ripper, IB1: each().fit([[0], [1]] * 9, [0, 1] * 9).predict([[0]])"
+    fit = (
+        "from dimseg.classifiers import *\nfor each in Ripper, IB1: "
+        "each().fit([[0], [1]] * 9, [0, 1] * 9).predict([[0]])"
+    )
     home, install = {"XDG_CACHE_HOME": str(folder / "home")}, _read_only_copy(folder / "install")
     for which in ("first", "second"):
         row(

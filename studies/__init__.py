@@ -1,1 +1,3 @@
-"""The published studies, run again on public corpora. Each prints the tables of its page in docs/."""
+"""The published studies, run again on public corpora.
+Each prints the tables of its page in docs/.
+"""

@@ -242,7 +242,8 @@ def main(data: Path) -> None:
     calls = Corpus(api.read(data / "oasis"))
     meetings = Corpus(api.read(data / "mrda-original", split="dev")[:10])
     print(
-        f"Oasis: {len(calls.codes):,} units. MRDA: {len(meetings.codes):,} units in {len(meetings.labels)} dimensions."
+        f"Oasis: {len(calls.codes):,} units. "
+        f"MRDA: {len(meetings.codes):,} units in {len(meetings.labels)} dimensions."
     )
     print_table(
         "The ladder", ["step", "paper", "Oasis", "gain", "MRDA", "gain"], ladder([calls, meetings])

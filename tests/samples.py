@@ -32,16 +32,30 @@ TRANSCRIPTS = {
             ],
         }
     ),
-    "teams.vtt": "WEBVTT\n\nNOTE made up\n\nc1\n00:00.000 --> 00:01.400\n<v Ann>Is <i>12</i>\nlate?</v>\n\n00:02.000 --> 00:02.500 align:start\n<v.loud Bo>No.\n",
-    "zoom.srt": "1\r\n00:00:00,000 --> 00:00:01,400\r\nAnn: Is 12\r\nlate?\r\n\r\n2\r\n00:00:02,000 --> 00:00:02,500\r\nBo: No.\r\n",
+    "teams.vtt": (
+        "WEBVTT\n\nNOTE made up\n\nc1\n00:00.000 --> 00:01.400\n<v Ann>Is <i>12</i>\n"
+        "late?</v>\n\n00:02.000 --> 00:02.500 align:start\n<v.loud Bo>No.\n"
+    ),
+    "zoom.srt": (
+        "1\r\n00:00:00,000 --> 00:00:01,400\r\nAnn: Is 12\r\nlate?\r\n"
+        "\r\n2\r\n00:00:02,000 --> 00:00:02,500\r\nBo: No.\r\n"
+    ),
     "typed.txt": "Ann: Is 12\n  late ?\n\nBo:No.\n",
     "stamped.txt": "[00:00] Ann: Is 12 late?\nBo (00:02): No.\n",
     "otter.txt": "Ann  0:00\nIs 12 late?\n\nBo  0:02\nNo.\n",
-    "nist.ctm": ";; made up\nr Ann 0 0.4 Is 0.9\nr Ann * * <ALT_BEGIN>\nr Ann 0.4 0.5 12;tag\nr Ann * * <ALT>\nr Ann 0.4 0.5 twelve\nr Ann * * <ALT_END>\nr Ann 0.9 0.5 late?\nr Bo 2 0.5 No.\n",
-    "nist.stm": ";; made up\nr 1 Ann 0 1.4 <o,f0,female> Is { 12 / twelve } late?\nr 1 gap 1.4 2 ignore_time_segment_in_scoring\nr 1 Bo 2 2.5 No.\n",
+    "nist.ctm": (
+        ";; made up\nr Ann 0 0.4 Is 0.9\nr Ann * * <ALT_BEGIN>\nr Ann 0.4 0.5 12;tag\nr Ann * * "
+        "<ALT>\nr Ann 0.4 0.5 twelve\nr Ann * * <ALT_END>\nr Ann 0.9 0.5 late?\nr Bo 2 0.5 No.\n"
+    ),
+    "nist.stm": (
+        ";; made up\nr 1 Ann 0 1.4 <o,f0,female> Is { 12 / twelve } late?\n"
+        "r 1 gap 1.4 2 ignore_time_segment_in_scoring\nr 1 Bo 2 2.5 No.\n"
+    ),
     "french.trs": '<?xml version="1.0"?><!DOCTYPE Trans SYSTEM "trans-14.dtd"><Trans><Speakers><Speaker id="1" name="Ann"/><Speaker id="2" name="Bo"/></Speakers>'
-    '<Turn speaker="1" startTime="0" endTime="2"><Sync time="0"/>Is 12<Sync time="0.9"/>late ?</Turn>'
-    '<Turn speaker="1 2" startTime="2" endTime="2.5"><Sync time="2"/><Who nb="1"/><Who nb="2"/>No.</Turn></Trans>',
+    '<Turn speaker="1" startTime="0" endTime="2"><Sync '
+    'time="0"/>Is 12<Sync time="0.9"/>late ?</Turn>'
+    '<Turn speaker="1 2" startTime="2" endTime="2.5"><Sync '
+    'time="2"/><Who nb="1"/><Who nb="2"/>No.</Turn></Trans>',
 }
 
 MULTITAB = """A made-up dialogue;;;;
@@ -71,7 +85,10 @@ DADB = """1.0,2.0,M-c1_1,A,1.0+1.2+so|1.3+1.6+who|1.6+2.0+won,fg|qw^rt,M-c1,fe00
 5.0,9.0,M-c1_4,D,,,M-c1,fe001,,,,,,
 9.0,9.4,M-c1_5,A,9.0+9.4+right,s^bk,M-c1,fe001,s^bk,,,,,
 """
-TRANS = "M-c1_1,so | who won ?,so | who won ?\nM-c2_2,we did okay .,we did o_k .\nM-c1_3,testing .,testing .\nM-c1_4,DIGIT_TASK,DIGIT_TASK\nM-c1_5,right .,right .\n"
+TRANS = (
+    "M-c1_1,so | who won ?,so | who won ?\nM-c2_2,we did okay .,we did o_k .\n"
+    "M-c1_3,testing .,testing .\nM-c1_4,DIGIT_TASK,DIGIT_TASK\nM-c1_5,right .,right .\n"
+)
 
 
 def ami_files():
@@ -84,7 +101,8 @@ def ami_files():
         marks = {"?": ' punc="true"'}
         return document(
             "".join(
-                f'<w nite:id="{speaker}{n}" starttime="{start + n}" endtime="{start + n + 1}"{marks.get(t, "")}>{t}</w>'
+                f'<w nite:id="{speaker}{n}" starttime="{start + n}" '
+                f'endtime="{start + n + 1}"{marks.get(t, "")}>{t}</w>'
                 for n, t in enumerate(texts.split())
             )
         )
@@ -95,7 +113,10 @@ def ami_files():
             if span
             else ""
         )
-        return f'<{tag} nite:id="{name}"><nite:pointer role="{role}" href="t.xml#id({kind})"/>{child}{inner}</{tag}>'
+        return (
+            f'<{tag} nite:id="{name}"><nite:pointer role="{role}" '
+            f'href="t.xml#id({kind})"/>{child}{inner}</{tag}>'
+        )
 
     def types(*names):
         return document("".join(f'<type nite:id="{name}" name="{name}"/>' for name in names))
@@ -128,6 +149,7 @@ def ami_files():
         "ontologies/ap-types.xml": types("POS"),
         "ontologies/dsfl-types.xml": types("hesit", "replace", "reparandum", "reparans"),
         "corpusResources/meetings.xml": document(
-            '<meeting observation="M1"><speaker nxt_agent="A" channel="1" global_name="P7" role="PM"/><speaker nxt_agent="B" channel="0"/></meeting>'
+            '<meeting observation="M1"><speaker nxt_agent="A" channel="1" '
+            'global_name="P7" role="PM"/><speaker nxt_agent="B" channel="0"/></meeting>'
         ),
     }

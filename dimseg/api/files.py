@@ -159,7 +159,8 @@ def _converted_as_learned(
     if dialogues[0].scheme not in (None, pairs[0][0].scheme):
         if dialogues[0].scheme != pairs[0][1].scheme:
             raise InputError(
-                f"{dialogues[0].place}: is in {dialogues[0].scheme}, and neither source of --learn-from is."
+                f"{dialogues[0].place}: is in {dialogues[0].scheme}, "
+                "and neither source of --learn-from is."
             )
         pairs = [(target, source) for source, target in pairs]
     print(

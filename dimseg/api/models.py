@@ -75,9 +75,16 @@ def train(
         ["light", "encoder", CASCADE, *STORABLE],
     )
     settings = CascadeSettings.from_options(
-        kind, learner=learner and choose("learner", learner, STORABLE), first_words=first_words, entities=names(entities),
-        roles=roles, turn_history=turn_history, order=names(order), features=names(features), without=names(without),
-    )  # fmt: skip
+        kind,
+        learner=learner and choose("learner", learner, STORABLE),
+        first_words=first_words,
+        entities=names(entities),
+        roles=roles,
+        turn_history=turn_history,
+        order=names(order),
+        features=names(features),
+        without=names(without),
+    )
     found, _ = loaded(sources, options, names(dimension), pooled=True)
     if output is not None:
         refuse_overwriting(Path(output), found.files)
@@ -124,7 +131,7 @@ def tag(
     why
         For a model of RIPPER or IB1, note on each segment the rule or the nearest examples.
     verbatim
-        ``yes``, ``no`` or ``auto``: whether the transcript has its fillers, repairs and backchannels.
+        ``yes``, ``no`` or ``auto``: whether the transcript has its fillers and backchannels.
     recogniser
         The Whisper model, by hub name or folder, for recordings that have no transcript.
     entities

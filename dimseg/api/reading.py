@@ -105,7 +105,9 @@ def loaded(
     closest: bool = False,
     pooled: bool = False,
 ) -> tuple[Loaded, Reading]:
-    """With ``pooled``, dialogues in different schemes are brought to one: ISO, unless one is asked for."""
+    """With ``pooled``, dialogues in different schemes are brought to one: ISO,
+    unless one is asked for.
+    """
     reading = reading_for(options, dimensions)
     found = load(flattened(sources), reading, keep_going=keep_going)
     found.files |= {
@@ -131,7 +133,8 @@ def loaded(
         stray := [path for path in reading.stray_audio if path.resolve() not in used]
     ) and not reading.only:
         warn(
-            f"No transcript uses {counted(len(stray), 'recording')}: {listed(stray, 4)}. Assign them with --speakers."
+            f"No transcript uses {counted(len(stray), 'recording')}: "
+            f"{listed(stray, 4)}. Assign them with --speakers."
         )
     if source := options.get("from_scheme"):
         dialogues = [declared(dialogue, load_scheme(source)) for dialogue in dialogues]
@@ -166,7 +169,8 @@ def with_pitch_range(
         return list(dialogues)
     if len(pitch_range) != 2 or not 10 <= pitch_range[0] < pitch_range[1] <= 4000:
         raise UsageError(
-            f"--pitch-range takes a floor and a higher ceiling, from 10 to 4000 Hz; not {pitch_range}."
+            "--pitch-range takes a floor and a higher ceiling, "
+            f"from 10 to 4000 Hz; not {pitch_range}."
         )
     fixed = (float(pitch_range[0]), float(pitch_range[1]))
     return [

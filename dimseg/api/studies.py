@@ -28,7 +28,9 @@ if TYPE_CHECKING:
 
 
 def demo(*, seed: int = 0, jobs: int | None = None) -> "tuple[Comparison, Rules]":
-    """The main job on the built-in example: the comparison, and the rules for feedback and stalls."""
+    """The main job on the built-in example: the comparison,
+    and the rules for feedback and stalls.
+    """
     dimensions = ["task", "autoFeedback", "timeManagement", "ownCommunicationManagement"]
     return (
         compare(example.FOLDER, dimension=dimensions, seed=seed, jobs=jobs),
@@ -85,9 +87,17 @@ def compare(
     from dimseg.tagging.learners import PAPER_LEARNERS, named_learners
 
     protocol = Protocol.from_options(
-        features=names(features), without=names(without), folds=folds, history=history, boundaries=boundaries,
-        links=links, preset=preset, turn_pause=turn_pause, seed=seed, jobs=jobs,
-    )  # fmt: skip
+        features=names(features),
+        without=names(without),
+        folds=folds,
+        history=history,
+        boundaries=boundaries,
+        links=links,
+        preset=preset,
+        turn_pause=turn_pause,
+        seed=seed,
+        jobs=jobs,
+    )
     learners = named_learners(names(classifier) or PAPER_LEARNERS, seed)
     found, _ = loaded(sources, options, names(dimension), pooled=True)
     prepared = study.comparable(with_pitch_range(found.dialogues, pitch_range), protocol)
@@ -99,7 +109,8 @@ def compare(
 
     if names(classifier):
         raise UsageError(
-            "With --boundaries predicted the light tagger is the classifier. Leave out --classifier."
+            "With --boundaries predicted the light tagger is the classifier. "
+            "Leave out --classifier."
         )
     return _reported(compare_end_to_end(prepared, names(dimension)), compare, call, found.files)
 
@@ -145,7 +156,7 @@ def evaluate(
         As for :func:`compare`; also ``cascade``, and with a test set in another scheme
         ``system-a`` and ``system-b``.
     history
-        ``reference`` by default, but ``predicted`` with the cascade, for which reference is an oracle.
+        ``reference`` by default, but ``predicted`` with the cascade, where reference is an oracle.
     learner, first_words, entities, roles, turn_history, order
         The cascade's settings, as for :func:`train`. Here its learner may be any classifier.
 
@@ -168,14 +179,27 @@ def evaluate(
             f"{systems[0]} labels the units of one segmentation. Use uniform or split."
         )
     protocol = Protocol.from_options(
-        features=names(features), without=names(without), folds=folds, whole_dialogues=CASCADE in systems,
-        history=history or ("predicted" if CASCADE in systems else "reference"), links=links,
-        preset=preset, tested=bool(test), turn_pause=turn_pause, seed=seed, jobs=jobs,
-    )  # fmt: skip
+        features=names(features),
+        without=names(without),
+        folds=folds,
+        whole_dialogues=CASCADE in systems,
+        history=history or ("predicted" if CASCADE in systems else "reference"),
+        links=links,
+        preset=preset,
+        tested=bool(test),
+        turn_pause=turn_pause,
+        seed=seed,
+        jobs=jobs,
+    )
     settings = CascadeSettings.from_options(
-        CASCADE, first_words=first_words, entities=names(entities), roles=roles, order=names(order),
-        turn_history="none" if history == "none" else turn_history, features=names(features),
-    )  # fmt: skip
+        CASCADE,
+        first_words=first_words,
+        entities=names(entities),
+        roles=roles,
+        order=names(order),
+        turn_history="none" if history == "none" else turn_history,
+        features=names(features),
+    )
     learners = named_learners([*BASELINES, *(each for each in wanted if each not in systems)], seed)
     data = _training_and_test(sources, test, options, names(dimension))
     tested = learnable(data.tested, testing=True) if test else []
@@ -187,7 +211,7 @@ def evaluate(
     others = across_schemes.predictions(
         prepared, annotated, problems, [n for n in systems if n != CASCADE]
     )
-    by_position, notes = {}, []
+    by_position, notes = dict[Any, Any](), list[str]()
     if CASCADE in systems:
         (own,) = named_learners([learner or "ib1"], seed).values()
         others[CASCADE], by_position = cascade.cross_validate(
@@ -308,9 +332,15 @@ def rules(
     from dimseg.tagging.training_data import learnable
 
     protocol = Protocol.from_options(
-        features=names(features), without=names(without), folds=folds, links=links, preset=preset,
-        turn_pause=turn_pause, seed=seed, jobs=jobs,
-    )  # fmt: skip
+        features=names(features),
+        without=names(without),
+        folds=folds,
+        links=links,
+        preset=preset,
+        turn_pause=turn_pause,
+        seed=seed,
+        jobs=jobs,
+    )
     segmentation = choose("segmentation", segmentation, CONDITIONS)
     found, _ = loaded(sources, options, names(dimension), pooled=True)
     prepared = Study(with_pitch_range(learnable(found.dialogues), pitch_range), protocol)

@@ -122,7 +122,7 @@ def _numeric_values(X: Any, categories: NDArray[np.intp]) -> csc_array:
 
 def _nonzero(column: Any) -> tuple[NDArray[Any], NDArray[np.float64]]:
     if isinstance(column, pd.arrays.SparseArray) and column.fill_value == 0:
-        return column.sp_index.indices, column.sp_values.astype(np.float64)  # type: ignore[attr-defined]
+        return column.sp_index.indices, column.sp_values.astype(np.float64)
     values = np.asarray(column)
     if values.dtype == object:
         values = np.where(pd.isna(values), np.nan, values)

@@ -1,4 +1,6 @@
-"""Running a command: its result to standard output, all else to standard error, and an exit code."""
+"""Running a command: its result to standard output, all else to standard error,
+and an exit code.
+"""
 
 import io
 import json
@@ -55,7 +57,8 @@ def _present(name: str, result: Any, output: Path | None, as_json: bool) -> None
         print(result)
     elif output is not None and hasattr(result, "shape"):
         _say(
-            f"Wrote {counted(result.shape[0], 'row')} of {counted(result.shape[1], 'column')} to {output}."
+            f"Wrote {counted(result.shape[0], 'row')} of "
+            f"{counted(result.shape[1], 'column')} to {output}."
         )
     else:
         for index, each in enumerate(results):
@@ -73,7 +76,7 @@ def _records(result: Any) -> list[dict[str, Any]]:
     )
 
 
-class _PlainWarnings(warnings.catch_warnings):  # type: ignore[type-arg]
+class _PlainWarnings(warnings.catch_warnings):
     """Shows dimseg's warnings once each, as one line, and counts those beyond a screenful."""
 
     def __enter__(self) -> None:
@@ -95,5 +98,6 @@ class _PlainWarnings(warnings.catch_warnings):  # type: ignore[type-arg]
         super().__exit__(*details)
         if len(self.seen) > _MOST_WARNINGS:
             _say(
-                f"warning: {len(self.seen) - _MOST_WARNINGS:,} more warnings; `dimseg check` lists those about files."
+                f"warning: {len(self.seen) - _MOST_WARNINGS:,} more warnings; "
+                "`dimseg check` lists those about files."
             )

@@ -36,7 +36,8 @@ class Summary:
                 vague[f"{label} as {shown}"] += size * general
                 guessed[f"{label} as {shown}"] += size * (not each.guaranteed)
         lines = [
-            f"Converted {counted(self.outcomes.total(), 'segment')} from {self.source.name} to {self.target.name}."
+            f"Converted {counted(self.outcomes.total(), 'segment')} "
+            f"from {self.source.name} to {self.target.name}."
         ]
         if merged := [
             f"{listed(labels, 5)} into {shown}"
@@ -51,11 +52,13 @@ class Summary:
         ):
             if +sizes:
                 lines.append(
-                    f"  {heading}: {listed(f'{name} ({size:,})' for name, size in (+sizes).most_common())}."
+                    f"  {heading}: "
+                    f"{listed(f'{name} ({size:,})' for name, size in (+sizes).most_common())}."
                 )
         if self.absorbed:
             lines.append(
-                f"  Lost, since their utterance has one label only: {counted(self.absorbed, 'segment')}."
+                "  Lost, since their utterance has one label only: "
+                f"{counted(self.absorbed, 'segment')}."
             )
         return "\n".join(lines)
 
@@ -93,7 +96,8 @@ def declared(dialogue: Dialogue, scheme: Scheme) -> Dialogue:
     )
     if unknown:
         raise InputError(
-            f"{dialogue.place}: {scheme.name} has no label {listed(unknown)}. Name the scheme that they "
+            f"{dialogue.place}: {scheme.name} has no label {listed(unknown)}. "
+            "Name the scheme that they "
             "belong to with --from-scheme; for your own, write a scheme file (docs/schemes.md)."
         )
     return dialogue.changed(scheme=scheme.name)

@@ -50,8 +50,11 @@ def labels_over(dialogue: Dialogue, segmenter: Segmenter, words: Sequence[int]) 
 
 
 def stretches_of(dialogue: Dialogue, target: Scheme | None = None) -> list[Stretch]:
-    """The uniform units; on the way from several dimensions to one, utterances with their main act."""
+    """The uniform units; on the way from several dimensions to one,
+    utterances with their main act.
+    """
     segmenter, tokens = Segmenter(dialogue), dialogue.words.tokens
+    mains: list[tuple[tuple[int, ...], Labels]]
     if (
         target
         and target.flat
@@ -68,7 +71,7 @@ def stretches_of(dialogue: Dialogue, target: Scheme | None = None) -> list[Stret
             (u.words, labels_over(dialogue, segmenter, u.words))
             for u in segmenter.uniform
             if u.segments
-        ]  # type: ignore[misc]
+        ]
     return [
         Stretch(dialogue.words.speaker[own[0]], own, [tokens[at] for at in own], labels)
         for own, labels in mains
@@ -119,7 +122,9 @@ class LearnedConverter:
     def from_pairs(
         cls, pairs: Sequence[tuple[Dialogue, Dialogue]], method: str, more: Sequence[Dialogue] = ()
     ) -> Self:
-        """Each pair is one dialogue in the source and the target scheme; ``more`` are in the target's."""
+        """Each pair is one dialogue in the source and the target scheme;
+        ``more`` are in the target's.
+        """
         source_scheme, target_scheme = (
             load_scheme(d.scheme) if d.scheme else None for d in pairs[0]
         )
@@ -190,7 +195,7 @@ class LearnedConverter:
         return row | dict.fromkeys(marks, 1.0)
 
     def _of_neighbours(self, stretches: Sequence[Stretch], at: int) -> dict[str, float]:
-        row, own = {}, stretches[at]
+        row, own = dict[str, float](), stretches[at]
         heard = next(
             (s for s in reversed(stretches[max(at - 8, 0) : at]) if s.speaker != own.speaker), None
         )

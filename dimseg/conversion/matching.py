@@ -1,4 +1,6 @@
-"""Matching two versions of the same dialogues, and their words, when the transcripts differ a little."""
+"""Matching two versions of the same dialogues, and their words,
+when the transcripts differ a little.
+"""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -22,7 +24,7 @@ def _spoken(words: Words, speaker: str | None = None) -> list[int]:
 def matched_words(one: Words, other: Words) -> dict[int, int]:
     """For each spoken word of ``one`` that ``other`` has too, its position there.
 
-    Overlapping speech may be ordered differently, so speakers are matched one by one where they can be.
+    Overlapping speech may be ordered differently, so speakers are matched one by one if possible.
     """
     if (one.text, one.speaker) == (other.text, other.speaker):
         return {at: at for at in _spoken(one)}
@@ -84,7 +86,7 @@ def same_dialogues(
 
 def phrases_of(dialogue: Dialogue, length: int) -> set[tuple[str, ...]]:
     """The runs of so many words near the start of each speaker's speech."""
-    words, phrases = dialogue.words, set()
+    words, phrases = dialogue.words, set[tuple[str, ...]]()
     for own in words.by_speaker.values():
         spoken = [spelling(words.text[at]) for at in own[~words.vocal[own]][:400].tolist()]
         phrases.update(zip(*(spoken[skip:] for skip in range(length)), strict=False))

@@ -89,11 +89,11 @@ class _Resuming:
                 self._get_rest(url)
                 break
             except requests.RequestException as error:
-                refused = isinstance(error, requests.HTTPError)
-                if refused or attempt == _ATTEMPTS:
+                refusal = error.response if isinstance(error, requests.HTTPError) else None
+                if refusal is not None or attempt == _ATTEMPTS:
                     cause = (
-                        f"answer {error.response.status_code}" if refused else type(error).__name__
-                    )  # type: ignore[union-attr]
+                        type(error).__name__ if refusal is None else f"answer {refusal.status_code}"
+                    )
                     remedy = "Run the command again to go on where it stopped, or use --mirror."
                     raise InputError(
                         f"{url}: could not be downloaded ({cause}). {remedy}"

@@ -1,4 +1,6 @@
-"""A corpus's dialogues as a few arrays, for the cache. Reading them back is far faster than parsing."""
+"""A corpus's dialogues as a few arrays, for the cache.
+Reading them back is far faster than parsing.
+"""
 
 import json
 from collections.abc import Callable, Iterable, Sequence

@@ -122,7 +122,8 @@ def _read(path: Path, reading: Reading) -> list[Dialogue] | None:
         )
     if suffix not in SUFFIXES:
         raise file.error(
-            f"{suffix or 'no extension'} is not a known format. Known: {', '.join(SUFFIXES)}, and audio."
+            f"{suffix or 'no extension'} is not a known format. "
+            f"Known: {', '.join(SUFFIXES)}, and audio."
         )
     if not file.data.strip():
         if path in reading.named:
@@ -144,7 +145,8 @@ def _read(path: Path, reading: Reading) -> list[Dialogue] | None:
         return None
     if suffix in TABLES:
         raise file.error(
-            f"has no column of words or text among {listed(map(repr, sheets_of(file, reading.mapping)[0].header), 12)}. "
+            "has no column of words or text among "
+            f"{listed(map(repr, sheets_of(file, reading.mapping)[0].header), 12)}. "
             "Name it with --tier 'COLUMN=words', or add a header row such as speaker,text."
         )
     raise file.error(
@@ -155,7 +157,9 @@ def _read(path: Path, reading: Reading) -> list[Dialogue] | None:
 def _without_companions(
     read: dict[Path, list[Dialogue] | None], reading: Reading
 ) -> dict[Path, list[Dialogue] | None]:
-    """Leave out files that were read as part of another, and RTTMs that a transcript makes needless."""
+    """Leave out files that were read as part of another,
+    and RTTMs that a transcript makes needless.
+    """
     companions = {path.resolve() for path in reading.companions}
     transcribed = {
         d.id for path, found in read.items() if path.suffix.lower() != ".rttm" for d in found or ()

@@ -19,7 +19,9 @@ from dimseg.formats.tables.speaker_table import channel_number
 
 Sound = str | Path | Samples | tuple[Any, int]
 Audio = Sound | Sequence[str | Path] | Mapping[str, Sound]
-"""``[SPEAKER=]FILE[:CHANNEL][@OFFSET]``, several of those, (samples, rate), or a dict by speaker."""
+"""``[SPEAKER=]FILE[:CHANNEL][@OFFSET]``, several of those, (samples, rate),
+or a dict by speaker.
+"""
 
 _SPEC = re.compile(r"(?P<file>.+?)(?::(?P<channel>\w{1,5}))?(?:@(?P<offset>-?[\d.,:]+))?")
 
@@ -71,7 +73,8 @@ def recording(path: Path) -> Dialogue:
 def with_named_audio(dialogues: Sequence[Dialogue], audio: Audio) -> list[Dialogue]:
     if len(dialogues) > 1:
         raise UsageError(
-            f"--audio is for one dialogue, and there are {len(dialogues)}. Pick one with --only, or "
+            f"--audio is for one dialogue, and there are {len(dialogues)}. "
+            "Pick one with --only, or "
             "give all their files in a table with --speakers."
         )
     (dialogue,) = dialogues
@@ -88,7 +91,7 @@ def with_named_audio(dialogues: Sequence[Dialogue], audio: Audio) -> list[Dialog
                 if fields["channel"] is not None or _is_mono(fields["audio"])
                 else kept
             )
-            speakers[name] = replace(speakers[name], **(fields | {"channel": channel}))
+            speakers[name] = replace(speakers[name], **dict[str, Any](fields, channel=channel))
     return [dialogue.changed(speakers=tuple(speakers.values()))]
 
 

@@ -75,7 +75,8 @@ class CrossSchemeClassifier:
         converted = [self._converted(*kind) for kind in self.kinds]
         margins = self._margins(self.codes, matrix)
         margins = np.column_stack([-margins, margins]) if margins.ndim == 1 else margins
-        # Every utterance gets some label, so those of the source that convert to nothing do not compete.
+        # Every utterance gets some label,
+        # so those of the source that convert to nothing do not compete.
         answers = sorted({labels for labels in converted if labels})
         belongs = np.array([[labels == answer for answer in answers] for labels in converted])
         return [
@@ -119,7 +120,9 @@ def predictions(
     problems: Mapping[tuple[str, str], Problem],
     systems: Sequence[str],
 ) -> dict[str, Any]:
-    """Each system's labels for the study's test set, by problem. ``training`` is in its own scheme."""
+    """Each system's labels for the study's test set, by problem.
+    ``training`` is in its own scheme.
+    """
     if not systems:
         return {}
     if not study.n_tested or not all(

@@ -152,13 +152,15 @@ def _audio_problems(dialogue: Dialogue) -> Iterator[Problem]:
         if unassigned:
             yield Problem(
                 "warning",
-                f"{speaker.audio}: its channels hold different sound. For prosody, say whose is which with --speakers.",
+                f"{speaker.audio}: its channels hold different sound. "
+                "For prosody, say whose is which with --speakers.",
             )
         last = np.fmax.reduce(dialogue.words.end, initial=-np.inf)
         if last > end + 0.05:
             yield Problem(
                 "warning",
-                f"{speaker.audio}: ends at {end:.1f} s, and dialogue {dialogue.id} at {last:.1f} s. Later words have no prosody.",
+                f"{speaker.audio}: ends at {end:.1f} s, and dialogue "
+                f"{dialogue.id} at {last:.1f} s. Later words have no prosody.",
             )
 
 
@@ -190,14 +192,20 @@ def _oddities(dialogue: Dialogue, uncertain: Counter[str]) -> Iterator[str]:
         for (dimension, function), segment in first.items():
             parts = scheme.parts(function)
             if parts is None:
-                yield f"segment {segment.id} has the function {function!r}, which {scheme.title} lacks"
+                yield (
+                    f"segment {segment.id} has the function {function!r}, "
+                    f"which {scheme.title} lacks"
+                )
             elif not scheme.flat and parts and parts[0].dimension not in (None, dimension):
-                yield f"segment {segment.id} has {function} in {dimension}, but it belongs to {parts[0].dimension}"
+                yield (
+                    f"segment {segment.id} has {function} in {dimension}, "
+                    f"but it belongs to {parts[0].dimension}"
+                )
 
 
 def near_duplicates(counts: Counter[str]) -> dict[str, str]:
     """Names that look like a slip for a commoner one, each with that one."""
-    slips = {}
+    slips: dict[str, str] = {}
     for common, rare in combinations([name for name, _ in counts.most_common(300)], 2):
         same = squeezed(common) == squeezed(rare) != ""
         numbered = common.rstrip("0123456789") == rare.rstrip("0123456789")
@@ -233,9 +241,15 @@ def _spelling_problems(
         where = (
             f"segment {segment.id}" if np.isnan(start) else f"{segment.speaker} at {start:.2f} s"
         )
-        yield f"{dialogue.place}, {where}: the label {rare!r} looks like {common!r}. If they are one, merge them under [labels] in a mapping file."
+        yield (
+            f"{dialogue.place}, {where}: the label {rare!r} looks like {common!r}. "
+            "If they are one, merge them under [labels] in a mapping file."
+        )
     for dialogue in dialogues:
         labels = [speaker.label for speaker in dialogue.speakers]
         for one, other in combinations(labels[:50], 2):
             if squeezed(one) == squeezed(other):
-                yield f"{dialogue.place}: the speakers {one!r} and {other!r} look like one. If they are, spell them alike."
+                yield (
+                    f"{dialogue.place}: the speakers {one!r} and {other!r} look like one. "
+                    "If they are, spell them alike."
+                )

@@ -119,8 +119,10 @@ class Comparison(Result):
             if verdict in groups
         ]
         return (
-            f"Given {self.setting.protocol.given}, and in points of accuracy by {'time' if self.by_time else 'word'} "
-            f"against the better single segmentation, per-dimension segmentation is {'; '.join(clauses)}."
+            f"Given {self.setting.protocol.given}, and in points of "
+            f"accuracy by {'time' if self.by_time else 'word'} "
+            "against the better single segmentation, "
+            f"per-dimension segmentation is {'; '.join(clauses)}."
         )
 
     @property
@@ -202,13 +204,15 @@ def comparable(dialogues: Sequence[Dialogue], protocol: Protocol) -> Study:
     if by_time:
         if untimed := [each for each in dialogues if np.isnan(each.words.start).any()]:
             raise InputError(
-                f"{place_of(untimed)}: has no times, and others must be scored by time. Compare them apart."
+                f"{place_of(untimed)}: has no times, and others must be scored by time. "
+                "Compare them apart."
             )
         dialogues = [in_time_slices(dialogue) for dialogue in dialogues]
     shared = [Segmenter(dialogue, protocol.turn_pause).shares_boundaries for dialogue in dialogues]
     if all(shared):
         ami = (
-            " AMI has segments per dimension only in its ISO view of the meetings with disfluencies."
+            " AMI has segments per dimension only in its "
+            "ISO view of the meetings with disfluencies."
             * any(d.origin == "ami" for d in dialogues)
         )
         raise InputError(
@@ -224,8 +228,10 @@ def comparable(dialogues: Sequence[Dialogue], protocol: Protocol) -> Study:
     }
     if left_out := [name for name, missing in lacking.items() if missing]:
         warn(
-            f"Left out {counted(len(left_out), 'dialogue')} with one segmentation for all dimensions and no "
-            f"annotation of {listed(sorted(set().union(*lacking.values())))}: {listed(left_out, 4)}."
+            f"Left out {counted(len(left_out), 'dialogue')} "
+            "with one segmentation for all dimensions and no "
+            f"annotation of {listed(sorted(set().union(*lacking.values())))}: "
+            f"{listed(left_out, 4)}."
         )
     study = Study([each for each in dialogues if not lacking.get(each.id)], protocol)
     study.by_time = [by_time] * len(study.dialogues)
@@ -302,7 +308,8 @@ def summarised(
 def notes_on(study: Study) -> list[str]:
     if any(study.by_time):
         return [
-            "Word times are estimated or absent, so each moment of speech is scored in place of each word."
+            "Word times are estimated or absent, "
+            "so each moment of speech is scored in place of each word."
         ]
     return []
 

@@ -38,7 +38,8 @@ def count(dialogues: Sequence[Dialogue], by: str, wanted: Sequence[str]) -> pd.D
     """
     if not any(dialogue.segments for dialogue in dialogues):
         raise InputError(
-            f"{place_of(dialogues)}: has no labelled segment to count. `dimseg tag` labels a bare transcript."
+            f"{place_of(dialogues)}: has no labelled segment to count. "
+            "`dimseg tag` labels a bare transcript."
         )
     further = dict.fromkeys(name for d in dialogues for s in d.speakers for name in s.extra or ())
     by = choose("grouping", by, [*_GROUPINGS, *further])
@@ -68,7 +69,7 @@ def count(dialogues: Sequence[Dialogue], by: str, wanted: Sequence[str]) -> pd.D
         )
         for name in dimensions
     }
-    rows = []
+    rows: list[dict[str, object]] = []
     for group, head in heads.items():
         for dimension in dimensions:
             tally = tallies.get((group, dimension))
@@ -89,7 +90,7 @@ def count(dialogues: Sequence[Dialogue], by: str, wanted: Sequence[str]) -> pd.D
                     "per_minute": share(total, minutes),
                     "per_100_words": share(100 * total, tally.words),
                 }
-                rows.append(where | counts | rates | {"minutes": minutes, "words": tally.words})
+                rows.append({**where, **counts, **rates, "minutes": minutes, "words": tally.words})
     _warn_of_unmeasurable(dialogues, dimensions)
     figures = ["count", "exact", "per_minute", "per_100_words", "minutes", "words", "note"]
     names = dict.fromkeys(

@@ -62,7 +62,10 @@ def _rules(roles: Mapping[str, Role | None]) -> dict[str, str]:
         own = [role.speaker] if role and role.speaker else speakers if role is None else []
         pattern = next((each for speaker in own if (each := _pattern(name, speaker))), name)
         if role is None:
-            line = f'# {_quoted(pattern)} = "dimension"  # not recognised: remove the first # if it holds acts'
+            line = (
+                f'# {_quoted(pattern)} = "dimension"  # not recognised: '
+                "remove the first # if it holds acts"
+            )
         else:
             text = f"dimension: {role.name}" if role.kind == "dimension" else role.kind
             text += f" of {role.speaker}" if role.speaker and pattern == name else ""

@@ -26,7 +26,8 @@ _JOINT, _SEPARATOR = "all", "\n"
 def compare_end_to_end(study: Study, wanted: Sequence[str]) -> Comparison:
     if any(study.by_time):
         raise InputError(
-            f"{place_of(study.dialogues)}: a tagger learns which words a segment holds, and here that is uncertain. Align the words first."
+            f"{place_of(study.dialogues)}: a tagger learns which words a segment holds, "
+            "and here that is uncertain. Align the words first."
         )
     dimensions, folds, protocol = (
         study.chosen_dimensions(wanted),
@@ -68,7 +69,10 @@ def compare_end_to_end(study: Study, wanted: Sequence[str]) -> Comparison:
                 for s in tagged[name][at].segments
             )
         compared.append(summarised(scorer, {TAGGER: row}, sizes, units))
-    note = "The light tagger finds and labels the segments itself. Instances are those that it found; ceilings are the reference's."
+    note = (
+        "The light tagger finds and labels the segments itself. "
+        "Instances are those that it found; ceilings are the reference's."
+    )
     return comparison(study, compared, Setting.of(study, [], [note]))
 
 
@@ -79,7 +83,9 @@ def _units(study: Study, at: int, segmentation: str, dimension: str) -> list[Uni
 
 
 def _under(study: Study, at: int, segmentation: str) -> Dialogue:
-    """The dialogue as annotated under a segmentation. A single one has one dimension: the whole tag."""
+    """The dialogue as annotated under a segmentation.
+    A single one has one dimension: the whole tag.
+    """
     dialogue, reference = study.dialogues[at], study.references[at]
     annotated = [name for name, parent in study.parent_of.items() if parent in dialogue.dimensions]
     if segmentation == PER_DIMENSION:

@@ -37,7 +37,9 @@ _PAPER_ROWS = (
 
 
 class Scored(NamedTuple):
-    """One classifier on one target; ``without`` has its accuracy when a feature group is left out."""
+    """One classifier on one target;
+    ``without`` has its accuracy when a feature group is left out.
+    """
 
     confusion: Confusion
     predicted: Labels
@@ -64,7 +66,9 @@ class Target:
 
 @dataclass(frozen=True, repr=False)
 class Evaluation(Result):
-    """``by_position`` is the cascade's mean accuracy over dimensions, by a unit's place in its turn."""
+    """``by_position`` is the cascade's mean accuracy over dimensions,
+    by a unit's place in its turn.
+    """
 
     setting: Setting
     segmentation: str
@@ -83,7 +87,8 @@ class Evaluation(Result):
         )
         return (
             f"Given {self.setting.protocol.given}, {best} does best on "
-            f"{'the ' * (target.kind == TAG_TARGET)}{target.name}: {100 * accuracy[best]:.1f}% right, "
+            f"{'the ' * (target.kind == TAG_TARGET)}{target.name}: "
+            f"{100 * accuracy[best]:.1f}% right, "
             f"against {100 * accuracy[baseline]:.1f}% for the {baseline} baseline."
         )
 
@@ -188,7 +193,8 @@ def problems_of(
     }
     if not problems:
         raise InputError(
-            f"{place_of(study.dialogues)}: no dimension is annotated in both the training and the held-out "
+            f"{place_of(study.dialogues)}: no dimension is "
+            "annotated in both the training and the held-out "
             "dialogues. Bring them to one scheme with --scheme, or use stratified folds."
         )
     return problems

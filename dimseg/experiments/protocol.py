@@ -67,7 +67,8 @@ class Protocol:
         found = _FOLDS.fullmatch(str(folds or "").lower()) if folds != 0 else None
         if found is None or int(found[2] or 10) < 2:
             raise UsageError(
-                f"--folds takes a number from 2, dialogue, speaker, or both as in dialogue:5; not {folds!r}."
+                "--folds takes a number from 2, dialogue, speaker, "
+                f"or both as in dialogue:5; not {folds!r}."
             )
         predicted = whole_dialogues or "predicted" in (history, boundaries)
         kind = "test" if tested else found[1] or ("dialogue" if predicted else "stratified")
@@ -75,7 +76,8 @@ class Protocol:
             raise UsageError("With --test nothing is cross-validated. Leave out --folds.")
         if predicted and kind not in ("dialogue", "test"):
             raise UsageError(
-                "The cascade, and predicted history or boundaries, need whole dialogues held out: use --folds dialogue."
+                "The cascade, and predicted history or boundaries, "
+                "need whole dialogues held out: use --folds dialogue."
             )
         if seed < 0 or not turn_pause >= 0:
             raise UsageError("--seed and --turn-pause cannot be negative.")

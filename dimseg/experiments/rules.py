@@ -1,8 +1,8 @@
 """RIPPER's rules, with how far each can be trusted and examples from the corpus.
 
 A rule learned from all instances has no held-out data of its own. So the rules are learned again
-in each fold, and a rule's *counterpart* there is the one with its label that decides mostly the same
-training instances. What the counterparts do on their held-out instances is the rule's held-out score.
+in each fold, and a rule's *counterpart* there is the one with its label that decides mostly the
+same training instances. The counterparts' results on their held-out instances are the rule's.
 """
 
 from collections.abc import Iterator, Sequence
@@ -71,7 +71,8 @@ class Rules(Result):
         rules = [(rule, each.n_folds) for each in self.sets for rule in each.rules[:-1]]
         stable = sum(2 * rule.folds_found > n_folds for rule, n_folds in rules)
         return (
-            f"Given {self.setting.protocol.given}, RIPPER finds {len(rules)} rules, and {stable} of "
+            f"Given {self.setting.protocol.given}, "
+            f"RIPPER finds {len(rules)} rules, and {stable} of "
             "them again in most folds. The others depend on which instances it sees."
         )
 

@@ -42,12 +42,14 @@ def score(
     pairs = same_dialogues(references, others)
     if not pairs:
         raise InputError(
-            f"{place_of(references)} and {place_of(others)} have no dialogue in common, by id or by words."
+            f"{place_of(references)} and {place_of(others)} "
+            "have no dialogue in common, by id or by words."
         )
     paired = {id(dialogue) for pair in pairs for dialogue in pair}
     if alone := [dialogue.id for dialogue in (*references, *others) if id(dialogue) not in paired]:
         warn(
-            f"Left out {counted(len(alone), 'dialogue')} that only one side has: {listed(alone, 4)}."
+            f"Left out {counted(len(alone), 'dialogue')} "
+            f"that only one side has: {listed(alone, 4)}."
         )
     shared = dict.fromkeys(
         name for one, other in pairs for name in one.dimensions if name in other.dimensions
@@ -58,7 +60,8 @@ def score(
             for side in (references, others)
         )
         raise InputError(
-            f"{place_of(others)}: has no dimension of the reference ({' against '.join(sides)}). Bring both to one scheme with --scheme."
+            f"{place_of(others)}: has no dimension of the reference ({' against '.join(sides)}). "
+            "Bring both to one scheme with --scheme."
         )
     dimensions = [choose("dimension", name, shared) for name in wanted] or list(shared)
     lift, notes = _lifting(references), []
@@ -74,7 +77,8 @@ def score(
             totals[name].add(own, _spans(other, name, match, lift), match.values())
     if n_words < 0.97 * n_spoken:
         notes.append(
-            f"Only the {n_words / n_spoken:.0%} of the reference's words that both sides have and label are scored."
+            f"Only the {n_words / n_spoken:.0%} of the reference's "
+            "words that both sides have and label are scored."
         )
     if any(needs_time_scoring(dialogue) for pair in pairs for dialogue in pair):
         notes.append("Word times are estimated, so which words a drawn segment holds is uncertain.")
@@ -97,11 +101,14 @@ def score(
 
 
 def _scored_words(reference: Dialogue, other: Dialogue) -> dict[int, int]:
-    """For the other's spoken words that both sides have labelled, their position in the reference."""
+    """For the other's spoken words that both sides have labelled,
+    their position in the reference.
+    """
     match = matched_words(other.words, reference.words)
     if len(match) <= _LEAST_SHARED_WORDS * (~reference.words.vocal).sum():
         raise InputError(
-            f"{other.place}: has only {counted(len(match), 'word')} of the {len(reference.words):,} in "
+            f"{other.place}: has only {counted(len(match), 'word')} "
+            f"of the {len(reference.words):,} in "
             f"{reference.place}. Score two annotations of the same transcript."
         )
     skipped, also_skipped = set(other.unlabelled), set(reference.unlabelled)

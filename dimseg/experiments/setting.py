@@ -36,7 +36,8 @@ class Setting:
             )
         if study.open_labels:
             notes.append(
-                "Corpora are pooled: a general label accepts the more specific ones that its corpus lacks."
+                "Corpora are pooled: a general label accepts "
+                "the more specific ones that its corpus lacks."
             )
         if example.is_among(study.dialogues):
             notes.append(example.CAVEAT)

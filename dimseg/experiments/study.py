@@ -173,7 +173,9 @@ class Study:
         )
 
     def problem(self, segmentation: str, dimension: str, *, by_word: bool = False) -> Problem:
-        """The function in one dimension: of any segment that touches a unit, or of most of its words."""
+        """The function in one dimension: of any segment that touches a unit,
+        or of most of its words.
+        """
         dataset = self.dataset(segmentation, dimension)
         rows, labels, groups, open_to = [], [], [], []
         for at in self.annotated_in(dimension):
@@ -205,7 +207,9 @@ class Study:
     def whole_problem(
         self, segmentation: str, target: str, dimensions: Sequence[str] | None = None
     ) -> Problem:
-        """A unit's whole tag, or the dimensions that it addresses, counting the given dimensions."""
+        """A unit's whole tag, or the dimensions that it addresses,
+        counting the given dimensions.
+        """
         dataset, labels, links, offset = self.dataset(segmentation), [], [], 0
         for at, (units, reference) in enumerate(zip(dataset.units, self.references, strict=True)):
             label = reference.tag if target == TAG_TARGET else reference.dimension_tag

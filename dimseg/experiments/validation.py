@@ -33,7 +33,9 @@ class Run(NamedTuple):
 def out_of_fold(
     study: Study, runs: Sequence[Run], description: str = "Cross-validating"
 ) -> list[Labels]:
-    """For each run, every row's label from the model that did not see it; None if never held out."""
+    """For each run, every row's label from the model that did not see it;
+    None if never held out.
+    """
     tags = _first_pass(study, runs) if study.protocol.predicted_history else {}
     tables: dict[object, Table] = {}
     tasks, owners = [], []
@@ -65,8 +67,8 @@ def out_of_fold(
         seconds=work * _SECONDS_PER_ROW_AND_FOLD,
     )
     predictions = [np.full(len(run.problem.rows), None, dtype=object) for run in runs]
-    for (index, names, held_out), codes in zip(owners, results, strict=True):
-        predictions[index][held_out] = NONE if codes is None else names.astype(object)[codes]
+    for (index, names, held_out), found in zip(owners, results, strict=True):
+        predictions[index][held_out] = NONE if found is None else names.astype(object)[found]
     return predictions
 
 
@@ -89,7 +91,9 @@ def _coded(open_to: NDArray[Any] | None, names: NDArray[Any]) -> NDArray[Any] | 
 def fitted_on(
     learner: TableClassifier, table: Table, labels: NDArray[Any], open_to: Any = None
 ) -> tuple[Any, NDArray[np.bool_]]:
-    """A fitted copy of the learner, and the columns that it was given: those that these rows have."""
+    """A fitted copy of the learner, and the columns that it was given:
+    those that these rows have.
+    """
     columns = table.occurring()
     return fit_with_open_labels(clone(learner), table.select(columns), labels, open_to), columns
 
@@ -131,13 +135,12 @@ def _first_pass(study: Study, runs: Sequence[Run]) -> dict[tuple[str, str], Labe
     first = [
         Run(
             problems[segmentation],
-            *(
-                (name, learners[name])
-                if name != PREVIOUS_TAG
-                else ("majority", clone(learners[name]).set_params(given=None))
-            ),
+            "majority",
+            clone(learners[name]).set_params(given=None),
             ["history"],
         )
+        if name == PREVIOUS_TAG
+        else Run(problems[segmentation], name, learners[name], ["history"])
         for segmentation, name in needed
     ]
     return (

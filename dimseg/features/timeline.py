@@ -62,19 +62,19 @@ class Timeline:
     def duration(self) -> Floats:
         """The summed durations of each unit's parts."""
         lengths = self.part_spans[:, 1] - self.part_spans[:, 0]
-        return np.bincount(self.part_owner, lengths, len(self)).round(6)
+        return np.bincount(self.part_owner, lengths, len(self)).astype(float).round(6)
 
     @cached_property
     def n_spoken(self) -> Floats:
         has_text = np.array([bool(text) for text in self.words.text], dtype=bool)
         spoken = (has_text & ~self.words.vocal)[self.positions]
-        return np.bincount(self.word_owner, spoken, len(self))
+        return np.bincount(self.word_owner, spoken, len(self)).astype(float)
 
     @cached_property
     def first(self) -> Floats:
         """Each unit's first position. One with no words goes between those around its start."""
         clock = np.fmax.accumulate(np.nan_to_num(self.words.start, nan=-np.inf))
-        first = np.searchsorted(clock, self.start) - 0.5
+        first = np.searchsorted(clock, self.start).astype(float) - 0.5
         first[self.sizes > 0] = self.positions[(np.cumsum(self.sizes) - self.sizes)[self.sizes > 0]]
         return first
 

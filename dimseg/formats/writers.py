@@ -86,7 +86,9 @@ class Destination:
     def of(
         cls, path: Path, format: str | None, dialogues: Sequence[Dialogue], n_unread: int = 0
     ) -> Self:
-        """A path with no extension is a folder. So is ``out`` of ``out.eaf``, for several dialogues."""
+        """A path with no extension is a folder. So is ``out`` of ``out.eaf``,
+        for several dialogues.
+        """
         if format or path.is_dir() or not path.suffix:
             writer = writer_for(Path(f"x.{(format or 'json').lstrip('.')}"))
             destination = cls(path, writer, not path.name.lower().endswith(writer.suffix.lower()))
@@ -98,7 +100,8 @@ class Destination:
             {str(destination.file_of(d)).casefold() for d in dialogues}
         ) < len(dialogues):
             raise InputError(
-                f"{destination.path}: two dialogues would get the same file name. Pick one with --only."
+                f"{destination.path}: two dialogues would get the same file name. "
+                "Pick one with --only."
             )
         return destination
 
@@ -124,7 +127,8 @@ class Destination:
     def report_losses(self, dialogues: Sequence[Dialogue]) -> None:
         if lost := [name for name in self.writer.loses if any(map(_CONTENTS[name], dialogues))]:
             warn(
-                f"{self.path}: this format cannot hold {', '.join(lost)}. A .json file holds everything."
+                f"{self.path}: this format cannot hold {', '.join(lost)}. "
+                "A .json file holds everything."
             )
 
     def summary(self, dialogues: Sequence[Dialogue]) -> str:

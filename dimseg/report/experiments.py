@@ -20,7 +20,10 @@ _LONGEST_QUOTE = 110
 
 def setting_blocks(setting: Setting, segmentation: str | None = None) -> Iterator[Block]:
     tested = f" ({setting.n_tested:,} for testing)" if setting.n_tested else ""
-    sizes = f"{counted(len(setting.dialogues), 'dialogue')}{tested}, {setting.n_words:,} words, {setting.n_segments:,} segments"
+    sizes = (
+        f"{counted(len(setting.dialogues), 'dialogue')}{tested}, "
+        f"{setting.n_words:,} words, {setting.n_segments:,} segments"
+    )
     features = f" Features: {', '.join(setting.groups)}." if setting.groups else ""
     units = (
         f"Uniform segmentation: {setting.uniform}."
@@ -58,7 +61,8 @@ def comparison_key(result: Comparison) -> Paragraph:
     )
     by_instance = "" if result.setting.protocol.predicted_boundaries else "by instance / "
     return Paragraph(
-        f"Cells are % right {by_instance}by {unit}, then macro-F1 by {unit}. The gain is per-dimension less the "
+        f"Cells are % right {by_instance}by {unit}, then macro-F1 by {unit}. "
+        "The gain is per-dimension less the "
         f"better rival, by {unit}, with a 95% paired bootstrap interval over {resampled}.",
         "note",
     )
@@ -67,12 +71,14 @@ def comparison_key(result: Comparison) -> Paragraph:
 def dimension_blocks(each: DimensionComparison, by_time: bool) -> Iterator[Block]:
     unit = "time" if by_time else "word"
     yield Heading(
-        f"{each.dimension}: {counted(each.n_segments, 'segment')}; always none is {percent(each.always_none)}% right by {unit}"
+        f"{each.dimension}: {counted(each.n_segments, 'segment')}; "
+        f"always none is {percent(each.always_none)}% right by {unit}"
     )
     rows = []
     for classifier, row in each.conditions.items():
         cells = [
-            f"{'' if np.isnan(accuracy) else percent(accuracy) + ' / '}{percent(words.accuracy)} {decimal(words.macro_f1).lstrip('0')}"
+            f"{'' if np.isnan(accuracy) else percent(accuracy) + ' / '}{percent(words.accuracy)} "
+            f"{decimal(words.macro_f1).lstrip('0')}"
             for accuracy, words in map(row.__getitem__, CONDITIONS)
         ]
         gain = each.differences[classifier]
@@ -178,7 +184,8 @@ def rule_blocks(result: Rules) -> Iterator[Block]:
     yield RULE_KEY
     for each in result.sets:
         yield Heading(
-            f"{each.dimension}: {counted(len(each.rules) - 1, 'rule')}, {percent(each.accuracy)}% right "
+            f"{each.dimension}: {counted(len(each.rules) - 1, 'rule')}, "
+            f"{percent(each.accuracy)}% right "
             f"held out; the commonest label is {percent(each.majority)}%"
         )
         for number, rule in enumerate(each.rules, 1):
@@ -202,7 +209,10 @@ RULE_KEY = Paragraph(
 def held_out(rule: InducedRule, n_folds: int) -> str:
     if not rule.folds_found:
         return f"held out: learned again in none of {n_folds} folds"
-    return f"held out: ({rule.held_out_covered}/{rule.held_out_errors}) in {rule.folds_found} of {n_folds} folds"
+    return (
+        f"held out: ({rule.held_out_covered}/{rule.held_out_errors}) "
+        f"in {rule.folds_found} of {n_folds} folds"
+    )
 
 
 def _example(result: Rules, example: Example) -> str:

@@ -13,7 +13,12 @@ def result_html(result: object) -> str:
 
 
 def dialogue_html(dialogue: Dialogue) -> str:
-    """The viewer in a frame of its own. The sound stays out, or a shared notebook would carry it."""
+    """The viewer in a frame of its own. The sound stays out,
+    or a shared notebook would carry it.
+    """
     page = viewer_page([(dialogue, None)], [], sound=False, jobs=1)
     style = "width:100%;height:480px;border:1px solid #8884"
-    return f'<iframe sandbox="allow-scripts" title="Dialogue" style="{style}" srcdoc="{html.escape(page)}"></iframe>'
+    return (
+        '<iframe sandbox="allow-scripts" title="Dialogue" '
+        f'style="{style}" srcdoc="{html.escape(page)}"></iframe>'
+    )

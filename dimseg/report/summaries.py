@@ -21,7 +21,8 @@ def check_blocks(result: Check) -> Iterator[Block]:
     schemes = listed(dict.fromkeys(d.scheme or "your own" for d in dialogues if d.segments))
     segments = counted(sum(len(dialogue.segments) for dialogue in dialogues), "segment")
     yield Heading(
-        f"{counted(len(dialogues), 'dialogue')}, {counted(words, 'word')}, {segments}{f'; scheme: {schemes}' * bool(schemes)}"
+        f"{counted(len(dialogues), 'dialogue')}, {counted(words, 'word')}, "
+        f"{segments}{f'; scheme: {schemes}' * bool(schemes)}"
     )
     if example.is_among(dialogues):
         yield Paragraph(example.CAVEAT, "note")
@@ -79,7 +80,8 @@ def check_blocks(result: Check) -> Iterator[Block]:
             each.dialogues < len(dialogues)
         )
         yield Heading(
-            f"{name}: {counted(each.functions.total(), 'segment')}, {each.with_gaps:,} with gaps{unsure}{some}"
+            f"{name}: {counted(each.functions.total(), 'segment')}, "
+            f"{each.with_gaps:,} with gaps{unsure}{some}"
         )
         if each.functions:
             yield Paragraph(

@@ -1,5 +1,6 @@
 """Independent tasks, run here, on joblib's workers or on a Dask cluster, with the same results."""
 
+import signal
 import warnings
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
@@ -37,9 +38,16 @@ def run_tasks(
     else:
         from joblib import Parallel, delayed
 
-        pool = Parallel(n_jobs=jobs or -1, return_as="generator")
+        pool = Parallel(
+            n_jobs=jobs or -1, return_as="generator", initializer=_leave_ctrl_c_to_parent
+        )
         results = _warned(pool(delayed(_keeping_warnings)(function, *task) for task in arguments))
     return list(track(results, description, len(arguments)))
+
+
+def _leave_ctrl_c_to_parent() -> None:
+    """The parent stops the workers. If they stopped themselves, each would print a traceback."""
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
 
 
 def usable_cores(jobs: int | None) -> int:

@@ -7,9 +7,8 @@ from functools import cache, lru_cache
 from pathlib import Path
 from typing import Any
 
-from charset_normalizer import from_bytes
-
 from dimseg.errors import InputError, choose
+from dimseg.runtime.text import decoded
 from dimseg.schemes.meaning import Feature, Features, Meaning
 from dimseg.schemes.scheme import FLAT_DIMENSION, Label, Scheme
 
@@ -54,7 +53,7 @@ class _SchemeFile:
     def __init__(self, path: Path, name: str) -> None:
         self.path, self.name, self.mistakes = path, name, list[str]()
         try:
-            self.data = tomllib.loads(str(from_bytes(path.read_bytes(), threshold=1).best()))
+            self.data = tomllib.loads(decoded(path.read_bytes()) or "?")
         except (OSError, ValueError, RecursionError) as error:
             raise InputError(f"{path}: cannot be read as a scheme: {error}.") from error
 

@@ -94,7 +94,7 @@ class Scheme:
         if parts is None:
             return None
         within = self.dimensions.get(self.dimension_named(dimension) or "")
-        main, further = Meaning(), []
+        main, further = Meaning(), list[Meaning]()
         for index, part in enumerate(parts):
             meaning = part.usual if usual else part.meaning
             further += part.also

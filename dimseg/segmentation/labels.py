@@ -1,6 +1,6 @@
 """The reference labels of words and units."""
 
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from functools import cached_property
 
@@ -87,7 +87,7 @@ class Reference:
                 chosen.append(owners[0])
                 continue
             labels = self.functions(owners)
-            votes: dict[str, float] = Counter()
+            votes: dict[str, float] = defaultdict(float)
             for label, position in zip(labels, unit.words, strict=True):
                 votes[label] += weight[position]
             winner = max(votes, key=lambda label: (votes[label], label != NONE))

@@ -121,7 +121,7 @@ class Segmenter:
             return self._completed(self.dialogue.utterances)
         if self.shares_boundaries:
             return self._completed([unit.words for unit in self.functional if unit.words])
-        rank, reach = self.words.own_rank, {}
+        rank, reach = self.words.own_rank, dict[int, int]()
         for segment in self.dialogue.segments:
             for _, within_turn in groupby(segment.words, self.turn_of.__getitem__):
                 first, *rest = within_turn

@@ -1,4 +1,6 @@
-"""Tagging many dialogues: resuming after an interruption, and never undoing a user's corrections."""
+"""Tagging many dialogues: resuming after an interruption,
+and never undoing a user's corrections.
+"""
 
 import hashlib
 import json
@@ -40,7 +42,8 @@ class Batch:
     ) -> list[Dialogue]:
         if destination and not destination.file_each and _was_edited(destination.path):
             raise UsageError(
-                f"{destination.path} has been changed since it was tagged. Give -o another name, or remove it."
+                f"{destination.path} has been changed since it was tagged. "
+                "Give -o another name, or remove it."
             )
         tagged, foreign, kept = [], [], []
         for dialogue in track(dialogues, "Tagging", len(dialogues)):
@@ -130,7 +133,10 @@ class Batch:
             return tagged
         dimensions, rows = json.loads(stored["result"].tobytes())
         segments = [
-            Segment(*row[:4], tuple(row[4]), responds_to=row[5], confidence=row[6]) for row in rows
+            Segment(
+                name, speaker, dimension, function, tuple(words), responds_to=to, confidence=sure
+            )
+            for name, speaker, dimension, function, words, to, sure in rows
         ]
         return relabelled(dialogue, segments, self.model.card, tuple(dimensions), self.tagging)
 
@@ -139,17 +145,21 @@ class Batch:
     ) -> None:
         if foreign:
             warn(
-                f"The text of {listed(foreign, 4)} is not English, and the model is. Do not trust its labels; `dimseg train` makes a model for your language."
+                f"The text of {listed(foreign, 4)} is not English, and the model is. "
+                "Do not trust its labels; `dimseg train` makes a model for your language."
             )
         if tidied := [dialogue for dialogue in tagged if dialogue.unmeasurable]:
             warn(
-                f"{listed((each.id for each in tidied), 4)}: the transcript is not verbatim, as a recogniser's seldom is, so "
-                f"{listed(tidied[0].unmeasurable)} are left unannotated. To measure them, restore the "
+                f"{listed((each.id for each in tidied), 4)}: "
+                "the transcript is not verbatim, as a recogniser's seldom is, so "
+                f"{listed(tidied[0].unmeasurable)} are left unannotated. "
+                "To measure them, restore the "
                 "fillers, repairs and backchannels; if they are all there, give --verbatim yes."
             )
         if kept:
             warn(
-                f"Kept {counted(len(kept), 'file')} changed since being tagged: {listed(kept, 4)}. Remove one to tag it again."
+                f"Kept {counted(len(kept), 'file')} changed since being tagged: "
+                f"{listed(kept, 4)}. Remove one to tag it again."
             )
 
 

@@ -18,9 +18,11 @@ _TRIGGERS = {
 
 
 def with_links(segments: Sequence[Segment], scheme: Scheme) -> list[Segment]:
-    """Each response points at the latest fitting segment of another speaker. Segments are in order."""
+    """Each response points at the latest fitting segment of another speaker.
+    Segments are in order.
+    """
     labels = {(segment.dimension, segment.function) for segment in segments}
-    features = {label: (scheme.acts(*label) or [None])[0] for label in labels}
+    features = {label: next(iter(scheme.acts(*label) or ()), None) for label in labels}
     linked, said = [], list[tuple[Segment, frozenset[str]]]()
     for segment in segments:
         meaning = features[segment.dimension, segment.function]

@@ -115,8 +115,10 @@ class Model(ABC):
     def __repr__(self) -> str:
         training = self.card.training
         return (
-            f"<{self.card.settings.get('classifier', self.kind)} model of {', '.join(self.card.labels)}, "
-            f"trained on {training.get('dialogues')} dialogues with {training.get('segments')} segments>"
+            f"<{self.card.settings.get('classifier', self.kind)} "
+            f"model of {', '.join(self.card.labels)}, "
+            f"trained on {training.get('dialogues')} dialogues "
+            f"with {training.get('segments')} segments>"
         )
 
     def save(self, path: Path, inputs: Collection[Path] = ()) -> None:
@@ -179,9 +181,16 @@ def load_model(path: Path) -> Model:
             f"{path}: cannot be read: {error.strerror or error}. Check the path."
         ) from error
     except (
-        zipfile.BadZipFile, zlib.error, EOFError, LookupError, TypeError, ValueError, AttributeError,
-        RuntimeError, MemoryError,
-    ) as error:  # fmt: skip
+        zipfile.BadZipFile,
+        zlib.error,
+        EOFError,
+        LookupError,
+        TypeError,
+        ValueError,
+        AttributeError,
+        RuntimeError,
+        MemoryError,
+    ) as error:
         raise InputError(
             f"{path}: is not a dimseg model, or is damaged ({str(error)[:80]}). Copy it again, or "
             "make one with `dimseg train`."
@@ -198,7 +207,8 @@ def _read(path: Path, archive: zipfile.ZipFile) -> Model:
         raise ValueError("another format")
     if (version := manifest.pop("format_version")) != FORMAT_VERSION:
         raise InputError(
-            f"{path}: has format version {version}, and this dimseg reads version {FORMAT_VERSION}. Upgrade dimseg."
+            f"{path}: has format version {version}, and this dimseg "
+            f"reads version {FORMAT_VERSION}. Upgrade dimseg."
         )
 
     def restored(value: dict[str, Any]) -> Any:

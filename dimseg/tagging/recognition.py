@@ -4,6 +4,7 @@ import json
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import cache
+from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
@@ -26,7 +27,9 @@ _PAUSE, _PADDING = 0.5, 0.2
 
 
 def transcribed(dialogue: Dialogue, recogniser: str) -> Dialogue:
-    """Each channel is a speaker. Where several share one, an RTTM must have said who speaks when."""
+    """Each channel is a speaker. Where several share one,
+    an RTTM must have said who speaks when.
+    """
     transcript = Transcript(dialogue.id, dialogue.source or Path(dialogue.id))
     sounds: dict[object, list[Speaker]] = {}
     for speaker in (each for each in dialogue.speakers if each.audio is not None):
@@ -70,13 +73,15 @@ def _words(speaker: Speaker, recogniser: str) -> list[dict[str, Any]]:
 
 
 def _chunks(stretches: list[tuple[float, float]]) -> Iterator[list[tuple[float, float]]]:
-    """Stretches of sound that fit in one hearing. Silence is left out: in it Whisper invents words."""
+    """Stretches of sound that fit in one hearing. Silence is left out:
+    in it Whisper invents words.
+    """
     chunk: list[tuple[float, float]] = []
     for start, end in stretches:
         edges = np.linspace(
             start - _PADDING, end + _PADDING, int((end - start) // (_LONGEST_CHUNK - 1)) + 2
         ).tolist()
-        for piece in zip(edges, edges[1:], strict=False):
+        for piece in pairwise(edges):
             if sum(b - a for a, b in [*chunk, piece]) > _LONGEST_CHUNK:
                 yield chunk
                 chunk = []
@@ -137,5 +142,6 @@ def _pipeline(recogniser: str) -> Any:
         )
     except (OSError, ValueError) as error:
         raise UsageError(
-            f"{recogniser}: cannot be loaded as Whisper ({str(error).splitlines()[0]}). Give --recogniser a hub name or a folder."
+            f"{recogniser}: cannot be loaded as Whisper ({str(error).splitlines()[0]}). "
+            "Give --recogniser a hub name or a folder."
         ) from error

@@ -23,17 +23,20 @@ def learnable(
             n for d in dialogues for n in d.words.extra
         ]
         hint = (
-            f" If one of {listed(dict.fromkeys(others))} holds labels, say so with --tier 'NAME=dimension'."
+            f" If one of {listed(dict.fromkeys(others))} holds labels, "
+            "say so with --tier 'NAME=dimension'."
             if others
             else ""
         )
         raise InputError(
-            f"{place_of(dialogues)}: has no labelled segment, so there is nothing to learn from.{hint} "
+            f"{place_of(dialogues)}: has no labelled segment, "
+            f"so there is nothing to learn from.{hint} "
             "`dimseg check` shows what was read, and `dimseg tag` labels a bare transcript."
         )
     if bare := [dialogue.id for dialogue in dialogues if not dialogue.segments]:
         warn(
-            f"Left out {counted(len(bare), 'dialogue')} with no labelled segment: {listed(bare, 4)}."
+            f"Left out {counted(len(bare), 'dialogue')} "
+            f"with no labelled segment: {listed(bare, 4)}."
         )
     if tested or len(set(map(_kind, annotated))) > 1:
         test_ids = set(map(id, tested))
@@ -42,12 +45,14 @@ def learnable(
             pairs = (f"{annotated[at].id} (as {other.id})" for at, other in again.items())
             where = "in the test set or in another format" if tested else "in another format"
             warn(
-                f"Left out {counted(len(again), 'dialogue')} that is also there {where}: {listed(pairs, 4)}."
+                f"Left out {counted(len(again), 'dialogue')} that "
+                f"is also there {where}: {listed(pairs, 4)}."
             )
         annotated = [dialogue for at, dialogue in enumerate(annotated) if at not in again]
         if not annotated:
             raise UsageError(
-                "Every dialogue is also in the test set. Test on other dialogues, or leave out --test."
+                "Every dialogue is also in the test set. "
+                "Test on other dialogues, or leave out --test."
             )
     labels = {(s.dimension, s.function) for dialogue in annotated for s in dialogue.segments}
     n_segments = sum(len(dialogue.segments) for dialogue in annotated)

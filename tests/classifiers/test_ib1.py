@@ -61,7 +61,7 @@ def test_random_data_gets_timbls_answers(tmp_path, k):
     random = np.random.default_rng(k)
     frame = pd.DataFrame(
         {
-            "n": random.normal(size=700).round(3),
+            "n": random.normal(size=700).round(6),
             **{f"c{at}": random.choice(list("abcd"), 700) for at in range(4)},
         }
     )

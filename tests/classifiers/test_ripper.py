@@ -58,7 +58,8 @@ def test_a_missing_value_fails_a_condition():
 def test_description_length_by_worked_examples():
     # Two of 16 tests: half of log2(2), plus 2 * log2(8) + 14 * log2(8 / 7).
     assert rule_bits(2, 16) == pytest.approx(0.5 * (1 + 6 + 2.69703), abs=1e-4)
-    # 5 of 15 covered, one wrongly, and one missed: 4 + (log2(5) + 4 log2(5/4)) + (log2(7.5) + 9 log2(15/13)).
+    # 5 of 15 covered, one wrongly, and one missed:
+    # 4 + (log2(5) + 4 log2(5/4)) + (log2(7.5) + 9 log2(15/13)).
     assert exception_bits(15, 5, 5, 1) == pytest.approx(4 + 3.60964 + 4.76495, abs=1e-4)
 
 

@@ -24,7 +24,10 @@ def test_a_command_has_its_functions_options_and_defaults(run, name):
 
 
 def test_help_imports_nothing_heavy():
-    script = "import sys, dimseg.cli; assert not {'numpy', 'pandas', 'sklearn', 'numba', 'rich'} & set(sys.modules)"
+    script = (
+        "import sys, dimseg.cli; assert not {'numpy', 'pandas', "
+        "'sklearn', 'numba', 'rich'} & set(sys.modules)"
+    )
     subprocess.run([sys.executable, "-c", script], check=True)
 
 

@@ -16,9 +16,13 @@ def test_the_counts_of_amis_iso_view(corpora):
     ]
     assert sum((~meeting.words.vocal).sum() for meeting in meetings) == 25_089
     assert Counter(segment.dimension for _, segment in spoken) == {
-        "task": 2468, "timeManagement": 1416, "ownCommunicationManagement": 486, "autoFeedback": 626,
-        "socialObligationsManagement": 38, "alloFeedback": 9,
-    }  # fmt: skip
+        "task": 2468,
+        "timeManagement": 1416,
+        "ownCommunicationManagement": 486,
+        "autoFeedback": 626,
+        "socialObligationsManagement": 38,
+        "alloFeedback": 9,
+    }
     assert sum(d.words.has_gap(s.words) for d, s in spoken if s.dimension == "task") == 609
 
 
@@ -49,10 +53,11 @@ def test_multitabs_alignment_agrees_with_the_same_dialogues_in_xml(corpora):
     )
 
 
-def test_every_sample_is_read_but_the_one_whose_tiers_cannot_be_told_apart(corpora):
+def test_every_sample_is_read_but_those_whose_tiers_cannot_be_told_apart(corpora):
     samples = [*(corpora / "formats").glob("*/*"), *(corpora / "dialogbank" / "xlsx").iterdir()]
     assert [path.name for path in samples if not api.check(path).ok] == [
-        "all_tiers_have_the_same_name.TextGrid"
+        "sample_3.0.eaf",
+        "all_tiers_have_the_same_name.TextGrid",
     ]
 
 

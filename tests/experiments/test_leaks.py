@@ -76,7 +76,8 @@ def test_with_labels_shuffled_before_extraction_kappa_is_about_zero(example, con
     for predicted in out_of_fold(study, runs):
         # Whether there is a function at all is not shuffled, so it can still be learned.
         both = (problem.labels != "none") & (predicted != "none")
-        assert abs(Confusion.of(problem.labels[both], predicted[both]).kappa) < 0.08
+        standard_error = (0.5 / both.sum()) ** 0.5  # of kappa, for three equal classes
+        assert abs(Confusion.of(problem.labels[both], predicted[both]).kappa) < 3 * standard_error
 
 
 def test_the_pieces_of_one_segment_share_a_fold(example):

@@ -22,7 +22,8 @@ def test_both_measures_and_the_ceilings_by_a_worked_example():
     result = api.compare(
         copies(library()), classifier="ib1", dimension="timeManagement", features="words"
     )
-    # Eight words, one of them "um". A uniform unit that has it is a stall by instance, but not by word.
+    # Eight words, one of them "um". A uniform unit that has it is a stall by instance,
+    # but not by word.
     assert (
         figure(result, metric="none_word_accuracy")
         == figure(result, metric="word_ceiling", segmentation="uniform")

@@ -20,12 +20,10 @@ from dimseg.segmentation import Segmenter
 def praat_on_whole_file(speaker, floor, ceiling, level, spans):
     samples, rate = soundfile.read(speaker.audio, always_2d=True)
     samples = samples[:, (speaker.channel or 1) - 1]
-    sound, silence = (
-        parselmouth.Sound(samples, rate),
-        0.03 * level / np.abs(samples - samples.mean()).max(),
-    )
-    pitch = sound.to_pitch_ac(pitch_floor=floor, pitch_ceiling=ceiling, silence_threshold=silence)
-    intensity, pulses = sound.to_intensity(), call([sound, pitch], "To PointProcess (cc)")
+    sound = parselmouth.Sound(samples, rate)
+    limited = parselmouth.Sound(samples.clip(samples.mean() - level, samples.mean() + level), rate)
+    pitch = limited.to_pitch_ac(pitch_floor=floor, pitch_ceiling=ceiling)
+    intensity, pulses = sound.to_intensity(), call([limited, pitch], "To PointProcess (cc)")
     times, hertz = pitch.xs(), pitch.selected_array["frequency"]
     for start, end in np.array(spans) - speaker.offset:
         report = call(
@@ -37,7 +35,7 @@ def praat_on_whole_file(speaker, floor, ceiling, level, spans):
             ceiling,
             1.3,
             1.6,
-            silence,
+            0.03,
             0.45,
         )
         voiced = hertz[(times >= start) & (times <= end) & (hertz > 0)]

@@ -17,7 +17,10 @@ READ_ONLY = TRANSCRIPTS | {
     "call.utt": UTT,
     "M.dadb": DADB,
     "lines.txt": "a|hello there|greet\nb|hi|greet\n",
-    "own.csv": "speaker,start,end,dimension,function,text\nA,0,1.5,task,inform,so um yes\nA,0.5,0.9,time,stall,um\n",
+    "own.csv": (
+        "speaker,start,end,dimension,function,text\n"
+        "A,0,1.5,task,inform,so um yes\nA,0.5,0.9,time,stall,um\n"
+    ),
     "who.rttm": "SPEAKER call 1 0 2 <NA> <NA> Ann <NA> <NA>\n",
 }
 WRITTEN = ["x.json", "x.csv", "x.words.csv", "x.TextGrid", "x.eaf", "x.diaml", "x.multitab.csv"]
@@ -79,7 +82,8 @@ def test_xml_does_not_read_other_files(write, suffix):
         ),
         (
             "huge.TextGrid",
-            'File type = "ooTextFile"\nObject class = "TextGrid"\n0 1 <exists> 1 "IntervalTier" "w" 0 1 999999999999',
+            'File type = "ooTextFile"\nObject class = "TextGrid"\n'
+            '0 1 <exists> 1 "IntervalTier" "w" 0 1 999999999999',
         ),
         ("fake.xlsx", "not a workbook"),
         ("fake.wav", "not a sound"),

@@ -158,7 +158,10 @@ def test_praat_reads_our_textgrid(tmp_path):
 )
 def test_a_correction_made_in_praat_comes_back(tmp_path, command):
     api.convert(library(), output=tmp_path / "x.TextGrid")
-    script = f'Read from file: "x.TextGrid"\nSet interval text: 8, 2, "pausing"\nSet interval text: 5, 2, "démain"\n{command}: "y.TextGrid"\n'
+    script = (
+        'Read from file: "x.TextGrid"\nSet interval text: 8, 2, "pausing"\n'
+        f'Set interval text: 5, 2, "démain"\n{command}: "y.TextGrid"\n'
+    )
     (tmp_path / "edit.praat").write_text(script, encoding="utf-8")
     subprocess.run(["praat", "--run", "--no-pref-files", tmp_path / "edit.praat"], check=True)
     (back,) = api.read(tmp_path / "y.TextGrid")

@@ -84,7 +84,8 @@ def test_a_workbook_with_a_title_and_time_cells(tmp_path, write):
 def test_a_column_for_each_dimension(write):
     path = write(
         "x.csv",
-        "who,utterance,task,Time Management,stance\nA,um,,stalling,\nA,it is red,inform,,sure\n,and big,+,,unsure\n",
+        "who,utterance,task,Time Management,stance\nA,um,,stalling,\n"
+        "A,it is red,inform,,sure\n,and big,+,,unsure\n",
     )
     (dialogue,) = api.convert(path, dimension=["task", "timeManagement", "stance"])
     assert quoted(dialogue) == [
@@ -108,7 +109,10 @@ def test_a_row_per_word_with_runs_or_bio_labels(write):
 
 @pytest.mark.parametrize("times", [("0,3", "0,0.5", "2,2.4"), (",", ",", ",")])
 def test_a_row_per_segment_shares_the_words_between_dimensions(write, times):
-    rows = "speaker,start,end,dimension,function,text\nB,{},task,answer,tomorrow in the um library\nB,{},fb,yes,tomorrow\nB,{},time,stall,um\n"
+    rows = (
+        "speaker,start,end,dimension,function,text\nB,{},task,answer,tomorrow in the um library\n"
+        "B,{},fb,yes,tomorrow\nB,{},time,stall,um\n"
+    )
     (dialogue,) = api.read(write("x.csv", rows.format(*times)))
     assert dialogue.words.text == ("tomorrow", "in", "the", "um", "library")
     assert sorted(segment.words for segment in dialogue.segments) == [(0,), (0, 1, 2, 3, 4), (3,)]
@@ -119,7 +123,8 @@ def test_own_column_names_through_a_mapping(write):
         write("x.csv", "Wer;Was;Code\nA;ja gut;Zust\nB;xxx;\nB;nein;zust.\n"),
         write(
             "m.toml",
-            'silence = ["xxx"]\n[columns]\nWer = "speaker"\nWas = "words"\nCode = "dimension: haltung"\n[labels]\n"zust." = "Zust"\n',
+            'silence = ["xxx"]\n[columns]\nWer = "speaker"\nWas = "words"\n'
+            'Code = "dimension: haltung"\n[labels]\n"zust." = "Zust"\n',
         ),
     )
     assert quoted(api.read(path, mapping=mapping)[0]) == [

@@ -167,8 +167,14 @@ def test_elans_dependent_tiers_participants_and_media(tmp_path):
 
 
 def test_elans_slots_without_a_time_share_out_their_parents(write):
-    slots = '<TIME_SLOT TIME_SLOT_ID="a" TIME_VALUE="0"/><TIME_SLOT TIME_SLOT_ID="b"/><TIME_SLOT TIME_SLOT_ID="c" TIME_VALUE="800"/>'
-    word = '<ANNOTATION><ALIGNABLE_ANNOTATION ANNOTATION_ID="{0}" TIME_SLOT_REF1="{1}" TIME_SLOT_REF2="{2}"><ANNOTATION_VALUE>{0}</ANNOTATION_VALUE></ALIGNABLE_ANNOTATION></ANNOTATION>'
+    slots = (
+        '<TIME_SLOT TIME_SLOT_ID="a" TIME_VALUE="0"/><TIME_SLOT '
+        'TIME_SLOT_ID="b"/><TIME_SLOT TIME_SLOT_ID="c" TIME_VALUE="800"/>'
+    )
+    word = (
+        '<ANNOTATION><ALIGNABLE_ANNOTATION ANNOTATION_ID="{0}" TIME_SLOT_REF1="{1}" '
+        'TIME_SLOT_REF2="{2}"><ANNOTATION_VALUE>{0}</ANNOTATION_VALUE></ALIGNABLE_ANNOTATION></ANNOTATION>'
+    )
     tier = (
         f'<TIER TIER_ID="words">{word.format("so", "a", "b")}{word.format("yes", "b", "c")}</TIER>'
     )

@@ -76,8 +76,14 @@ def test_multitab_segments_are_found_among_the_turns_or_reported(write):
         (dialogue,) = api.read(write("x.csv", MULTITAB))
     assert dialogue.words.quote(range(7)) == "So, where're you from, uh, from now?"
     assert {s.id: s.words for s in dialogue.segments} == {
-        "da1": (1, 2, 5, 6), "da2": (3, 4, 5), "da3": (7,), "da4": (8, 9, 11, 12, 13), "dap1": (8, 9, 11, 12, 13), "da5": (10,), "da6": (11,),
-    }  # fmt: skip
+        "da1": (1, 2, 5, 6),
+        "da2": (3, 4, 5),
+        "da3": (7,),
+        "da4": (8, 9, 11, 12, 13),
+        "dap1": (8, 9, 11, 12, 13),
+        "da5": (10,),
+        "da6": (11,),
+    }
     assert (dialogue.segments[0].function, dialogue.segments[0].extra) == (
         "setQuestion",
         {"qualifiers": "uncertain"},
@@ -89,7 +95,10 @@ def test_multitab_segments_are_found_among_the_turns_or_reported(write):
 
 
 def test_tabsw_has_all_acts_in_one_column(write):
-    text = "Markables,Da-ID,Dialogue acts,Sender,FS text,Turn transcription\nf1,da1; da2,TuM:turnTake; TiM:stalling,A,uh,uh go\nf2,da3,Ta:instruct,A,go,\n"
+    text = (
+        "Markables,Da-ID,Dialogue acts,Sender,FS text,Turn transcription\nf1,da1; "
+        "da2,TuM:turnTake; TiM:stalling,A,uh,uh go\nf2,da3,Ta:instruct,A,go,\n"
+    )
     assert quoted(api.read(write("x.csv", text))[0]) == [
         ("task", "instruct", "go"),
         ("timeManagement", "stalling", "uh"),

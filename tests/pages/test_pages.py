@@ -93,7 +93,8 @@ def test_a_segment_is_heard_at_its_own_time_under_its_contour(opened, tmp_path, 
     page.locator(".part").first.click()
     page.wait_for_function("() => player.playing.length > 0")
     onset = page.evaluate(
-        "player.playing[0].buffer.getChannelData(0).findIndex(x => Math.abs(x) > 0.02) / player.context.sampleRate"
+        "player.playing[0].buffer.getChannelData(0).findIndex(x "
+        "=> Math.abs(x) > 0.02) / player.context.sampleRate"
     )
     assert onset == pytest.approx(example[0].words.start[0], abs=0.04)
     assert "L" in page.locator(".pitch").first.get_attribute("d")

@@ -55,7 +55,8 @@ def test_links_survive_a_conversion():
 def test_a_users_scheme_is_one_file(write):
     mine = write(
         "mine.toml",
-        '[features]\ngrumpy = { means = "x" }\n[labels]\nQ = { always = "seeks" }\nGQ = { parent = "Q", always = "wh grumpy" }\n',
+        '[features]\ngrumpy = { means = "x" }\n[labels]\n'
+        'Q = { always = "seeks" }\nGQ = { parent = "Q", always = "wh grumpy" }\n',
     )
     dialogue = flat(None, "A: eh|Q", "B: what now|GQ")
     assert [

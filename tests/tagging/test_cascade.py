@@ -108,7 +108,9 @@ def test_english_and_french_have_the_same_classes():
     wanted = ["GREETING", "WISH", "AMOUNT", "PLEASE"]
     assert (
         english.rewritten(["hello", "i'd", "like", "twenty", "two", "pounds", "please"])
-        == french.rewritten(["bonjour", "j'", "aimerais", "vingt-deux", "euros", "s'il", "vous", "plaît"])
+        == french.rewritten(
+            ["bonjour", "j'", "aimerais", "vingt-deux", "euros", "s'il", "vous", "plaît"]
+        )
         == wanted
     )
 
@@ -136,7 +138,9 @@ def test_a_domain_is_one_file(write):
         "fruit.toml",
         '[task]\nFRUIT = ["apples", "blood oranges"]\n[rules]\n"NUMBER FRUIT" = "ORDER"\n',
     )
-    assert Entities.load(["en", str(fruit)]).spans(["send", "two", "blood", "oranges", "today"]) == (
+    assert Entities.load(["en", str(fruit)]).spans(
+        ["send", "two", "blood", "oranges", "today"]
+    ) == (
         ["send", "ORDER", "DATE"],
         [0, 1, 4],
     )

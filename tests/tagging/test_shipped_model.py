@@ -10,7 +10,10 @@ from dimseg import api
 from dimseg.errors import DimsegWarning
 from dimseg.tagging.model import SHIPPED_MODEL
 
-TALK = "Ann: Where did you leave the keys?\nBo: I left them on the, um, the kitchen table.\nAnn: Mm-hmm.\nBo: Is that a problem?\nAnn: No.\nBo: Thank you.\n"
+TALK = (
+    "Ann: Where did you leave the keys?\nBo: I left them on the, um, the kitchen table.\n"
+    "Ann: Mm-hmm.\nBo: Is that a problem?\nAnn: No.\nBo: Thank you.\n"
+)
 TIDY = "We should finish the report before the end of the week. Who is going to write the summary? "
 
 
@@ -40,7 +43,10 @@ def test_a_transcript_gets_segments_in_each_dimension_with_gaps_and_links(write,
 
 
 def test_tagging_needs_no_pytorch(write):
-    script = "import sys; from dimseg import api; api.tag(sys.argv[1]); assert not {'torch', 'sklearn'} & set(sys.modules)"
+    script = (
+        "import sys; from dimseg import api; api.tag(sys.argv[1]); "
+        "assert not {'torch', 'sklearn'} & set(sys.modules)"
+    )
     subprocess.run(
         [sys.executable, "-c", script, write("talk.txt", TALK + "Ann: Bye.\n")], check=True
     )
@@ -71,7 +77,8 @@ def test_another_language_is_noticed(write):
         api.tag(
             write(
                 "x.txt",
-                "A: Wo hast du denn gestern die Schlüssel hingelegt?\nB: Ich glaube, sie liegen noch auf dem Küchentisch neben der alten Zeitung.\n",
+                "A: Wo hast du denn gestern die Schlüssel hingelegt?\n"
+                "B: Ich glaube, sie liegen noch auf dem Küchentisch neben der alten Zeitung.\n",
             )
         )
 

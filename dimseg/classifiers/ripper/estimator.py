@@ -47,7 +47,7 @@ class Ripper(TableClassifier):
     >>> X = pd.DataFrame({"yeah": [True] * 20 + [False] * 30, "duration": [0.3, 2.0] * 25})
     >>> y = ["feedback", "task"] * 10 + ["task"] * 30
     >>> print(Ripper().fit(X, y).rules_)
-    (yeah) and (duration <= 0.3) => feedback (10/0)
+    (duration <= 0.3) and (yeah) => feedback (10/0)
     otherwise => task (40/0)
     """
 

@@ -60,17 +60,17 @@ def iso_segments(
             for kind in ("reparandum", "eet", "reparans")
         }
         if parts["reparandum"]:
-            words = set().union(*parts["reparandum"], *parts["eet"], *parts["reparans"])
+            held = set[int]().union(*parts["reparandum"], *parts["eet"], *parts["reparans"])
             if disfluency.kind in ("repeat", "stutter"):
-                stretches[TIME].append(Stretch("stalling", words))
+                stretches[TIME].append(Stretch("stalling", held))
             else:
                 function = "selfCorrection" if parts["reparans"] else "retraction"
-                stretches[OWN].append(Stretch(function, words - hesitations))
+                stretches[OWN].append(Stretch(function, held - hesitations))
     for dimension, found in stretches.items():
-        for function, words, act in merged_stretches(found):
+        for function, held, act in merged_stretches(found):
             # AMI files a lone laugh as a fragment, but it retracts nothing.
-            if dimension == TIME or not all(transcript.vocal[word] for word in words):
-                yield Labelled(dimension, function, sorted(words), act)
+            if dimension == TIME or not all(transcript.vocal[word] for word in held):
+                yield Labelled(dimension, function, sorted(held), act)
 
 
 def _known_of(act: Act, acts: Mapping[str, Act], pairs: Sequence[Pair]) -> str:

@@ -95,7 +95,7 @@ class SpeakerLayers:
             return None
         acts = []
         for element in file.xml:
-            tag, words = None, []
+            tag, words = None, list[int]()
             for part in element:
                 if part.tag == _CHILD:
                     words += self._words(file, part)

@@ -36,7 +36,7 @@ class Frames(NamedTuple):
     pulses: NDArray[np.float64]
 
 
-NO_FRAMES = Frames(*(np.empty(0, dtype) for dtype in ("f8", "f4", "?", "f8", "f4", "f8")))  # type: ignore[arg-type]
+NO_FRAMES = Frames(*(np.empty(0, dtype) for dtype in ("f8", "f4", "?", "f8", "f4", "f8")))
 
 
 def analyse(

@@ -120,8 +120,7 @@ def _compiled(pattern: str) -> re.Pattern[str]:
     pieces = re.split(r"(\{speaker\}|\{dimension\}|\*)", pattern)
     return re.compile(
         "".join(
-            (wildcards.get(piece) if piece == "*" else wildcards.pop(piece, None))
-            or re.escape(piece)
+            (wildcards.get(piece) if piece == "*" else wildcards.pop(piece, "")) or re.escape(piece)
             for piece in pieces
         ),
         re.IGNORECASE,

@@ -50,13 +50,14 @@ class SegmentParts:
             # Unnamed segments get ids that nobody would type, so a typed link cannot hit one.
             own_id = name or f"s{index + 1}_"
             self.transcript.add_segment(
-                *lane, function, words, id=own_id, drawn=times, **marks, **fields
+                lane[0], lane[1], function, words, id=own_id, drawn=times, **marks, **fields
             )
         else:
             whole, self.continued = segments[index], True
             if function not in (CONTINUATION, whole.function):
                 raise InputError(
-                    f"{place}: #{name} is {function} here, but {whole.function} in an earlier part. "
+                    f"{place}: #{name} is {function} here, "
+                    f"but {whole.function} in an earlier part. "
                     "Give all its parts one function, or write just the #name on the later ones."
                 )
             segments[index] = replace(

@@ -5,10 +5,10 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from charset_normalizer import from_bytes
 from lxml import etree
 
 from dimseg.errors import InputError
+from dimseg.runtime.text import decoded
 
 MOST_BYTES = 1 << 30
 
@@ -64,8 +64,7 @@ class SourceFile:
     @cached_property
     def text(self) -> str:
         """The decoded text, with ``\\n`` between lines."""
-        decoded = from_bytes(self.data, threshold=1).best()
-        if decoded is None or "\0" in (text := str(decoded)):
+        if (text := decoded(self.data)) is None or "\0" in text:
             raise self.error("is not text. Save it again as UTF-8.")
         return text.replace("\r\n", "\n").replace("\r", "\n")
 

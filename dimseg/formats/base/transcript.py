@@ -45,7 +45,9 @@ class Transcript:
         vocal: bool | None = None,
         estimated: bool = False,
     ) -> list[int]:
-        """The new word's number, or none: punctuation joins the word before, and a pause is no word."""
+        """The new word's number, or none: punctuation joins the word before,
+        and a pause is no word.
+        """
         if not text or is_pause_mark(text):
             return []
         if not vocal and is_punctuation(text):
@@ -67,7 +69,7 @@ class Transcript:
         """The words of an utterance, its time spread over them by their length."""
         first, words = len(self.text), split_words(text)
         # Most utterances have only plain words, and those can be added all at once.
-        if words and all([word[0].isalnum() for word in words]):
+        if words and all(word[0].isalnum() for word in words):
             self.text += words
             self.speaker += [speaker] * len(words)
             for column, value in (
@@ -76,7 +78,7 @@ class Transcript:
                 (self.vocal, False),
                 (self.estimated, False),
             ):
-                column += [value] * len(words)  # type: ignore[operator]
+                column += [value] * len(words)
             self._latest[speaker] = len(self.text) - 1
         else:
             for word in words:

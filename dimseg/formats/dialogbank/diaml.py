@@ -57,7 +57,8 @@ class _Document:
             if not words or len({self.transcript.speaker[word] for word in words}) > 1:
                 problem = "the words of two speakers" if words else "no word"
                 warn(
-                    f"{self.file.place(act.sourceline)}: left out {act.get(_ID)}, which has {problem}."
+                    f"{self.file.place(act.sourceline)}: "
+                    f"left out {act.get(_ID)}, which has {problem}."
                 )
         kept = [
             pair for pair in acts if len({self.transcript.speaker[word] for word in pair[1]}) == 1

@@ -80,7 +80,7 @@ def read(file: SourceFile, reading: Reading) -> list[Dialogue]:
             own.cells.append(_add_turn(transcript, turn, sender, plain=sheet.has("wordnumbers")))
         cell_of_row.append(len(own.cells) - 1)
 
-    first_act = {}
+    first_act: dict[str, str] = {}
     rows = [(row, acts) for row in range(len(sheet)) if (acts := list(_acts(sheet, row)))]
     for row, acts in rows:
         first_act |= dict.fromkeys(

@@ -1,4 +1,6 @@
-"""Writing a DataFrame as CSV, TSV, Parquet or ARFF, without making its sparse columns dense at once."""
+"""Writing a DataFrame as CSV, TSV, Parquet or ARFF,
+without making its sparse columns dense at once.
+"""
 
 from collections.abc import Callable, Collection, Iterator
 from pathlib import Path

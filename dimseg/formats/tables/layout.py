@@ -126,7 +126,9 @@ class Layout:
         if role not in self.index:
             return np.full(len(self.sheet), np.nan)
         at = self.index[role]
-        return self.sheet.numbers(at, self._units[at] or self.mapping.time_unit or 1.0)
+        times = [self.index[each] for each in _TIMES if self.has(each)]
+        alike = [other for other in times if self._units[other] == self._units[at]]
+        return self.sheet.numbers(at, self._units[at] or self.mapping.time_unit or 1.0, alike)
 
     def _in_milliseconds(self, start: NDArray[np.float64], end: NDArray[np.float64]) -> bool:
         """Nobody takes twenty seconds over the usual word."""

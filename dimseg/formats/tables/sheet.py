@@ -61,10 +61,14 @@ class Sheet:
     def at(self, row: int | None) -> str:
         return self.place if row is None else f"{self.place}, line {self.lines[row]}"
 
-    def numbers(self, index: int, unit: float = 1.0) -> NDArray[np.float64]:
-        """A column of numbers or times, NaN where a cell is empty."""
+    def numbers(
+        self, index: int, unit: float = 1.0, alike: Sequence[int] = ()
+    ) -> NDArray[np.float64]:
+        """A column of numbers or times, NaN where empty. Columns ``alike`` are written as it is."""
         cells = self.columns[index]
-        if _has_thousands_marks(cells):
+        if any(_has_thousands_marks(self.columns[at]) for at in (index, *alike)) and all(
+            not cell or cell.isdigit() or _THOUSANDS.fullmatch(cell) for cell in cells
+        ):
             cells = [re.sub("[.,]", "", cell) for cell in cells]
         try:
             plain = np.array([cell or "nan" for cell in cells], dtype=float)
@@ -131,7 +135,7 @@ def _header(rows: Sequence[Row], mapping: Mapping) -> tuple[tuple[int, int], int
 def _rows(file: SourceFile, text: str, delimiter: str, *, strict: bool = True) -> Iterator[Row]:
     # A quotation mark that opens a cell and does not close it is a typed one, not the format's.
     typed_quotes = re.search(rf'(?m)(?:^|{re.escape(delimiter)})"[^"\n]*"[^"\n{delimiter}]', text)
-    quoting = csv.QUOTE_NONE if typed_quotes and delimiter in "\t|" else csv.QUOTE_MINIMAL
+    quoting: Any = csv.QUOTE_NONE if typed_quotes and delimiter in "\t|" else csv.QUOTE_MINIMAL
     reader = csv.reader(
         io.StringIO(text), delimiter=delimiter, quoting=quoting, skipinitialspace=True
     )

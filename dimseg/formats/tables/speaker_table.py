@@ -65,7 +65,8 @@ def assign_speakers(dialogues: Sequence[Dialogue], path: Path, *, complete: bool
                         if changes[row].get("audio", speaker.audio) != speaker.audio
                         else {}
                     )
-                    speakers[at] = replace(speaker, **(moved | changes[row] | {"extra": extra}))
+                    fields: dict[str, Any] = moved | changes[row] | {"extra": extra}
+                    speakers[at] = replace(speaker, **fields)
                     unused.discard(row)
         assigned.append(dialogue.changed(speakers=tuple(speakers)))
     if unused and (complete or len(unused) == len(sheet)):

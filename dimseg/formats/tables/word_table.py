@@ -64,7 +64,10 @@ def read_with_unannotated(file: SourceFile, reading: Reading) -> list[tuple[Dial
         words = Words(
             _picked(text, rows),
             _picked(layout.speakers, rows),
-            *(column[rows] for column in (start, end, vocal, estimated)),
+            start[rows],
+            end[rows],
+            vocal[rows],
+            estimated[rows],
             {header: cells for header, cells in columns.items() if any(cells)},
         )
         utterances: dict[str, list[int]] = {}

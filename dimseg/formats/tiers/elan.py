@@ -193,7 +193,7 @@ def write(dialogues: Sequence[Dialogue], path: Path, folder: Path) -> None:
     root.set(_SCHEMA, "http://www.mpi.nl/tools/elan/EAFv3.0.xsd")
     _write_header(root, dialogue, folder, sum(len(tier.intervals) for tier in tiers))
     order = add_element(root, "TIME_ORDER")
-    slots, taken = [], set()
+    slots, taken = list[Any](), set[str]()
     for tier in tiers:
         name = tier.name
         while name in taken:

@@ -38,7 +38,8 @@ def dialogue_from_tiers(file: SourceFile, tiers: Sequence[RawTier], reading: Rea
     if unknown:
         warn(
             f"{file}: not read as words or acts: {listed(repr(tier.name) for tier in unknown)}. "
-            "To use one, give --tier 'NAME=dimension' or 'NAME=words'; 'NAME=nothing' ends this note."
+            "To use one, give --tier 'NAME=dimension' or 'NAME=words'; "
+            "'NAME=nothing' ends this note."
         )
     others = [(tier, Role("nothing", tier.bare_name, tier.participant)) for tier in unknown]
     return respelled(_TieredDialogue(file, known + others, reading).build(), mapping)

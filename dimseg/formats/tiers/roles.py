@@ -19,11 +19,14 @@ _NAMES = {
     "text": "text transcript transcription ortho orthography orthographic utterance utterances utt "
     "phrase phrases sentence sentences speech tx ipu ipus turn turns",
     "speaker": "speaker speakers spk locuteur sprecher",
-    "dimension": "act acts da das dialogueact dialogueacts dialogact dialogacts speechact speechacts",
+    "dimension": (
+        "act acts da das dialogueact dialogueacts dialogact dialogacts speechact speechacts"
+    ),
     "uniform": "uniform",
     "unlabelled": "unlabelled unlabeled",
-    "nothing": "phone phones phoneme phonemes mau kan kanmau syll syllable syllables mor gra pho mod "
-    "pos ge rx ft mb ref gloss gaze gesture gestures comment comments notes translation tone tones",
+    "nothing": "phone phones phoneme phonemes mau kan kanmau syll syllable syllables mor gra pho "
+    "mod pos ge rx ft mb ref gloss gaze gesture gestures comment comments notes "
+    "translation tone tones",
 }
 _KIND_OF = {name: kind for kind, names in _NAMES.items() for name in names.split()}
 _NOTE = re.compile(rf"(.*\S)\s+\((\d+|{UNTIMED}|{ESTIMATED}|{EMPTY})\)")
@@ -45,11 +48,15 @@ class RawTier:
 
     def __post_init__(self) -> None:
         noted = _NOTE.fullmatch(self.name)
-        self.bare_name, self.note = noted.groups() if noted else (self.name.strip(), None)
+        self.bare_name: str = noted[1] if noted else self.name.strip()
+        self.note: str | None = noted[2] if noted else None
 
     def __str__(self) -> str:
         examples = ", ".join(repr(interval.label[:24]) for interval in self.intervals[:2])
-        return f"{self.name!r} ({counted(len(self.intervals), 'interval')}{': ' * bool(examples)}{examples})"
+        return (
+            f"{self.name!r} "
+            f"({counted(len(self.intervals), 'interval')}{': ' * bool(examples)}{examples})"
+        )
 
     @property
     def words_per_label(self) -> float:
@@ -175,7 +182,9 @@ def _settle_speakers(
 def _one_transcript_each(
     tiers: Sequence[RawTier], roles: list[Role | None], mapped: Sequence[Role | None], place: str
 ) -> None:
-    """Prefer the mapping's choice, then words to utterances, then drawn times to shared-out ones."""
+    """Prefer the mapping's choice, then words to utterances,
+    then drawn times to shared-out ones.
+    """
     candidates: dict[str | None, list[tuple[tuple[bool, ...], int]]] = {}
     for at, (tier, role) in enumerate(zip(tiers, roles, strict=True)):
         if role and role.kind in ("words", "text"):

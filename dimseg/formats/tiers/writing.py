@@ -127,7 +127,7 @@ def _drawable(dialogue: Dialogue, digits: int) -> Words:
     """The words, each with some length and after the one before. Vocal events give way first."""
     words = dialogue.words
     if not words.timed:
-        start = (np.arange(len(words)) * _UNTIMED_WORD_SECONDS).round(3)
+        start = (np.arange(len(words), dtype=np.float64) * _UNTIMED_WORD_SECONDS).round(3)
         return replace(words, start=start, end=(start + _UNTIMED_WORD_SECONDS).round(3))
     start, end = words.start.round(digits), words.end.round(digits)
     for own in words.by_speaker.values():

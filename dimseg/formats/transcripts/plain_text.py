@@ -55,7 +55,8 @@ def _parsed(line: str) -> tuple[float, str | None, str]:
         if name or not text or line[0] in "[(":
             return seconds(found[1]), name, text
     if (found := _TIME_AFTER_NAME.fullmatch(line)) and split_speaker(f"{found[1]}:")[0]:
-        if ": " not in line or line.endswith(("]", ")")) or found[3] is not None or found[4]:
+        is_heading = ": " not in line or line.endswith(("]", ")"))
+        if is_heading or found[3] is not None or found[4]:
             return seconds(found[2]), found[1].strip(), found[3] or found[4] or ""
     numbered = _LINE_NUMBER.match(line)
     return math.nan, *split_speaker(line[numbered.end() :] if numbered else line)
@@ -79,7 +80,8 @@ def read(file: SourceFile, reading: Reading) -> list[Dialogue]:
     )
     if first:
         warn(
-            f"{file}: took the lines before line {lines[first][0]}, where a speaker is first named, as a heading."
+            f"{file}: took the lines before line {lines[first][0]}, "
+            "where a speaker is first named, as a heading."
         )
     turns: list[tuple[float, str, list[str]]] = []
     pending = math.nan

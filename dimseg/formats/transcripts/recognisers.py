@@ -20,7 +20,7 @@ def recognises(file: SourceFile, reading: Reading) -> bool:
     firsts = [items[0] for items in lists if isinstance(items, list) and items]
     silent = isinstance(data, dict) and data.get("segments") == [] and "text" in data
     return silent or any(
-        isinstance(first, dict) and {"text", "word"} & set(first) for first in firsts
+        isinstance(first, dict) and {"text", "word", "words"} & set(first) for first in firsts
     )
 
 

@@ -29,8 +29,8 @@ def read(file: SourceFile, reading: Reading) -> list[Dialogue]:
             raise file.error(problem, turn.sourceline) from error
     linked = root.get("audio_filename", "").replace("\\", "/").rpartition("/")[2]
     audio = audio_named(file.path.parent, linked, linked.rpartition(".")[0]) if linked else None
-    speakers = (Speaker(label, audio=audio) for label in dict.fromkeys(transcript.speaker))
-    return [transcript.dialogue(speakers=tuple(speakers))]
+    heard = (Speaker(label, audio=audio) for label in dict.fromkeys(transcript.speaker))
+    return [transcript.dialogue(speakers=tuple(heard))]
 
 
 def _stretches(

@@ -20,7 +20,9 @@ Case = tuple[str, str, Dialogue, Sequence[int]]
 
 
 def in_context(dialogue: Dialogue, positions: Sequence[int]) -> dict[str, Any]:
-    """The words with a few around them, as runs of (speaker if new, text, whether it is the example)."""
+    """The words with a few around them, as runs of (speaker if new, text,
+    whether it is the example).
+    """
     if not positions:
         return {"where": dialogue.id, "runs": []}
     words, own = dialogue.words, set(positions)
@@ -39,7 +41,9 @@ def in_context(dialogue: Dialogue, positions: Sequence[int]) -> dict[str, Any]:
         speaker = who
     start = words.start[positions[0]]
     return {
-        "where": f"{dialogue.id}, {f'word {positions[0]}' if np.isnan(start) else f'{start:.1f} s'}",
+        "where": (
+            f"{dialogue.id}, {f'word {positions[0]}' if np.isnan(start) else f'{start:.1f} s'}"
+        ),
         "runs": runs,
     }
 
@@ -110,5 +114,5 @@ def _runs(each: DimensionComparison, predicted: Any) -> Iterator[Case]:
                 scored.tolist(),
                 strict=True,
             )
-            for labels, run in groupby(pairs, lambda pair: pair[:2]):
-                yield *labels, dialogue, [at for _, _, at in run][:25]
+            for (wanted_label, found_label), run in groupby(pairs, lambda pair: pair[:2]):
+                yield wanted_label, found_label, dialogue, [at for _, _, at in run][:25]

@@ -1,4 +1,6 @@
-"""A study's report: a page with the finding first, and beside it tables, figures and predictions."""
+"""A study's report: a page with the finding first, and beside it tables,
+figures and predictions.
+"""
 
 import json
 import re
@@ -151,7 +153,8 @@ def _page(result: Study) -> dict[str, Any]:
             "title": "Per-dimension against uniform segmentation",
             "figure": dot_plot(
                 dots,
-                f"Gain over the better single segmentation, in points of accuracy by {unit} (95% interval)",
+                "Gain over the better single segmentation, "
+                f"in points of accuracy by {unit} (95% interval)",
                 signed=True,
             ),
             "figure_name": "differences.svg",
@@ -176,7 +179,9 @@ def _page(result: Study) -> dict[str, Any]:
             for target in result.targets
             for name, each in target.scores.items()
         ]
-        sections = [{"blocks": list(experiments.score_blocks(result)), "matrices": []}]
+        sections: list[dict[str, Any]] = [
+            {"blocks": list(experiments.score_blocks(result)), "matrices": []}
+        ]
         for target in result.targets:
             matrices = target_matrices(
                 result, target, [name for name in target.scores if name not in BASELINES]

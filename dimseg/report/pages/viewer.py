@@ -32,7 +32,9 @@ def viewer_page(
     sound: bool,
     jobs: int | None,
 ) -> str:
-    """Each pair is a dialogue and perhaps another annotation of it; ``names`` names the two sides."""
+    """Each pair is a dialogue and perhaps another annotation of it;
+    ``names`` names the two sides.
+    """
     data = [_dialogue_data(dialogue, other, jobs) for dialogue, other in pairs]
     sounds = {
         f"{at}-{number}": clip
@@ -101,7 +103,7 @@ def _dialogue_data(dialogue: Dialogue, other: Dialogue | None, jobs: int | None)
             "function": segment.function,
             "words": unit.words,
             "parts": [] if np.isnan(parts[at]).any() else parts[at].round(3).tolist(),
-            "to": index.get((side, segment.responds_to)),
+            "to": index.get((side, segment.responds_to or "")),
             "confidence": segment.confidence,
             "differs": len(sides) > 1
             and segment.dimension in sides[1 - side][0].dimensions
@@ -150,7 +152,7 @@ def _contours(dialogue: Dialogue, tracks: Mapping[str, Track]) -> dict[str, list
     words = dialogue.words
     heights = np.full((2, len(words), _POINTS_PER_WORD), np.nan)
     for speaker, track in tracks.items():
-        own, frames = words.by_speaker.get(speaker, []), track.frames
+        own, frames = words.by_speaker.get(speaker, np.empty(0, dtype=np.intp)), track.frames
         shares = (np.arange(_POINTS_PER_WORD) + 0.5) / _POINTS_PER_WORD
         moments = (words.start[own] - track.speaker.offset)[:, None] + np.outer(
             words.end[own] - words.start[own], shares

@@ -1,4 +1,6 @@
-"""The chain of classifiers: one for each role and dimension, each seeing the dimensions before it."""
+"""The chain of classifiers: one for each role and dimension,
+each seeing the dimensions before it.
+"""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
@@ -34,7 +36,9 @@ class Link:
 
 @dataclass(eq=False)
 class Chain:
-    """``labels`` has each dimension's tags, the first being none; ``order`` indexes the dimensions."""
+    """``labels`` has each dimension's tags, the first being none;
+    ``order`` indexes the dimensions.
+    """
 
     labels: Mapping[str, Sequence[str]]
     order: Sequence[int]
@@ -44,9 +48,17 @@ class Chain:
 
     @classmethod
     def fitted(
-        cls, units: UnitFeatures, codes: Codes, rows: Rows, labels: Mapping[str, Sequence[str]], learner: TableClassifier,
-        *, order: Sequence[int], history: str, by_role: bool,
-    ) -> Self:  # fmt: skip
+        cls,
+        units: UnitFeatures,
+        codes: Codes,
+        rows: Rows,
+        labels: Mapping[str, Sequence[str]],
+        learner: TableClassifier,
+        *,
+        order: Sequence[int],
+        history: str,
+        by_role: bool,
+    ) -> Self:
         """Learn from ``rows``, with reference tags as history. An empty order is searched for."""
         whole = FeatureTable.of({"": units.columns}, len(units)).table
         columns = whole[rows].occurring()
@@ -102,9 +114,10 @@ class Chain:
     def predict(
         self, units: UnitFeatures, rows: Rows, reference: Codes | None = None, explain: Any = None
     ) -> Codes:
-        """Tags for ``rows``, which must be whole dialogues. With ``reference``, history is an oracle.
+        """Tags for ``rows``, which must be whole dialogues. With ``reference``,
+        history is an oracle.
 
-        ``explain`` is called with each link, the rows that it labels, their table and its dimension.
+        ``explain`` is called with each link, the rows it labels, their table and its dimension.
         """
         static = self.schema.table(units.columns, len(units))
         codes = np.zeros((len(units), len(self.labels)), dtype=np.int32)
@@ -153,7 +166,8 @@ class Chain:
                     guesses[dimension] = (
                         clone(learner).fit(tables[0], codes[known, dimension]).predict(tables[1])
                     )
-                # Against the errors of always saying none, or a rare dimension would always go first.
+                # Against the errors of always saying none,
+                # or a rare dimension would always go first.
                 errors[dimension] = (guesses[dimension] != codes[held_out, dimension]).sum() / max(
                     (codes[held_out, dimension] != 0).sum(), 0.5
                 )

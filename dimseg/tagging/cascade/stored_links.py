@@ -10,7 +10,7 @@ from sklearn.linear_model import LogisticRegression
 from dimseg.classifiers import IB1, CommonestLabel, NaiveBayes, OneHotClassifier, Ripper, Table
 from dimseg.classifiers.ripper import Condition, Rule, RuleList
 
-_LEARNED = {
+_LEARNED: dict[type, tuple[str, ...]] = {
     NaiveBayes: (
         "class_log_prior_",
         "centre_",

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass
-from itertools import groupby, pairwise
+from itertools import pairwise
 from typing import Any, Self
 
 import numpy as np
@@ -76,9 +76,15 @@ class Cascade(Model):
             {name: _tags(segmenters, name, parent) for name, parent in parent_of.items()}
         )
         chain = Chain.fitted(
-            units, codes, np.arange(len(units)), labels, learner,
-            order=order_of(settings, list(labels)), history=settings.history, by_role=settings.roles,
-        )  # fmt: skip
+            units,
+            codes,
+            np.arange(len(units)),
+            labels,
+            learner,
+            order=order_of(settings, list(labels)),
+            history=settings.history,
+            by_role=settings.roles,
+        )
         # Only IB1 needs the training units afterwards, so no other model carries their words.
         kept = slice(None if isinstance(learner, IB1) else 0)
         memory = Memory(
@@ -202,12 +208,14 @@ class Cascade(Model):
 
     @classmethod
     def from_state(cls, card: Card, state: dict[str, Any]) -> Self:
-        settings = CascadeSettings(
-            **{k: tuple(v) if isinstance(v, list) else v for k, v in state["settings"].items()}
-        )
+        fields: dict[str, Any] = {
+            k: tuple(v) if isinstance(v, list) else v for k, v in state["settings"].items()
+        }
+        settings = CascadeSettings(**fields)
         schema, stored = Schema(**state["schema"]), state["memory"]
         static = schema.assembled(
-            *stored["blocks"][:2],
+            stored["blocks"][0],
+            stored["blocks"][1],
             csr_array(
                 tuple(stored["blocks"][2:]), shape=(len(stored["codes"]), len(schema.sparse))
             ),
@@ -265,14 +273,14 @@ def _tags(segmenters: Sequence[Segmenter], dimension: str, parent: str) -> list[
 
 
 def learn_boundaries(segmenters: Sequence[Segmenter], entities: Entities) -> BoundaryModel:
-    turns = []
+    turns: list[list[list[str]]] = []
     for segmenter in segmenters:
         tokens, turn_of = segmenter.words.tokens, segmenter.turn_of
-        for _, units in groupby(
-            sorted(segmenter.uniform, key=lambda u: turn_of[u.words[0]]),
-            lambda u: turn_of[u.words[0]],
-        ):
-            turns.append([entities.rewritten([tokens[at] for at in unit.words]) for unit in units])
+        own: dict[int, list[list[str]]] = {}
+        for unit in segmenter.uniform:
+            said = entities.rewritten([tokens[at] for at in unit.words])
+            own.setdefault(turn_of[unit.words[0]], []).append(said)
+        turns += own.values()
     return BoundaryModel.learn(turns)
 
 

@@ -48,7 +48,9 @@ class EncoderTagger(SequenceTagger):
         return onnxruntime.InferenceSession(self.graph, options, ["CPUExecutionProvider"])
 
     def word_logits(self, dialogue: Dialogue, view: View, jobs: int | None) -> Floats:
-        """A window at a time: 8-bit scaling is per batch, so batches would sway each other's results."""
+        """A window at a time: 8-bit scaling is per batch,
+        so batches would sway each other's results.
+        """
         from concurrent.futures import ThreadPoolExecutor
 
         pieces, session = Pieces.of(view, self.tokenizer, self._pieces_of), self.session
@@ -113,7 +115,8 @@ class EncoderTagger(SequenceTagger):
             from dimseg.tagging.sequence import fine_tuning, network
         except ImportError:
             raise UsageError(
-                "Training an encoder needs PyTorch. Install dimseg with its extra: pip install '.[encoder]'"
+                "Training an encoder needs PyTorch. "
+                "Install dimseg with its extra: pip install '.[encoder]'"
             ) from None
         outputs = Outputs.of(dialogues)
         torch.manual_seed(seed)
@@ -121,9 +124,16 @@ class EncoderTagger(SequenceTagger):
         steps = steps or fine_tuning.default_steps(dialogues)
         shares = {} if given_share is None else {"given_share": given_share}
         fine_tuning.fine_tune(
-            net, tokenizer, outputs, dialogues, weights or [1.0] * len(dialogues),
-            steps=steps, seed=seed, checkpoints=checkpoints or cache_folder() / "checkpoints", **shares,
-        )  # fmt: skip
+            net,
+            tokenizer,
+            outputs,
+            dialogues,
+            weights or [1.0] * len(dialogues),
+            steps=steps,
+            seed=seed,
+            checkpoints=checkpoints or cache_folder() / "checkpoints",
+            **shares,
+        )
         config = json.loads(net.encoder.config.to_json_string(use_diff=False))
         config.pop("_name_or_path", None)
         settings = {
@@ -158,7 +168,8 @@ def _starting_point(base: str, outputs: Outputs) -> tuple[Any, Any]:
         tokenizer = AutoTokenizer.from_pretrained(base, trust_remote_code=False).backend_tokenizer
     except (OSError, ValueError) as error:
         raise InputError(
-            f"{base}: cannot be loaded as an encoder ({str(error).splitlines()[0]}). Give a hub name or a folder with safetensors."
+            f"{base}: cannot be loaded as an encoder ({str(error).splitlines()[0]}). "
+            "Give a hub name or a folder with safetensors."
         ) from error
     tokenizer.no_padding()
     tokenizer.no_truncation()
@@ -167,7 +178,7 @@ def _starting_point(base: str, outputs: Outputs) -> tuple[Any, Any]:
 
 def _shared_columns(old: Outputs, new: Outputs) -> dict[int, int]:
     """For each new output that the earlier model had too, its column there."""
-    shared = {}
+    shared: dict[int, int] = {}
     for dimension in new.functions.keys() & old.functions.keys():
         for head in (MEMBERSHIP, LINK):
             shared |= {

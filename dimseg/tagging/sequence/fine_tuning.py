@@ -3,6 +3,7 @@
 import hashlib
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
@@ -72,7 +73,8 @@ def _batch(
         )
         while room:
             text = texts[random.choice(len(texts), p=shares / shares.sum())]
-            # Starts beyond the ends are pulled in, so a dialogue's edges are seen as often as its middle.
+            # Starts beyond the ends are pulled in,
+            # so a dialogue's edges are seen as often as its middle.
             last = max(len(text.pieces) - room, 0)
             start = int(np.clip(random.integers(-room // 2, last + room // 2 + 1), 0, last))
             ids, cues = (
@@ -100,7 +102,7 @@ def _loss(logits: torch.Tensor, allowed: torch.Tensor, outputs: Outputs) -> torc
     """For each head, minus the log of the probability on the choices that the reference allows."""
     total = logits.new_zeros(())
     starts = outputs.head_starts.tolist()
-    for start, stop in zip(starts, starts[1:], strict=False):
+    for start, stop in pairwise(starts):
         head = logits[:, start:stop]
         kept = head.masked_fill(~allowed[:, start:stop], -1e4)
         # Every word of a segment repeats its function, so that head would outweigh the boundaries.

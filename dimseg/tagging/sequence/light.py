@@ -40,7 +40,8 @@ class LightTagger(SequenceTagger):
         outputs, open_labels = Outputs.of(dialogues), OpenLabels(dialogues)
         if not outputs.functions:
             raise InputError(
-                f"{place_of(dialogues)}: no segment has words, and a tagger learns from words. Add a transcript."
+                f"{place_of(dialogues)}: no segment has words, "
+                "and a tagger learns from words. Add a transcript."
             )
         prosody = prosody and any(map(_has_sound, dialogues))
         small = sum(len(dialogue.words) for dialogue in dialogues) <= _SMALL_CORPUS
@@ -112,7 +113,9 @@ def _has_sound(dialogue: Dialogue) -> bool:
 
 
 def _variants(dialogue: Dialogue, number: int, small: bool) -> list[tuple[Dialogue, View]]:
-    """The dialogue with and without times and punctuation; in a large corpus, in one of these ways."""
+    """The dialogue with and without times and punctuation; in a large corpus,
+    in one of these ways.
+    """
     kinds = [(False, False), (False, True), (True, False), (True, True)]
     chosen = kinds if small else [kinds[(0, 1, 0, 1, 2, 3)[number % 6]]]
     views: dict[bool, tuple[Dialogue, View]] = {}

@@ -142,7 +142,9 @@ def word_bags(view: View, prosody: NDArray[np.intp] | None) -> Bags:
 def segment_bags(
     view: View, found: Mapping[str, Sequence[Found]], prosody: NDArray[np.intp] | None
 ) -> Bags:
-    """A row per segment, dimension by dimension: its words and edges, and those of its neighbours."""
+    """A row per segment, dimension by dimension: its words and edges,
+    and those of its neighbours.
+    """
     segments = [each.words for own in found.values() for each in own]
     if not segments:
         return Bags(np.zeros(1, dtype=np.int64), np.zeros(0, dtype=np.uint32))

@@ -17,7 +17,8 @@ from dimseg.tagging.sequence.view import CUE_VALUES
 
 _DROPOUT = 0.1
 _TRANSPOSED = ".T"
-ENCODER_SETTINGS = {"attn_implementation": "eager"}  # on a CPU, faster to train than the fused kind
+# On a CPU this trains faster than the fused kind.
+ENCODER_SETTINGS: dict[str, Any] = {"attn_implementation": "eager"}
 
 
 class _QuickDropout(nn.Module):

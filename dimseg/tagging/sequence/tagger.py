@@ -1,4 +1,6 @@
-"""What the light and the encoder tagger share: from outputs to labelled segments with confidences."""
+"""What the light and the encoder tagger share:
+from outputs to labelled segments with confidences.
+"""
 
 from abc import abstractmethod
 from collections.abc import Mapping, Sequence
@@ -176,7 +178,9 @@ def given_segments(dialogue: Dialogue, view: View, outputs: Outputs) -> dict[str
 def _sure_function(
     row: NDArray[Any], functions: Sequence[str], lines: Sequence[Sequence[str]]
 ) -> tuple[str, float]:
-    """The likeliest function, or the nearest label above it that is likely enough, if there is one."""
+    """The likeliest function, or the nearest label above it that is likely enough,
+    if there is one.
+    """
     best = int(row.argmax())
     if row[best] < _SURE_ENOUGH:
         for label in lines[best][1:]:

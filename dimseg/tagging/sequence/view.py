@@ -72,7 +72,10 @@ def view_of(dialogue: Dialogue) -> View:
     bare = Words(
         tuple([words.text[at] for at in picked]),
         tuple([words.speaker[at] for at in picked]),
-        *(column[spoken] for column in (words.start, words.end, words.vocal, words.estimated)),
+        words.start[spoken],
+        words.end[spoken],
+        words.vocal[spoken],
+        words.estimated[spoken],
     )
     tokens = [usual_spelling(token) for token in bare.tokens]
     cues = {name: np.zeros(len(bare), dtype=np.uint8) for name in CUES}

@@ -1,0 +1,18 @@
+"""Turning a user's bytes into text."""
+
+import chardet
+
+# What editors and spreadsheets save: Unicode, and the Windows code pages.
+_ENCODINGS = (
+    *("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "ascii"),
+    *(f"cp{page}" for page in (1252, 1250, 1251, 1253, 1254, 1255, 1256, 1257, 874, 932, 949)),
+    *("gb18030", "big5"),
+)
+
+
+def decoded(data: bytes) -> str | None:
+    """None for what is not text."""
+    encoding = chardet.detect(data, include_encodings=_ENCODINGS, max_bytes=len(data) + 1)[
+        "encoding"
+    ]
+    return None if encoding is None else data.decode(encoding, "replace")

@@ -1,0 +1,194 @@
+"""Every figure of the model card: ``make model-card``.
+
+No reference tag reaches a model, and no boundary except in the rows on given segments.
+"""
+
+import argparse
+import re
+import warnings
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from dimseg import api
+from dimseg.conversion.matching import matched_words
+from dimseg.dialogue import Dialogue, Segment
+from dimseg.experiments.score import score
+from dimseg.schemes import load_scheme
+from dimseg.tagging.model import SHIPPED_MODEL, Model, Tagging, load_model
+from dimseg.tagging.sequence.calibration import Judge
+from studies.tables import print_table
+from tools.model.training_data import corpora
+
+TASK, FEEDBACK, TURN = "task", "autoFeedback", "turnManagement"
+TIME, OWN = "timeManagement", "ownCommunicationManagement"
+DIALOGBANK_DEV = re.compile("diana|q1ec5|sw00-0004|TRAINS-1", re.IGNORECASE)
+OWN_CORPORA = ("mrda", "swda", "maptask", "oasis", "ami")
+
+
+def bare(dialogue: Dialogue) -> Dialogue:
+    """In lower case and without punctuation."""
+    text = tuple(word.lower().strip('.,?!;:"') or word for word in dialogue.words.text)
+    return replace(dialogue, words=replace(dialogue.words, text=text))
+
+
+def tagged(model: Model, dialogues: Sequence[Dialogue]) -> list[Dialogue]:
+    blank = (replace(d, segments=(), utterances=(), unlabelled=()) for d in dialogues)
+    return [model.tag(dialogue, Tagging()) for dialogue in blank]
+
+
+def with_commonest_function(found: Sequence[Dialogue]) -> list[Dialogue]:
+    return [
+        replace(d, segments=tuple(replace(s, function="inform") for s in d.segments)) for d in found
+    ]
+
+
+def linked_to_the_latest(dialogue: Dialogue) -> Dialogue:
+    """Every segment responds to the latest task segment of another speaker."""
+    latest: dict[str, Segment] = {}
+    linked = []
+    for segment in dialogue.segments:
+        others = [each for speaker, each in latest.items() if speaker != segment.speaker]
+        target = max(others, key=lambda each: each.words[0], default=None)
+        linked.append(replace(segment, responds_to=target and target.id))
+        if segment.dimension == TASK:
+            latest[segment.speaker] = segment
+    return replace(dialogue, segments=tuple(linked))
+
+
+def on_ami(model: Model, meetings: Sequence[Dialogue]) -> Iterator[list[Any]]:
+    found = tagged(model, meetings)
+    scores = score(meetings, found).scores
+    yield ["AMI: task DSER", scores[TASK]["dser"], "55 or less", 0.681]
+    yield ["AMI: task DER", scores[TASK]["der"], "68 or less", ""]
+    for name, target, baseline in ((OWN, 52, 0.343), (FEEDBACK, 75, 0.689), (TIME, 86, 0.79)):
+        yield [f"AMI: word F1, {name}", scores[name]["word_f1"], target, baseline]
+    trivial = score(meetings, with_commonest_function(found)).scores[TASK]["macro_f1"]
+    yield ["AMI: macro-F1 of task functions", scores[TASK]["macro_f1"], "", trivial]
+    trivial = score(meetings, list(map(linked_to_the_latest, found))).scores[TASK]["link_accuracy"]
+    yield ["AMI: reply links in task", scores[TASK]["link_accuracy"], "", trivial]
+    yield ["AMI: calibration error", calibration_error(meetings, found), "under 5", ""]
+
+
+def on_dialogbank(model: Model, dialogues: Sequence[Dialogue]) -> Iterator[list[Any]]:
+    scores = score(dialogues, tagged(model, dialogues)).scores
+    rows = ((FEEDBACK, 60, 0.521), (TIME, 78, 0.775), (TURN, 52, 0.455), (OWN, 40, 0.13))
+    for name, target, baseline in rows:
+        yield [f"DialogBank: word F1, {name}", scores[name]["word_f1"], target, baseline]
+
+
+def on_mrda(model: Model, meetings: Sequence[Dialogue]) -> Iterator[list[Any]]:
+    found = tagged(model, meetings)
+    yield ["MRDA: precision of questions", questions_borne_out(found, meetings), 90, ""]
+    yield ["MRDA: recall of questions", questions_borne_out(meetings, found), 90, ""]
+    yield ["MRDA: calibration error", calibration_error(meetings, found), "under 5", ""]
+
+
+def questions_borne_out(own: Sequence[Dialogue], others: Sequence[Dialogue]) -> float:
+    """The share of one side's questions of which most words are in a question of the other."""
+    iso, hits = load_scheme("iso"), []
+    for pair in zip(own, others, strict=True):
+        left_out = {at for dialogue in pair for at in dialogue.unlabelled}
+        mine, theirs = (
+            [s.words for s in dialogue.segments if "question" in iso.ancestors(s.function)]
+            for dialogue in pair
+        )
+        asked = {at for words in theirs for at in words}
+        hits += [
+            2 * len(asked.intersection(words)) > len(words)
+            for words in mine
+            if not left_out.issuperset(words)
+        ]
+    return float(np.mean(hits))
+
+
+def calibration_error(references: Sequence[Dialogue], found: Sequence[Dialogue]) -> float:
+    """How far the share right is from the confidence, on average over ten equal-width bins."""
+    verdicts = [
+        (segment.confidence, verdict)
+        for judge, dialogue in zip(map(Judge, references), found, strict=True)
+        for segment in dialogue.segments
+        if (verdict := judge.is_right(segment)) is not None
+    ]
+    confidence, right = np.array(verdicts, dtype=float).T
+    bins = np.minimum(confidence * 10, 9).astype(int)
+    return float(np.abs(np.bincount(bins, right - confidence)).sum() / len(right))
+
+
+def on_recogniser_output(model: Model, data: Path) -> Iterator[list[Any]]:
+    (meeting,) = api.read(data / "ami", only="ES2002a")
+    (heard,) = api.read(data / "formats" / "assemblyai" / "ES2002a_120-720s.json")
+    words = heard.words
+    match = matched_words(words, meeting.words)
+    (found,) = api.tag(heard, model=model)
+    in_task = [
+        {at: s.function for s in d.segments if s.dimension == TASK for at in s.words}
+        for d in (found, meeting)
+    ]
+    pairs = Counter((in_task[0].get(own), in_task[1].get(at)) for own, at in match.items())
+    iso = load_scheme("iso")
+    right = sum(n for (a, b), n in pairs.items() if a == b or (a and b in iso.ancestors(a)))
+    both = sum(n for pair, n in pairs.items() if all(pair))
+    inside = sum(n * (bool(a) + bool(b)) for (a, b), n in pairs.items())
+    always = sum(n for (_, b), n in pairs.items() if b == "inform") / pairs.total()
+    name = f"recognised ES2002a, {len(match):,} of {len(words):,} words matched"
+    yield [f"{name}: word F1, task", 2 * both / inside, "", ""]
+    yield ["the same: task function by word", right / pairs.total(), "", always]
+
+
+def shipped(data: Path, split: str, path: Path) -> Iterator[list[Any]]:
+    model = load_model(path)
+    meetings = corpora(data / "ami", data / "mrda-original", split)
+    yield from on_ami(model, [bare(d) for d in meetings if TIME in d.dimensions])
+    bank = api.read(data / "dialogbank" / "multitab")
+    yield from on_dialogbank(
+        model, [d for d in bank if bool(DIALOGBANK_DEV.search(d.id)) == (split == "dev")]
+    )
+    yield from on_mrda(model, [d for d in meetings if d.origin == "mrda"])
+    yield from on_recogniser_output(model, data)
+
+
+def in_own_scheme(data: Path, name: str, split: str, **training: Any) -> list[Any]:
+    def read(part: str) -> list[Dialogue]:
+        dialogues = api.read(data / name, split=part, scheme=name)
+        return list(map(bare, dialogues)) if name == "ami" else dialogues
+
+    model, tested = api.train(read("train"), **training), read(split)
+    given = [model.tag(d, Tagging(keep_segments=True, back_off=False)) for d in tested]
+    (labelled,) = score(tested, given).scores.values()
+    found = (
+        next(iter(score(each, tagged(model, each)).scores.values()))["dser"]
+        for each in (list(map(bare, tested)), tested)
+    )
+    return [name, labelled["accuracy"], *found]
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("data", type=Path)
+    parser.add_argument("--split", choices=["dev", "test"], default="test")
+    parser.add_argument("--only", choices=["shipped", "light", "encoder"])
+    parser.add_argument("--corpus", choices=OWN_CORPORA, action="append")
+    parser.add_argument("--steps", type=int, default=600)
+    parser.add_argument("--model", type=Path, default=SHIPPED_MODEL)
+    given = parser.parse_args()
+    if given.only in (None, "shipped"):
+        rows = shipped(given.data, given.split, given.model)
+        print_table("The shipped model, %", ["measure", "dimseg", "target", "baseline"], rows)
+    for kind, steps in (("light", None), ("encoder", given.steps)):
+        if given.only in (None, kind):
+            rows = (
+                in_own_scheme(given.data, name, given.split, classifier=kind, steps=steps)
+                for name in given.corpus or OWN_CORPORA
+            )
+            header = ["corpus", "accuracy, segments given", "DSER, bare", "DSER, as transcribed"]
+            print_table(f"The {kind} tagger, trained on each corpus, %", header, rows)
+
+
+if __name__ == "__main__":
+    warnings.simplefilter("ignore")
+    main()
