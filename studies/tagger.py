@@ -19,6 +19,7 @@ from dimseg.conversion.matching import matched_words
 from dimseg.dialogue import Dialogue, Segment
 from dimseg.experiments.score import score
 from dimseg.schemes import load_scheme
+from dimseg.tagging.links import with_links
 from dimseg.tagging.model import SHIPPED_MODEL, Model, Tagging, load_model
 from dimseg.tagging.sequence.calibration import Judge
 from studies.tables import print_table
@@ -60,6 +61,15 @@ def linked_to_the_latest(dialogue: Dialogue) -> Dialogue:
     return replace(dialogue, segments=tuple(linked))
 
 
+def only_responses_linked(dialogue: Dialogue) -> Dialogue:
+    """AMI also links statements and suggestions, which dimseg does not try to."""
+    segments = (
+        s if s.function in ("answer", "agreement", "disagreement") else replace(s, responds_to=None)
+        for s in dialogue.segments
+    )
+    return replace(dialogue, segments=tuple(segments))
+
+
 def on_ami(model: Model, meetings: Sequence[Dialogue]) -> Iterator[list[Any]]:
     found = tagged(model, meetings)
     scores = score(meetings, found).scores
@@ -69,8 +79,18 @@ def on_ami(model: Model, meetings: Sequence[Dialogue]) -> Iterator[list[Any]]:
         yield [f"AMI: word F1, {name}", scores[name]["word_f1"], target, baseline]
     trivial = score(meetings, with_commonest_function(found)).scores[TASK]["macro_f1"]
     yield ["AMI: macro-F1 of task functions", scores[TASK]["macro_f1"], "", trivial]
-    trivial = score(meetings, list(map(linked_to_the_latest, found))).scores[TASK]["link_accuracy"]
-    yield ["AMI: reply links in task", scores[TASK]["link_accuracy"], "", trivial]
+    responses = list(map(only_responses_linked, meetings))
+    iso = load_scheme("iso")
+    ordered = [
+        replace(d, segments=tuple(sorted(d.segments, key=lambda s: s.words))) for d in meetings
+    ]
+    relinked = [replace(d, segments=tuple(with_links(d.segments, iso))) for d in ordered]
+    for name, own in (("found", found), ("given", relinked)):
+        ours, trivial = (
+            score(responses, each).scores[TASK]["link_accuracy"]
+            for each in (own, list(map(linked_to_the_latest, own)))
+        )
+        yield [f"AMI: links of responses, segments and functions {name}", ours, "", trivial]
     yield ["AMI: calibration error", calibration_error(meetings, found), "under 5", ""]
 
 

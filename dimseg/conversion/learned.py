@@ -14,9 +14,9 @@ import numpy as np
 from sklearn.feature_extraction import DictVectorizer
 from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.linear_model import LogisticRegression
-from sklearn.svm import LinearSVC
 
 from dimseg.classifiers import NaiveBayes
+from dimseg.classifiers.margins import fitted_svm
 from dimseg.conversion.by_similarity import main_acts
 from dimseg.conversion.matching import matched_words
 from dimseg.dialogue import Dialogue, Segment
@@ -90,9 +90,7 @@ class WordModel:
         stretches = [stretch for dialogue in dialogues for stretch in stretches_of(dialogue)]
         self.vectoriser = TfidfVectorizer(analyzer=word_grams, binary=True, use_idf=False, min_df=2)
         matrix = self.vectoriser.fit_transform([stretch.tokens for stretch in stretches])
-        self.model = LinearSVC(C=0.5, tol=1e-2, random_state=0).fit(
-            matrix, [str(s.labels) for s in stretches]
-        )
+        self.model = fitted_svm(matrix, [str(s.labels) for s in stretches], seed=0)
 
     def features(self, stretches: Sequence[Stretch]) -> list[dict[str, float]]:
         margins = self.model.decision_function(

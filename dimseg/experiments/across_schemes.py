@@ -10,8 +10,8 @@ from typing import Any, Self
 import numpy as np
 from scipy.special import softmax
 from sklearn.feature_extraction.text import TfidfVectorizer
-from sklearn.svm import LinearSVC
 
+from dimseg.classifiers.margins import fitted_svm
 from dimseg.conversion.learned import Labels, Stretch, stretches_of, word_grams
 from dimseg.dialogue import Dialogue, Segment
 from dimseg.errors import UsageError
@@ -59,11 +59,7 @@ class CrossSchemeClassifier:
         return self._by_labels(matrix) if system == SYSTEM_A else self._by_primitives(matrix)
 
     def _margins(self, targets: Any, matrix: Any) -> Any:
-        return (
-            LinearSVC(C=0.5, dual=True, tol=0.2, random_state=self.seed)
-            .fit(self.matrix, targets)
-            .decision_function(matrix)
-        )
+        return fitted_svm(self.matrix, targets, self.seed).decision_function(matrix)
 
     def _converted(self, scheme: Scheme, labels: Labels) -> Labels:
         if scheme is self.target:

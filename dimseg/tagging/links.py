@@ -1,5 +1,6 @@
 """Which segment an answer, an agreement or feedback responds to."""
 
+from bisect import bisect
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -7,6 +8,7 @@ from dimseg.dialogue import Segment
 from dimseg.schemes import Scheme
 
 _LOOK_BACK = 12
+_FEWEST_WORDS_HEARD = 3
 # For a response that has the first feature, what it responds to has the second.
 _TRIGGERS = {
     "to-question": "seeks",
@@ -37,7 +39,7 @@ def with_links(segments: Sequence[Segment], scheme: Scheme) -> list[Segment]:
             fitting = [
                 other
                 for other, its in earlier
-                if (trigger in its if trigger else "acknowledges" not in its)
+                if (trigger in its if trigger else _can_be_taken_up(other, its, segment))
             ]
             target = next(iter(fitting or [other for other, _ in earlier]), None)
             segment = replace(segment, responds_to=target.id if target else None)
@@ -45,3 +47,9 @@ def with_links(segments: Sequence[Segment], scheme: Scheme) -> list[Segment]:
         if "signals" not in has or "on-social" in has:
             said.append((segment, has))
     return linked
+
+
+def _can_be_taken_up(other: Segment, features: frozenset[str], response: Segment) -> bool:
+    """Nobody responds to a backchannel, or to what has barely begun."""
+    heard = bisect(other.words, response.words[0])
+    return heard >= _FEWEST_WORDS_HEARD and "acknowledges" not in features

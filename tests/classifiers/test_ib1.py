@@ -61,7 +61,7 @@ def test_random_data_gets_timbls_answers(tmp_path, k):
     random = np.random.default_rng(k)
     frame = pd.DataFrame(
         {
-            "n": random.normal(size=700).round(6),
+            "n": random.normal(size=700).round(3),
             **{f"c{at}": random.choice(list("abcd"), 700) for at in range(4)},
         }
     )
@@ -72,7 +72,7 @@ def test_random_data_gets_timbls_answers(tmp_path, k):
         peers.write_for_peers(frame, 1, list(rows), tmp_path / name)
     ours = IB1(k=k).fit(frame.iloc[:500, :-1], frame["label"][:500]).predict(frame.iloc[500:, :-1])
     assert (
-        np.mean(ours == peers.timbl(tmp_path / "train", tmp_path / "test", 1, "-k", str(k))) >= 0.99
+        np.mean(ours == peers.timbl(tmp_path / "train", tmp_path / "test", 1, "-k", str(k))) == 1
     )
 
 

@@ -40,11 +40,11 @@ def _flag_counts(table: Table, labels: NDArray[np.intp], sizes: NDArray[Any]) ->
 
 
 def _binned(values: Floats) -> NDArray[np.intp]:
-    """Equal-width bins over the range, and one more for missing values."""
-    low, high = np.fmin.reduce(values), np.fmax.reduce(values)
-    width = (high - low) / _BINS if high > low else 1.0
-    bins = np.minimum(np.floor((values - low) / width), _BINS - 1)
-    return np.nan_to_num(bins, nan=_BINS).astype(np.intp)
+    """As in TiMBL, each bin has an equal share of the distinct values; missing has its own."""
+    distinct, codes = np.unique(values, return_inverse=True)
+    size, larger = divmod(int((~np.isnan(distinct)).sum()), _BINS)
+    bin_of = np.repeat(np.arange(_BINS), size + (np.arange(_BINS) < larger))
+    return np.append(bin_of, _BINS)[codes]
 
 
 def _gain_and_ratio(counts: Floats, sizes: NDArray[Any]) -> tuple[Floats, Floats]:

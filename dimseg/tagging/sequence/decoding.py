@@ -57,6 +57,27 @@ def decode(
     return found
 
 
+def add_disputed(
+    found: dict[str, list[Found]], speakers: NDArray[np.intp], membership: dict[str, Floats]
+) -> None:
+    """Words that are likely in some dimension, though in none for sure, go to the likeliest.
+
+    Otherwise an "okay" that is either feedback or agreement would get no label at all.
+    """
+    inside = np.exp([each[:, INSIDE] for each in membership.values()])
+    disputed = inside.sum(axis=0) > 0.5
+    for own in found.values():
+        for each in own:
+            disputed[each.words] = False
+    words, likeliest = np.flatnonzero(disputed), inside.argmax(axis=0)
+    apart = (
+        (np.diff(words) > 1) | (np.diff(speakers[words]) != 0) | (np.diff(likeliest[words]) != 0)
+    )
+    for run in np.split(words, np.flatnonzero(apart) + 1):
+        if len(run):
+            found[list(membership)[likeliest[run[0]]]].append(Found(run, run))
+
+
 @njit(cache=True)
 def _best_path(scores: NDArray[np.float64]) -> NDArray[np.int8]:
     came_from = np.zeros((len(scores), 3), dtype=np.int8)

@@ -1,5 +1,6 @@
 """The encoder tagger in PyTorch. Only training needs this module; tagging runs the ONNX export."""
 
+import logging
 import tempfile
 import warnings
 from pathlib import Path
@@ -80,6 +81,7 @@ def exported(network: Network) -> bytes:
         )  # fmt: skip
         model = onnx.load(full)
         _name_transposed_weights(model, network)
+        logging.disable(logging.WARNING)  # it advises a step that would rename the weights
         # Seven bits keep the products from overflowing on processors without VNNI.
         quantize_dynamic(
             model,
@@ -89,6 +91,7 @@ def exported(network: Network) -> bytes:
             reduce_range=True,
             weight_type=QuantType.QInt8,
         )
+        logging.disable(logging.NOTSET)
         return small.read_bytes()
 
 

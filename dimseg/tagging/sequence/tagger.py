@@ -15,11 +15,12 @@ from dimseg.errors import UsageError
 from dimseg.schemes import load_scheme
 from dimseg.tagging.links import with_links
 from dimseg.tagging.model import Card, Model, Tagging, relabelled
-from dimseg.tagging.sequence.decoding import Floats, Found, decode, log_softmax
+from dimseg.tagging.sequence.decoding import Floats, Found, add_disputed, decode, log_softmax
 from dimseg.tagging.sequence.outputs import FUNCTION, INSIDE, LINK, MEMBERSHIP, Outputs
-from dimseg.tagging.sequence.view import View, view_of
+from dimseg.tagging.sequence.view import FULL_STOP, QUESTION_MARK, View, view_of
 
 _SURE_ENOUGH = 0.5
+_QUESTION_ODDS = {QUESTION_MARK: 3.0, FULL_STOP: -1.0}  # logarithms, chosen on MRDA's dev split
 _UNCALIBRATED = (0.0, 0.5, 0.5, 0.0)
 
 
@@ -53,14 +54,23 @@ class SequenceTagger(Model):
         self, dialogue: Dialogue, view: View, logits: Floats, found: Mapping[str, Sequence[Found]]
     ) -> dict[str, Floats]:
         """For each dimension a row per segment. By default, the segment's words vote."""
-        probabilities = {}
+        probabilities, marks = {}, view.cue("punctuation")
         for dimension, own in found.items():
             by_word = log_softmax(logits[:, self.outputs.columns(dimension, FUNCTION)])
-            means = np.array([by_word[each.words].mean(axis=0) for each in own]).reshape(
-                -1, by_word.shape[1]
-            )
-            probabilities[dimension] = np.exp(log_softmax(means))
+            votes = np.array([by_word[[*each.words, each.words[-1]]].mean(axis=0) for each in own])
+            # The early words of a long segment cannot see how it ends, so the mark has a vote too.
+            odds = [_QUESTION_ODDS.get(marks[each.hull[-1]], 0.0) for each in own]
+            votes = votes.reshape(-1, by_word.shape[1]) + np.outer(odds, self._asks(dimension))
+            probabilities[dimension] = np.exp(log_softmax(votes))
         return probabilities
+
+    def _asks(self, dimension: str) -> list[bool]:
+        """Which of the dimension's functions are questions, if the scheme is known."""
+        labels = load_scheme(self.card.scheme).labels if self.card.scheme else {}
+        return [
+            name in labels and "seeks" in labels[name].meaning.always
+            for name in self.outputs.functions[dimension]
+        ]
 
     def tag(self, dialogue: Dialogue, tagging: Tagging) -> Dialogue:
         if tagging.explain:
@@ -106,6 +116,7 @@ class SequenceTagger(Model):
                 d: decode(view.speakers, membership[d], links[d], self.eagerness.get(d, 0.0))
                 for d in membership
             }
+            add_disputed(found, view.speakers, membership)
         proposals = []
         for dimension, rows in self.function_probabilities(dialogue, view, logits, found).items():
             labels, above = self._hierarchy(dimension, tagging.back_off)
