@@ -12,7 +12,7 @@ from dimseg.cli import main
 settings.register_profile("seeded", derandomize=True, max_examples=40, deadline=None, database=None)
 settings.load_profile("seeded")
 
-CORPORA = Path(os.environ.get("DIMSEG_DATA") or Path(__file__).parents[2] / "shared" / "data")
+CORPORA = Path(os.environ.get("DIMSEG_DATA") or Path(__file__).parents[1] / "data")
 
 
 class Ran(NamedTuple):

@@ -57,6 +57,7 @@ def test_ctrl_c_stops_cleanly_and_writes_nothing(tmp_path):
     assert not list(tmp_path.iterdir())
 
 
+@pytest.mark.cluster
 def test_a_cluster_gives_equal_results_even_if_a_worker_is_killed():
     distributed = pytest.importorskip("distributed")
     options = {"dimension": ["task", "timeManagement"], "classifier": ["nb", "ib1"]}

@@ -1,6 +1,4 @@
-"""Running a command: its result to standard output, all else to standard error,
-and an exit code.
-"""
+"""Running a command: the result goes to standard output, and all else to standard error."""
 
 import io
 import json

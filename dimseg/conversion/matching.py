@@ -1,6 +1,4 @@
-"""Matching two versions of the same dialogues, and their words,
-when the transcripts differ a little.
-"""
+"""Matching the dialogues and words of two transcripts that differ a little."""
 
 from collections import Counter
 from collections.abc import Sequence

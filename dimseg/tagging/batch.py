@@ -1,6 +1,4 @@
-"""Tagging many dialogues: resuming after an interruption,
-and never undoing a user's corrections.
-"""
+"""Tagging many dialogues, resuming after an interruption and keeping users' corrections."""
 
 import hashlib
 import json

@@ -53,8 +53,9 @@ def read(root: Path, reading: Reading) -> list[Dialogue]:
     dialogues = [corpus.with_speakers(found[meeting], speakers[meeting]) for meeting in meetings]
     if skipped := [dialogue for dialogue in dialogues if dialogue.unlabelled]:
         warn(
-            f"{root}: {counted(sum(len(d.unlabelled) for d in skipped), 'word')} in "
-            f"{listed((d.id for d in skipped), 4)} have no labelled act, and count as unknown."
+            f"{root}: there is no labelled act for "
+            f"{counted(sum(len(d.unlabelled) for d in skipped), 'word')} in "
+            f"{listed((d.id for d in skipped), 4)}. Such words count as unknown."
         )
     return dialogues
 

@@ -1,6 +1,4 @@
-"""Writing a DataFrame as CSV, TSV, Parquet or ARFF,
-without making its sparse columns dense at once.
-"""
+"""Writing a DataFrame as CSV, TSV, Parquet or ARFF, its sparse columns a block at a time."""
 
 from collections.abc import Callable, Collection, Iterator
 from pathlib import Path

@@ -1,6 +1,4 @@
-"""A study's report: a page with the finding first, and beside it tables,
-figures and predictions.
-"""
+"""A study's report: a page with the finding first, and files of tables and figures."""
 
 import json
 import re

@@ -1,6 +1,4 @@
-"""The chain of classifiers: one for each role and dimension,
-each seeing the dimensions before it.
-"""
+"""A classifier for each role and dimension, each seeing the dimensions before it."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace

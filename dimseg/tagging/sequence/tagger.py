@@ -1,6 +1,4 @@
-"""What the light and the encoder tagger share:
-from outputs to labelled segments with confidences.
-"""
+"""What both sequence taggers share: from outputs to labelled segments with confidences."""
 
 from abc import abstractmethod
 from collections.abc import Mapping, Sequence

@@ -1,0 +1,44 @@
+# DATA is the folder of real corpora; docs/contributing.md lists what it holds.
+DATA ?= $(or $(DIMSEG_DATA),data)
+PYTHON ?= python3
+BIN := .venv/bin
+
+.PHONY: demo test lint notebooks bench study-schemes study-cascade model model-card example
+
+demo: .venv/.dev
+	$(BIN)/dimseg demo
+
+test: .venv/.dev
+	$(BIN)/pytest -q -m "not torch"
+
+lint: .venv/.dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+notebooks: .venv/.notebooks
+	PATH="$(CURDIR)/$(BIN):$$PATH" jupyter-execute notebooks/*.ipynb
+
+bench: .venv/.dev
+	$(BIN)/python -m benchmarks $(DATA) $(OPTIONS)
+
+study-schemes study-cascade: study-%: .venv/.dev
+	$(BIN)/python -m studies.$* $(DATA)
+
+model: .venv/.encoder
+	$(BIN)/python -m tools.model.build $(DATA) $(OPTIONS)
+
+model-card: .venv/.encoder
+	$(BIN)/python -m studies.tagger $(DATA) $(OPTIONS)
+
+example: .venv/.dev
+	$(BIN)/python -m tools.example.make_example
+
+$(BIN)/python:
+	$(PYTHON) -m venv .venv
+
+# Each extra is installed when first needed, and again when pyproject.toml changes.
+.venv/.dev .venv/.notebooks .venv/.encoder: .venv/.%: pyproject.toml | $(BIN)/python
+	$(BIN)/python -m pip install --quiet --disable-pip-version-check --editable '.[$*]'
+	touch $@
