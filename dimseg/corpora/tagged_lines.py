@@ -1,6 +1,7 @@
 """Corpora as lines of ``speaker|text|tag``: N. Duran's SwDA, MRDA, Map Task and Oasis."""
 
 from dataclasses import replace
+from itertools import dropwhile
 
 from dimseg.corpora.splits import split_named
 from dimseg.dialogue import Dialogue, Speaker
@@ -27,8 +28,13 @@ def read(file: SourceFile, reading: Reading) -> list[Dialogue]:
     if not reading.wants(file.stem):
         return []
     rows = [(number, [field.strip() for field in line.split("|")]) for number, line in file.lines]
-    rows = rows[next(at for at, (_, fields) in enumerate(rows) if len(fields) > 2) :]
+    rows = [(number, fields) for number, fields in rows if any(fields)]
+    rows = list(dropwhile(lambda row: len(row[1]) < 3 or not any(row[1][1:]), rows))
+    while rows and all(len(fields) > 3 and not fields[-1] for _, fields in rows):
+        rows = [(number, fields[:-1]) for number, fields in rows]
     is_mrda = all(len(fields) == 5 and fields[2] in "SBDFQ" for _, fields in rows)
+    if not is_mrda and len(rows) > 1 and all(len(fields) > 3 for _, fields in rows):
+        raise file.error("has more columns than speaker|text|tag. Save it as .csv, with a header.")
     transcript = Transcript(file.stem, file.path)
     for number, fields in rows:
         if len(fields) < 3 or not fields[0]:

@@ -1,5 +1,7 @@
 """Turning a user's bytes into text."""
 
+from unicodedata import normalize
+
 import chardet
 
 # What editors and spreadsheets save: Unicode, and the Windows code pages.
@@ -11,8 +13,8 @@ _ENCODINGS = (
 
 
 def decoded(data: bytes) -> str | None:
-    """None for what is not text."""
+    """With accents composed, as macOS often leaves them apart. None for what is not text."""
     encoding = chardet.detect(data, include_encodings=_ENCODINGS, max_bytes=len(data) + 1)[
         "encoding"
     ]
-    return None if encoding is None else data.decode(encoding, "replace")
+    return None if encoding is None else normalize("NFC", data.decode(encoding, "replace"))

@@ -71,9 +71,7 @@ def test_random_data_gets_timbls_answers(tmp_path, k):
     for name, rows in (("train", range(500)), ("test", range(500, 700))):
         peers.write_for_peers(frame, 1, list(rows), tmp_path / name)
     ours = IB1(k=k).fit(frame.iloc[:500, :-1], frame["label"][:500]).predict(frame.iloc[500:, :-1])
-    assert (
-        np.mean(ours == peers.timbl(tmp_path / "train", tmp_path / "test", 1, "-k", str(k))) == 1
-    )
+    assert np.mean(ours == peers.timbl(tmp_path / "train", tmp_path / "test", 1, "-k", str(k))) == 1
 
 
 @needs_timbl

@@ -5,7 +5,7 @@ from builders import quoted
 from samples import MULTITAB, TRANSCRIPTS
 
 from dimseg import api
-from dimseg.errors import DimsegWarning
+from dimseg.errors import DimsegWarning, InputError
 
 
 def said(dialogue):
@@ -114,3 +114,22 @@ def test_diaml_as_dialogbank_spells_it(write):
     (dialogue,) = api.read(write("x.diaml", text))
     assert quoted(dialogue) == [("socialObligationsManagement", "unspecified", "hello")]
     assert (dialogue.words.text, dialogue.segments[0].addressee) == (("hello", "<inbreath>"), "p2")
+
+
+def test_a_speaker_typed_in_another_case_or_with_loose_accents_is_the_same(write):
+    (dialogue,) = api.read(write("x.txt", "Zoë: one two\nBo: three\nZOE\u0308: four\n"))
+    assert dialogue.words.speaker == ("Zoë", "Zoë", "Bo", "Zoë")
+
+
+def test_tagged_lines_with_a_title_and_spare_separators(write):
+    (dialogue,) = api.read(write("x.txt", "Call 1|||\n|||\nA|hi there|greet|\nB|yes|tell|\n"))
+    assert quoted(dialogue) == [("act", "greet", "hi there"), ("act", "tell", "yes")]
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [("A|hi|greet|1\nB|yes|tell|2\n", "more columns"), ("A\thi\nB\tyes\n", "without a header")],
+)
+def test_columns_that_cannot_be_told_apart_are_refused(write, text, cause):
+    with pytest.raises(InputError, match=cause):
+        api.read(write("x.txt", text))

@@ -49,11 +49,12 @@ def test_no_conversion_says_more_than_its_source(source):
     for label in source.labels.values():
         acts = source.acts(label.dimension or "", label.name)
         for target in SCHEMES:
+            default = target.dimensions.get(target.default_dimension)
+            # An act that names no subject is taken to be about the task.
+            readings = [*acts, *(act | default.meaning for act in acts if default)]
             for _, function, _ in map_labels(source, label.dimension or "", label.name, target):
-                assert (
-                    function == UNSPECIFIED
-                    or any(act.entails(target.labels[function].meaning) for act in acts)
-                    or target.labels[function].dimension == target.default_dimension
+                assert function == UNSPECIFIED or any(
+                    act.entails(target.labels[function].meaning) for act in readings
                 )
 
 

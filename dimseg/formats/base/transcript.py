@@ -1,6 +1,7 @@
 """Collecting words and segments as a file gives them, and building a Dialogue from them."""
 
 import math
+from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from itertools import accumulate, groupby
@@ -118,6 +119,8 @@ class Transcript:
 
     def dialogue(self, **fields: Any) -> Dialogue:
         """Words in order of time where they have times, each speaker's own order kept."""
+        if "speakers" not in fields:
+            self._spell_speakers_alike()
         start, end = np.array(self.start, dtype=float), np.array(self.end, dtype=float)
         estimated, order = np.array(self.estimated, dtype=bool), np.arange(len(start))
         if not np.isnan(start).all():
@@ -149,6 +152,17 @@ class Transcript:
             source=self.source,
             **fields,
         )
+
+    def _spell_speakers_alike(self) -> None:
+        """``ANN`` and ``Ann`` are one speaker, spelled the commoner way."""
+        counts = Counter(self.speaker)
+        usual = {name.casefold(): name for name, _ in reversed(counts.most_common())}
+        if len(usual) < len(counts):
+            self.speaker = [usual[name.casefold()] for name in self.speaker]
+            self.segments = [
+                replace(s, speaker=usual.get(s.speaker.casefold(), s.speaker))
+                for s in self.segments
+            ]
 
     def finished_segments(
         self, words: Words, moved: Callable[[Iterable[int]], Iterable[int]] = sorted

@@ -74,6 +74,8 @@ def read(file: SourceFile, reading: Reading) -> list[Dialogue]:
     if not reading.wants(file.stem):
         return []
     lines = [(number, *_parsed(line)) for number, line in file.lines]
+    if not any(name for _, _, name, _ in lines) and all("\t" in line for _, line in file.lines):
+        raise file.error("is a table without a header. Add a first row, such as speaker, text.")
     first = next(
         (at for at, (_, _, name, _) in enumerate(lines) if name and name.lower() not in _HEADINGS),
         0,

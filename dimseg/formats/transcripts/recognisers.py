@@ -72,11 +72,11 @@ def add_segments(
     segments = list(segments)
     items = (item for segment in segments for item in [segment, *(segment.get("words") or [])])
     first = next((item["speaker"] for item in items if item.get("speaker") is not None), None)
-    speaker = UNNAMED_SPEAKER if first is None else str(first)
+    speaker = UNNAMED_SPEAKER if first is None else str(first).strip()
     for segment in segments:
         for item in segment.get("words") or [segment]:
             named = [each["speaker"] for each in (item, segment) if each.get("speaker") is not None]
-            speaker = str(named[0]) if named else speaker
+            speaker = str(named[0]).strip() if named else speaker
             text = item.get("word", item.get("text")) or ""
             transcript.add_text(text, speaker, _time(item, "start", unit), _time(item, "end", unit))
     return first is not None
