@@ -42,8 +42,10 @@ def shipped(clock: Clock, data: Path, copies: int) -> int:
 def roberta(clock: Clock, data: Path) -> None:
     """Only the encoder, once over the words, with no overlap of windows and no decoding."""
     import torch
-    from transformers import AutoModel, AutoTokenizer
+    from transformers import AutoModel, AutoTokenizer, logging
 
+    logging.set_verbosity_error()
+    logging.disable_progress_bar()
     words = api.read(data / "ami", only=_MEETING)[0].words
     encoder, tokenizer = (
         AutoModel.from_pretrained(_ROBERTA).eval(),

@@ -21,5 +21,6 @@ def with_interval(
     low, high = Bootstrap(np.asarray(dialogues), np.ones(len(values)), seed=0).interval(
         np.asarray(values, dtype=float)
     )
-    mean, low, high = (f"{100 * value:{'+' * signed}.1f}" for value in (np.mean(values), low, high))
+    form = "+z.1f" if signed else ".1f"
+    mean, low, high = (f"{100 * value:{form}}" for value in (np.mean(values), low, high))
     return f"{mean} [{low}, {high}]"

@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from dimseg.features.timeline import Timeline
-from dimseg.segmentation import Unit
+from dimseg.segmentation import Segmenter, Unit
 
 
 class Neighbours(NamedTuple):
@@ -89,12 +89,20 @@ class Context:
 
     def _annotated_reply(self, instance: Unit, related: set[int]) -> int:
         dialogue = self.segmenter.dialogue
-        for index in instance.segments:
+        for index in acts_of(instance, self.segmenter):
             if (target := dialogue.segments[index].responds_to) is not None:
                 holders = self._of_segment[dialogue.segment_index[target]]
                 if allowed := [at for at in holders if at not in related]:
                     return max(allowed, key=lambda at: len(self.units[at].words))
         return -1
+
+
+def acts_of(unit: Unit, segmenter: Segmenter) -> list[int]:
+    """The segments whose annotated links and addressees a unit has, its own first.
+
+    If only its own counted, having no addressee would give away that it has no function.
+    """
+    return [*unit.segments, *sorted(segmenter.touching(unit.words))]
 
 
 def _extent(timeline: Timeline) -> tuple[NDArray[np.float64], NDArray[np.float64]]:

@@ -3,6 +3,7 @@
 import numpy as np
 
 from dimseg.features.columns import Columns
+from dimseg.features.context import acts_of
 from dimseg.features.instances import Instances
 
 NO_UNIT = "nothing"
@@ -18,12 +19,12 @@ def history(instances: Instances) -> Columns:
 
 def parties(instances: Instances) -> Columns:
     """The speaker and their role; the annotated addressee too, where links may be used."""
-    dialogue = instances.dialogue
+    dialogue, segmenter = instances.dialogue, instances.timeline.segmenter
     roles = {speaker.label: speaker.role for speaker in dialogue.speakers}
     columns: Columns = {"speaker": instances.timeline.speakers, "role": instances.by_speaker(roles)}
     if instances.annotated_links:
         named = (
-            (dialogue.segments[index].addressee for index in unit.segments)
+            (dialogue.segments[index].addressee for index in acts_of(unit, segmenter))
             for unit in instances.timeline.units
         )
         addressees = [next(filter(None, names), None) for names in named]

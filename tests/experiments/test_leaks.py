@@ -8,8 +8,9 @@ from dimseg.dialogue import Speaker
 from dimseg.experiments.protocol import Protocol
 from dimseg.experiments.study import Study
 from dimseg.experiments.validation import Run, out_of_fold
+from dimseg.features.context import acts_of
 from dimseg.scoring.metrics import Confusion
-from dimseg.segmentation import CONDITIONS
+from dimseg.segmentation import CONDITIONS, Segmenter
 from dimseg.tagging.learners import PAPER_LEARNERS, named_learners
 
 
@@ -140,3 +141,13 @@ def test_a_dialogue_in_the_test_set_is_not_trained_on(example):
             example, test=example[0].changed(id="renamed"), classifier="nb", dimension="task"
         )
     assert len(result.setting.dialogues) == 6
+
+
+def test_an_annotated_addressee_does_not_tell_segments_from_the_rest(example):
+    dialogue = silent(example[0])
+    addressed = tuple(replace(segment, addressee="all") for segment in dialogue.segments)
+    segmenter = Segmenter(replace(dialogue, segments=addressed))
+    stalls = [at for at, each in enumerate(addressed) if each.function == "stalling"]
+    units = segmenter.per_dimension(stalls)
+    assert not all(unit.segments for unit in units)
+    assert all(acts_of(unit, segmenter) for unit in units)

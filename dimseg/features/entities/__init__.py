@@ -37,10 +37,11 @@ class Entities:
             phrase[0]: len(phrase) for phrase in sorted(filter(None, self._phrases), key=len)
         }
         self._rules = [
-            (pattern.split(), str(name))
+            (pattern.split()[0].rstrip("+"), pattern.split(), str(name))
             for file in files
             for pattern, name in file.get("rules", {}).items()
         ]
+        self._firsts = {first for first, _, _ in self._rules}
 
     @classmethod
     def load(cls, names: Sequence[str]) -> Self:
@@ -57,7 +58,7 @@ class Entities:
                 if unknown := files[-1].keys() - {*KINDS, "rules", "elision"}:
                     raise ValueError(f"[{min(unknown)}] is not a section")
                 cls(files[-1:])
-            except (ValueError, AttributeError, TypeError) as error:
+            except (ValueError, AttributeError, TypeError, IndexError) as error:
                 sections = ", ".join(f"[{kind}]" for kind in (*KINDS, "rules"))
                 raise InputError(
                     f"{file}: is not an entity file: {error}. Its sections are {sections}."
@@ -74,16 +75,21 @@ class Entities:
         pieces, origins = self._pieces(tokens)
         found, starts, at = [], [], 0
         while at < len(pieces):
-            sizes = range(min(self._longest.get(pieces[at], 0), len(pieces) - at), 0, -1)
-            size = next((n for n in sizes if tuple(pieces[at : at + n]) in self._phrases), 0)
-            bare = NUMBER if pieces[at].replace(".", "").replace(",", "").isdigit() else pieces[at]
-            found.append(self._phrases[tuple(pieces[at : at + size])] if size else bare)
+            piece = pieces[at]
+            size = min(self._longest.get(piece, 0), len(pieces) - at)
+            while size and (phrase := tuple(pieces[at : at + size])) not in self._phrases:
+                size -= 1
+            if size:
+                piece = self._phrases[phrase]
+            elif not piece.isalpha() and piece.replace(".", "").replace(",", "").isdigit():
+                piece = NUMBER
+            found.append(piece)
             starts.append(origins[at])
             at += size or 1
-        for pattern, name in self._rules:
+        for first, pattern, name in () if self._firsts.isdisjoint(found) else self._rules:
             at = 0
-            while pattern[0].rstrip("+") in found[at:]:
-                at = found.index(pattern[0].rstrip("+"), at)
+            while first in found[at:]:
+                at = found.index(first, at)
                 if end := _match(pattern, found, at):
                     found[at:end], starts[at:end] = [name], [starts[at]]
                 at += 1
