@@ -105,18 +105,21 @@ def on_mrda(model: Model, meetings: Sequence[Dialogue]) -> Iterator[list[Any]]:
     found = tagged(model, meetings)
     yield ["MRDA: precision of questions", questions_borne_out(found, meetings), 90, ""]
     yield ["MRDA: recall of questions", questions_borne_out(meetings, found), 90, ""]
-    yield ["MRDA: calibration error", calibration_error(meetings, found), "under 5", ""]
+    asked = [replace(d, segments=tuple(filter(is_question, d.segments))) for d in found]
+    for name, own in (("questions", asked), ("all segments", found)):
+        yield [f"MRDA: calibration error, {name}", calibration_error(meetings, own), "under 5", ""]
+
+
+def is_question(segment: Segment) -> bool:
+    return "question" in load_scheme("iso").ancestors(segment.function)
 
 
 def questions_borne_out(own: Sequence[Dialogue], others: Sequence[Dialogue]) -> float:
     """The share of one side's questions of which most words are in a question of the other."""
-    iso, hits = load_scheme("iso"), []
+    hits = []
     for pair in zip(own, others, strict=True):
         left_out = {at for dialogue in pair for at in dialogue.unlabelled}
-        mine, theirs = (
-            [s.words for s in dialogue.segments if "question" in iso.ancestors(s.function)]
-            for dialogue in pair
-        )
+        mine, theirs = ([s.words for s in dialogue.segments if is_question(s)] for dialogue in pair)
         asked = {at for words in theirs for at in words}
         hits += [
             2 * len(asked.intersection(words)) > len(words)
@@ -193,7 +196,7 @@ def main() -> None:
     parser.add_argument("--split", choices=["dev", "test"], default="test")
     parser.add_argument("--only", choices=["shipped", "light", "encoder"])
     parser.add_argument("--corpus", choices=OWN_CORPORA, action="append")
-    parser.add_argument("--steps", type=int, default=600)
+    parser.add_argument("--steps", type=int, default=500)
     parser.add_argument("--model", type=Path, default=SHIPPED_MODEL)
     given = parser.parse_args()
     if given.only in (None, "shipped"):

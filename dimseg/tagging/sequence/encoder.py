@@ -21,6 +21,9 @@ from dimseg.tagging.sequence.view import View
 
 SHIPPED = "shipped"
 
+# The encoder misreads the very first piece of a window, so no real word is put there.
+_LEAD_IN = ("okay",)
+
 
 class EncoderTagger(SequenceTagger):
     kind = "encoder"
@@ -53,6 +56,7 @@ class EncoderTagger(SequenceTagger):
         """
         from concurrent.futures import ThreadPoolExecutor
 
+        view = view.after(_LEAD_IN)
         pieces, session = Pieces.of(view, self.tokenizer, self._pieces_of), self.session
         logits = np.empty((len(view), self.outputs.size), dtype=np.float32)
 
@@ -69,7 +73,7 @@ class EncoderTagger(SequenceTagger):
             list(pool.map(run, pieces.covering_windows()))
         finally:
             pool.shutdown(cancel_futures=True)
-        return logits
+        return logits[len(_LEAD_IN) :]
 
     def state(self) -> dict[str, Any]:
         return self.shared_state() | {

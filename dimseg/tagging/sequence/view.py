@@ -55,6 +55,19 @@ class View:
         cues[:, CUES.index("punctuation")] = 0
         return replace(self, cues=cues)
 
+    def after(self, tokens: Sequence[str]) -> "View":
+        """Preceded by these words, each a turn of someone else. They have no positions."""
+        cues = np.zeros((len(tokens), len(CUES)), dtype=np.uint8)
+        alone = {"other_before": 2, "other_after": 2, "place_in_turn": 3, "turn_length": 1}
+        cues[:, [CUES.index(name) for name in alone]] = list(alone.values())
+        nobody = -1 - np.arange(len(tokens))
+        return View(
+            np.append(nobody, self.positions),
+            [*tokens, *self.tokens],
+            np.append(nobody, self.speakers),
+            np.vstack([cues, self.cues]),
+        )
+
     def with_boundaries(self, stretches: Sequence[Sequence[int]]) -> "View":
         """Told where the given segments or utterances begin and end."""
         cues, size = self.cues.copy(), self.positions.max(initial=0) + 1
