@@ -14,6 +14,7 @@ from numpy.typing import NDArray
 
 from dimseg.classifiers import Ripper, Table
 from dimseg.classifiers.ripper import RuleList
+from dimseg.errors import counted
 from dimseg.experiments.result import Record, Result
 from dimseg.experiments.setting import Setting
 from dimseg.experiments.study import TAG_TARGET, Problem, Study
@@ -72,8 +73,9 @@ class Rules(Result):
         stable = sum(2 * rule.folds_found > n_folds for rule, n_folds in rules)
         return (
             f"Given {self.setting.protocol.given}, "
-            f"RIPPER finds {len(rules)} rules, and {stable} of "
-            "them again in most folds. The others depend on which instances it sees."
+            f"RIPPER finds {counted(len(rules), 'rule')}, and {stable} of them again in most folds."
+            + " The others depend on which instances it sees."
+            * (stable < len(rules))
         )
 
     def quote(self, example: Example) -> str:
