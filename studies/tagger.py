@@ -7,7 +7,7 @@ import argparse
 import re
 import warnings
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -105,9 +105,9 @@ def on_mrda(model: Model, meetings: Sequence[Dialogue]) -> Iterator[list[Any]]:
     found = tagged(model, meetings)
     yield ["MRDA: precision of questions", questions_borne_out(found, meetings), 90, ""]
     yield ["MRDA: recall of questions", questions_borne_out(meetings, found), 90, ""]
-    asked = [replace(d, segments=tuple(filter(is_question, d.segments))) for d in found]
-    for name, own in (("questions", asked), ("all segments", found)):
-        yield [f"MRDA: calibration error, {name}", calibration_error(meetings, own), "under 5", ""]
+    for name, wanted in (("questions", is_question), ("all segments", None)):
+        error = calibration_error(meetings, found, wanted)
+        yield [f"MRDA: calibration error, {name}", error, "under 5", ""]
 
 
 def is_question(segment: Segment) -> bool:
@@ -129,12 +129,16 @@ def questions_borne_out(own: Sequence[Dialogue], others: Sequence[Dialogue]) -> 
     return float(np.mean(hits))
 
 
-def calibration_error(references: Sequence[Dialogue], found: Sequence[Dialogue]) -> float:
+def calibration_error(
+    references: Sequence[Dialogue],
+    found: Sequence[Dialogue],
+    wanted: Callable[[Segment], bool] | None = None,
+) -> float:
     """How far the share right is from the confidence, on average over ten equal-width bins."""
     verdicts = [
         (segment.confidence, verdict)
         for judge, dialogue in zip(map(Judge, references), found, strict=True)
-        for segment in dialogue.segments
+        for segment in filter(wanted, dialogue.segments)
         if (verdict := judge.is_right(segment)) is not None
     ]
     confidence, right = np.array(verdicts, dtype=float).T
