@@ -33,8 +33,8 @@ class TableClassifier(ClassifierMixin, BaseEstimator, ABC):
         y = column_or_1d(y, warn=True)
         assert_all_finite(y, input_name="y")
         check_consistent_length(table.numbers, y)
-        if y.dtype.kind not in "iub":
-            y = y.astype(str) if y.dtype == object and isinstance(y[0], str) else y
+        y = y.astype(str) if y.dtype == object and isinstance(y[0], str) else y
+        if y.dtype.kind not in "iubU":
             check_classification_targets(y)
         self.classes_, labels = np.unique(y, return_inverse=True)
         self._fit(table, labels)

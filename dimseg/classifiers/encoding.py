@@ -53,20 +53,23 @@ class Encoding:
         is_sparse = is_flag | (stored < _SPARSE_SHARE * X.shape[0])
         numbers = np.flatnonzero(~is_category & ~is_sparse)
         sparse = np.flatnonzero(~is_category & is_sparse)
-        levels = tuple(tuple(pd.factorize(column)[1]) for column in _columns(X, categories))
+        coded = [pd.factorize(column) for column in _columns(X, categories)]
+        levels = tuple(tuple(distinct.tolist()) for _, distinct in coded)
         order = np.concatenate([numbers, categories, sparse])
         encoding = cls(numbers, categories, sparse, names[order], levels)
-        return encoding, encoding._assemble(X, values)
+        return encoding, encoding._assemble(values, coded)
 
     def apply(self, X: Any) -> Table:
-        return self._assemble(X, _numeric_values(X, self.categories))
+        coded = [pd.factorize(column) for column in _columns(X, self.categories)]
+        return self._assemble(_numeric_values(X, self.categories), coded)
 
-    def _assemble(self, X: Any, values: csc_array) -> Table:
-        codes = np.empty((X.shape[0], len(self.categories)), dtype=np.int32)
-        for index, column in enumerate(_columns(X, self.categories)):
-            found, distinct = pd.factorize(column)
+    def _assemble(self, values: csc_array, coded: Sequence[tuple[Any, Any]]) -> Table:
+        codes = np.empty((values.shape[0], len(self.categories)), dtype=np.int32)
+        for index, (found, distinct) in enumerate(coded):
             known = {level: code for code, level in enumerate(self.levels[index])}
-            recoded = np.array([*(known.get(value, UNSEEN) for value in distinct), MISSING])
+            recoded = np.array(
+                [*(known.get(value, UNSEEN) for value in distinct.tolist()), MISSING]
+            )
             codes[:, index] = recoded[found]
         numbers = values[:, self.numbers].toarray()
         return Table(numbers, codes, csr_array(values[:, self.sparse]), self.names, self.levels)

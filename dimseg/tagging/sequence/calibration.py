@@ -44,22 +44,22 @@ def calibrate(tagger: SequenceTagger, held_out: Sequence[Output]) -> None:
                 _EAGERNESS, key=lambda e: round(_word_f1(tagger, own, dimension, e), 3)
             )
 
-    evidence, right, dimensions = [], [], []
+    evidence, right, groups = [], [], []
     for dialogue, view, logits in held_out:
         judge = Judge(dialogue)
         for segment, its_evidence in tagger.proposals(dialogue, view, logits, Tagging()):
             if (verdict := judge.is_right(segment)) is not None:
                 evidence.append(its_evidence)
                 right.append(verdict)
-                dimensions.append(segment.dimension)
-    for dimension in tagger.outputs.functions:
-        rows = np.array(dimensions) == dimension
+                groups.append(tagger.group_of(segment))
+    for group in dict.fromkeys([*tagger.outputs.functions, *groups]):
+        rows = np.array(groups) == group
         rows = rows if rows.sum() >= _FEWEST_FOR_OWN_SETTING else np.ones(len(right), dtype=bool)
         if len(set(np.array(right)[rows])) == 2:
             fitted = LogisticRegression(fit_intercept=False).fit(
                 np.array(evidence)[rows], np.array(right)[rows]
             )
-            tagger.calibration[dimension] = fitted.coef_[0].round(4).tolist()
+            tagger.calibration[group] = fitted.coef_[0].round(4).tolist()
 
 
 def _word_f1(

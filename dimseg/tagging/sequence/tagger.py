@@ -34,7 +34,7 @@ class SequenceTagger(Model):
     Attributes
     ----------
     calibration
-        For each dimension, the logistic regression from a proposal's evidence to its confidence.
+        For each :meth:`group_of`, the logistic regression from a proposal's evidence to confidence.
     eagerness
         For each dimension, what :func:`decode` adds to the log odds of being in a segment.
     """
@@ -58,17 +58,18 @@ class SequenceTagger(Model):
             votes = np.array([by_word[[*each.words, each.words[-1]]].mean(axis=0) for each in own])
             # The early words of a long segment cannot see how it ends, so the mark has a vote too.
             odds = [_QUESTION_ODDS.get(marks[each.hull[-1]], 0.0) for each in own]
-            votes = votes.reshape(-1, by_word.shape[1]) + np.outer(odds, self._asks(dimension))
+            asks = [self._asks(function) for function in self.outputs.functions[dimension]]
+            votes = votes.reshape(-1, by_word.shape[1]) + np.outer(odds, asks)
             probabilities[dimension] = np.exp(log_softmax(votes))
         return probabilities
 
-    def _asks(self, dimension: str) -> list[bool]:
-        """Which of the dimension's functions are questions, if the scheme is known."""
-        labels = load_scheme(self.card.scheme).labels if self.card.scheme else {}
-        return [
-            name in labels and "seeks" in labels[name].meaning.always
-            for name in self.outputs.functions[dimension]
-        ]
+    def _asks(self, function: str) -> bool:
+        label = load_scheme(self.card.scheme).labels.get(function) if self.card.scheme else None
+        return label is not None and "seeks" in label.meaning.always
+
+    def group_of(self, segment: Segment) -> str:
+        """Segments of one group share a calibration. Questions have a cue that others lack."""
+        return segment.dimension + "?" * self._asks(segment.function)
 
     def tag(self, dialogue: Dialogue, tagging: Tagging) -> Dialogue:
         if tagging.explain:
@@ -91,7 +92,7 @@ class SequenceTagger(Model):
             replace(
                 segment,
                 id=f"s{number}",
-                confidence=round(self._confidence(segment.dimension, evidence), 3),
+                confidence=round(self._confidence(segment, evidence), 3),
             )
             for number, (segment, evidence) in enumerate(ordered, 1)
         ]
@@ -145,10 +146,10 @@ class SequenceTagger(Model):
             for line in lines
         ]
 
-    def _confidence(self, dimension: str, evidence: Sequence[float]) -> float:
-        return float(
-            1 / (1 + np.exp(-np.dot(self.calibration.get(dimension, _UNCALIBRATED), evidence)))
-        )
+    def _confidence(self, segment: Segment, evidence: Sequence[float]) -> float:
+        usual = self.calibration.get(segment.dimension, _UNCALIBRATED)
+        weights = self.calibration.get(self.group_of(segment), usual)
+        return float(1 / (1 + np.exp(-np.dot(weights, evidence))))
 
     def shared_state(self) -> dict[str, Any]:
         return {
