@@ -36,13 +36,24 @@ def run_tasks(
     elif jobs == 1 or len(arguments) < 2 or (jobs is None and seconds < 2 * _WORKER_START_SECONDS):
         results = (function(*task) for task in arguments)
     else:
-        from joblib import Parallel, delayed
-
-        pool = Parallel(
-            n_jobs=jobs or -1, return_as="generator", initializer=_leave_ctrl_c_to_parent
-        )
-        results = _warned(pool(delayed(_keeping_warnings)(function, *task) for task in arguments))
+        with _on_workers(function, arguments, jobs) as outcomes:
+            return list(track(_warned(outcomes), description, len(arguments)))
     return list(track(results, description, len(arguments)))
+
+
+@contextmanager
+def _on_workers(
+    function: Callable[..., Any], arguments: Sequence[tuple[Any, ...]], jobs: int | None
+) -> Iterator[Iterator[Any]]:
+    from joblib import Parallel, delayed
+
+    pool = Parallel(n_jobs=jobs or -1, return_as="generator", initializer=_leave_ctrl_c_to_parent)
+    outcomes = pool(delayed(_keeping_warnings)(function, *task) for task in arguments)
+    try:
+        yield outcomes
+    finally:
+        with warnings.catch_warnings(action="ignore"):  # joblib warns of the tasks that it cancels
+            outcomes.close()
 
 
 def _leave_ctrl_c_to_parent() -> None:
