@@ -86,7 +86,7 @@ class Layout:
 
     def cells(self, role: str) -> list[str]:
         return (
-            self.sheet.columns[self.index[role]] if role in self.index else [""] * len(self.sheet)
+            self.sheet.columns[self.index[role]] if role in self.index else self.sheet.empty_column
         )
 
     def carried_down(self, role: str, default: str) -> list[str]:
@@ -121,6 +121,10 @@ class Layout:
             )
             raise self.sheet.error(problem, row)
         return start, end
+
+    @cached_property
+    def listed_times(self) -> tuple[list[float], list[float]]:
+        return self.times[0].tolist(), self.times[1].tolist()
 
     def _time(self, role: str) -> NDArray[np.float64]:
         if role not in self.index:

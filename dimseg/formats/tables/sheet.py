@@ -53,7 +53,11 @@ class Sheet:
     def column(self, *keys: str) -> list[str]:
         """The first of these columns that is there, or else empty cells."""
         found = [self.columns[self.keys.index(key)] for key in keys if key in self.keys]
-        return found[0] if found else [""] * len(self)
+        return found[0] if found else self.empty_column
+
+    @cached_property
+    def empty_column(self) -> list[str]:
+        return [""] * len(self)
 
     def error(self, problem: str, row: int | None = None) -> InputError:
         return InputError(f"{self.at(row)}: {problem}")

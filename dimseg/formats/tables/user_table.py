@@ -64,7 +64,7 @@ class _TableDialogue:
         self.parts = SegmentParts(transcript)
         self.by_word = layout.has("word")
         self.text = layout.cells("word" if self.by_word else "text")
-        self.start, self.end = (times.tolist() for times in layout.times)
+        self.start, self.end = layout.listed_times
 
     def read(self, rows: list[int]) -> Dialogue:
         layout = self.layout
