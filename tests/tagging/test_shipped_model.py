@@ -123,3 +123,8 @@ def test_a_call_without_a_transcript_goes_through_whisper(corpora, tmp_path):
     (dialogue,) = api.tag(tmp_path / "call.wav", recogniser="openai/whisper-tiny")
     assert "help" in [dialogue.words.tokens[at] for at in dialogue.words.by_speaker["channel1"]]
     assert {segment.speaker for segment in dialogue.segments} == {"channel1", "channel2"}
+
+
+def test_the_first_greeting_is_no_response(write):
+    (dialogue,) = api.tag(write("talk.txt", "A: Hello, how are you?\nB: Fine, thanks.\n"))
+    assert dialogue.segments[0].function == "initGreeting"

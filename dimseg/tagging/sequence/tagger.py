@@ -18,6 +18,7 @@ from dimseg.tagging.sequence.outputs import FUNCTION, INSIDE, LINK, MEMBERSHIP, 
 from dimseg.tagging.sequence.view import FULL_STOP, QUESTION_MARK, View, view_of
 
 _SURE_ENOUGH = 0.5
+_RULED_OUT = -10.0
 _QUESTION_ODDS = {QUESTION_MARK: 3.0, FULL_STOP: -1.0}  # logarithms, chosen on MRDA's dev split
 _UNCALIBRATED = (0.0, 0.5, 0.5, 0.0)
 
@@ -53,23 +54,30 @@ class SequenceTagger(Model):
     ) -> dict[str, Floats]:
         """For each dimension a row per segment. By default, the segment's words vote."""
         probabilities, marks = {}, view.cue("punctuation")
+        # Until a second speaker is heard, there is nothing to respond to.
+        second_speaker = (view.speakers != view.speakers[:1]).argmax() if len(view) else 0
         for dimension, own in found.items():
             by_word = log_softmax(logits[:, self.outputs.columns(dimension, FUNCTION)])
             votes = np.array([by_word[[*each.words, each.words[-1]]].mean(axis=0) for each in own])
             # The early words of a long segment cannot see how it ends, so the mark has a vote too.
             odds = [_QUESTION_ODDS.get(marks[each.hull[-1]], 0.0) for each in own]
-            asks = [self._asks(function) for function in self.outputs.functions[dimension]]
-            votes = votes.reshape(-1, by_word.shape[1]) + np.outer(odds, asks)
+            asks, responds = (
+                [self._always(feature, function) for function in self.outputs.functions[dimension]]
+                for feature in ("seeks", "responds")
+            )
+            too_early = [_RULED_OUT * (each.words[0] < second_speaker) for each in own]
+            votes = votes.reshape(-1, by_word.shape[1])
+            votes = votes + np.outer(odds, asks) + np.outer(too_early, responds)
             probabilities[dimension] = np.exp(log_softmax(votes))
         return probabilities
 
-    def _asks(self, function: str) -> bool:
+    def _always(self, feature: str, function: str) -> bool:
         label = load_scheme(self.card.scheme).labels.get(function) if self.card.scheme else None
-        return label is not None and "seeks" in label.meaning.always
+        return label is not None and feature in label.meaning.always
 
     def group_of(self, segment: Segment) -> str:
         """Segments of one group share a calibration. Questions have a cue that others lack."""
-        return segment.dimension + "?" * self._asks(segment.function)
+        return segment.dimension + "?" * self._always("seeks", segment.function)
 
     def tag(self, dialogue: Dialogue, tagging: Tagging) -> Dialogue:
         if tagging.explain:
