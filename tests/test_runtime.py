@@ -37,7 +37,7 @@ def test_ctrl_c_stops_cleanly_and_writes_nothing(tmp_path):
         "compare",
         "example",
         "--classifier",
-        "ripper",
+        "nb,ripper,ib1,linear",  # minutes of work, so that it is still running when stopped
         "--folds",
         "100",
         "--jobs",
