@@ -24,6 +24,7 @@ from dimseg.segmentation import CONDITIONS, PER_DIMENSION, TURN_PAUSE, UNIFORM
 if TYPE_CHECKING:
     from dimseg.experiments.compare import Comparison
     from dimseg.experiments.evaluate import Evaluation
+    from dimseg.experiments.protocol import Protocol
     from dimseg.experiments.rules import Rules
 
 
@@ -83,21 +84,9 @@ def compare(
     """
     call = _arguments(locals())
     from dimseg.experiments import compare as study
-    from dimseg.experiments.protocol import Protocol
     from dimseg.tagging.learners import PAPER_LEARNERS, named_learners
 
-    protocol = Protocol.from_options(
-        features=names(features),
-        without=names(without),
-        folds=folds,
-        history=history,
-        boundaries=boundaries,
-        links=links,
-        preset=preset,
-        turn_pause=turn_pause,
-        seed=seed,
-        jobs=jobs,
-    )
+    protocol = _protocol(call, history=history, boundaries=boundaries)
     learners = named_learners(names(classifier) or PAPER_LEARNERS, seed)
     found, _ = loaded(sources, options, names(dimension), pooled=True)
     prepared = study.comparable(with_pitch_range(found.dialogues, pitch_range), protocol)
@@ -165,7 +154,6 @@ def evaluate(
     call = _arguments(locals())
     from dimseg.experiments import across_schemes, cascade
     from dimseg.experiments import evaluate as study
-    from dimseg.experiments.protocol import Protocol
     from dimseg.experiments.study import Study
     from dimseg.tagging.cascade.settings import CASCADE, CascadeSettings
     from dimseg.tagging.learners import BASELINES, PAPER_LEARNERS, named_learners
@@ -178,18 +166,11 @@ def evaluate(
         raise UsageError(
             f"{systems[0]} labels the units of one segmentation. Use uniform or split."
         )
-    protocol = Protocol.from_options(
-        features=names(features),
-        without=names(without),
-        folds=folds,
+    protocol = _protocol(
+        call,
         whole_dialogues=CASCADE in systems,
         history=history or ("predicted" if CASCADE in systems else "reference"),
-        links=links,
-        preset=preset,
         tested=bool(test),
-        turn_pause=turn_pause,
-        seed=seed,
-        jobs=jobs,
     )
     settings = CascadeSettings.from_options(
         CASCADE,
@@ -263,6 +244,18 @@ def _training_and_test(
     return _Data(training, other.dialogues, found.dialogues, found.files | other.files)
 
 
+def _protocol(call: dict[str, Any], **own: Any) -> "Protocol":
+    """From the arguments that every study takes, and the command's ``own`` settings."""
+    from dimseg.experiments.protocol import Protocol
+
+    shared = {
+        name: call[name] for name in ("folds", "links", "preset", "turn_pause", "seed", "jobs")
+    }
+    return Protocol.from_options(
+        features=names(call["features"]), without=names(call["without"]), **shared, **own
+    )
+
+
 def _reported(
     result: Any, command: Callable[..., Any], call: dict[str, Any], files: set[Path]
 ) -> Any:
@@ -326,21 +319,11 @@ def rules(
     The other parameters are those of :func:`compare`.
     """
     call = _arguments(locals())
-    from dimseg.experiments.protocol import Protocol
     from dimseg.experiments.rules import induce
     from dimseg.experiments.study import Study
     from dimseg.tagging.training_data import learnable
 
-    protocol = Protocol.from_options(
-        features=names(features),
-        without=names(without),
-        folds=folds,
-        links=links,
-        preset=preset,
-        turn_pause=turn_pause,
-        seed=seed,
-        jobs=jobs,
-    )
+    protocol = _protocol(call)
     segmentation = choose("segmentation", segmentation, CONDITIONS)
     found, _ = loaded(sources, options, names(dimension), pooled=True)
     prepared = Study(with_pitch_range(learnable(found.dialogues), pitch_range), protocol)
