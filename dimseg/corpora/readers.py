@@ -10,7 +10,7 @@ from dimseg.formats import dialogue_json
 from dimseg.formats.base.reading import Reading
 from dimseg.formats.base.source_file import SourceFile
 from dimseg.formats.dialogbank import diaml, multitab
-from dimseg.formats.tables import segment_table, user_table, word_table
+from dimseg.formats.tables import in_text, segment_table, user_table, word_table
 from dimseg.formats.tables.sheet import WORKBOOKS
 from dimseg.formats.tiers import elan, textgrid
 from dimseg.formats.transcripts import nist, plain_text, recognisers, rttm, subtitles, transcriber
@@ -52,7 +52,6 @@ READERS = (
     Reader((".dadb",), mrda.read),
     Reader((".utt",), switchboard.read),
     Reader((".txt",), tagged_lines.read, tagged_lines.recognises),
-    Reader((".txt",), user_table.read, user_table.recognises_in_text),
     Reader((".txt",), plain_text.read, plain_text.recognises),
 )
 
@@ -62,3 +61,10 @@ CORPUS_READERS = (
 )
 
 SUFFIXES = tuple(dict.fromkeys(suffix for reader in READERS for suffix in reader.suffixes))
+
+
+def suffix_by_content(file: SourceFile, reading: Reading) -> str:
+    """The suffix that picks the file's readers: its own, but ``.csv`` for a table in a ``.txt``."""
+    suffix = file.path.suffix.lower()
+    is_text = suffix == ".txt" and not tagged_lines.recognises(file, reading)
+    return ".csv" if is_text and in_text.holds_table(file) else suffix

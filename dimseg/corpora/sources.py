@@ -9,7 +9,7 @@ from pathlib import Path
 
 from dimseg.audio.files import AUDIO_SUFFIXES
 from dimseg.corpora import example
-from dimseg.corpora.readers import CORPUS_READERS, READERS, SUFFIXES, TABLES
+from dimseg.corpora.readers import CORPUS_READERS, READERS, SUFFIXES, TABLES, suffix_by_content
 from dimseg.corpora.speaker_audio import recording, with_audio_beside
 from dimseg.corpora.tagged_lines import with_roles
 from dimseg.dialogue import Dialogue
@@ -129,7 +129,7 @@ def _read(path: Path, reading: Reading) -> list[Dialogue] | None:
         if path in reading.named:
             raise file.error("is empty. Check that it was saved.")
         return None
-    passed_over = len(reading.passed_over)
+    suffix, passed_over = suffix_by_content(file, reading), len(reading.passed_over)
     for reader in READERS:
         if suffix in reader.suffixes and reader.recognises(file, reading):
             found = reader.read(file, reading)

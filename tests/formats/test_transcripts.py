@@ -128,8 +128,56 @@ def test_tagged_lines_with_a_title_and_spare_separators(write):
 
 @pytest.mark.parametrize(
     ("text", "cause"),
-    [("A|hi|greet|1\nB|yes|tell|2\n", "more columns"), ("A\thi\nB\tyes\n", "without a header")],
+    [("A|hi|greet|1\nB|yes|tell|2\n", "more columns"), ("A\thi\nB\tyes\n", "add a header row")],
 )
 def test_columns_that_cannot_be_told_apart_are_refused(write, text, cause):
     with pytest.raises(InputError, match=cause):
         api.read(write("x.txt", text))
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Ann,is it late\nBo,no\n",
+        'Ann,"well, is it late"\nBo,no\n',
+        "Ann,well, is it late\nBo,no\n",
+        "Ann;well, is it late\nBo;no\n",
+        "0,0;1,5;Ann;is it late\n2,0;2,5;Bo;no\n",
+        "00:01,Ann,is it late\n00:03,Bo,no\n",
+        "0.0, 1.5, Ann, is it late\n2.0, 2.5, Bo, no\n",
+        "Ann, is it late\nBo, no\nAnn, good\nBo, yes\n",
+        "Call one\nAnn,is it late\nBo,Listen: no\nAnn,good\n",
+    ],
+)
+def test_a_table_without_a_header_is_refused_under_either_name(write, text):
+    for name in ("x.csv", "x.txt"):
+        with pytest.raises(InputError, match="add a header row"):
+            api.read(write(name, text))
+
+
+@pytest.mark.parametrize("separator", [",", ";", ", ", "\t"])
+def test_a_table_with_a_header_is_read_from_a_text_file(write, separator):
+    path = write("x.txt", "speaker|text\nAnn|late?\nBo|no\n".replace("|", separator))
+    assert said(api.read(path)[0]) == [("Ann", "late?"), ("Bo", "no")]
+
+
+@pytest.mark.parametrize(
+    ("text", "speakers"),
+    [
+        ("Ann: well,yes\nBo: no,never\n", ["Ann", "Bo"]),
+        ("Ann: so, text, speaker\nBo: so, no; never\n", ["Ann", "Bo"]),
+        (
+            "Lee, Ann: yes, do\nKim, Bo: no\nLee, Ann: yes, do\nKim, Bo: no\n",
+            ["Lee, Ann", "Kim, Bo"],
+        ),
+        ("00:01,5 Ann: yes\n00:02,5 Bo: no\n", ["Ann", "Bo"]),
+        (
+            "Ann: well, it was\nlate, and so\nwe left, I think\nby bus, too\nBo: oh, no\n",
+            ["Ann", "Bo"],
+        ),
+        ("Well, it was late.\nSo, we left.\nThen, it rained.\n", ["A"]),
+        ("你好,我是安\n好的,谢谢,再见\n", ["A"]),
+    ],
+)
+def test_commas_do_not_make_a_table_of_a_transcript(write, text, speakers):
+    assert [each.label for each in api.read(write("x.txt", text))[0].speakers] == speakers

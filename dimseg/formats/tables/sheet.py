@@ -23,7 +23,7 @@ from dimseg.formats.tables.columns import is_known, squeezed
 
 WORKBOOKS = (".xlsx", ".xlsm", ".xls", ".ods")
 _DELIMITERS = ",;\t|"
-_MOST_TITLE_ROWS = 30
+MOST_TITLE_ROWS = 30
 _THOUSANDS = re.compile(r"[1-9]\d{0,2}([.,]\d{3})+")
 
 Row = tuple[int, list[str]]
@@ -117,7 +117,7 @@ def sheets_of(file: SourceFile, mapping: Mapping) -> list[Sheet]:
 
 
 def _opening(file: SourceFile, delimiter: str) -> list[Row]:
-    return list(islice(_rows(file, file.text[:100_000], delimiter, strict=False), _MOST_TITLE_ROWS))
+    return list(islice(_rows(file, file.text[:100_000], delimiter, strict=False), MOST_TITLE_ROWS))
 
 
 def _score(cells: Iterable[str], mapping: Mapping) -> int:
@@ -146,7 +146,7 @@ def _rows(file: SourceFile, text: str, delimiter: str, *, strict: bool = True) -
     line = 0
     try:
         for cells in reader:
-            if strict and reader.line_num - line > _MOST_TITLE_ROWS:
+            if strict and reader.line_num - line > MOST_TITLE_ROWS:
                 raise csv.Error("a quotation mark is opened and not closed")
             stripped = [cell.strip() for cell in cells]
             if any(stripped):
@@ -159,7 +159,7 @@ def _rows(file: SourceFile, text: str, delimiter: str, *, strict: bool = True) -
 
 def _sheet(file: SourceFile, name: str, rows: Iterator[Row], mapping: Mapping) -> Sheet:
     place = f"{file}, sheet {name}" if name else str(file)
-    opening = list(islice(rows, _MOST_TITLE_ROWS))
+    opening = list(islice(rows, MOST_TITLE_ROWS))
     if not opening:
         return Sheet(place, name, [], [], [])
     at = _header(opening, mapping)[1]

@@ -13,7 +13,6 @@ from dimseg.formats.base.segment_parts import SegmentParts
 from dimseg.formats.base.source_file import SourceFile
 from dimseg.formats.base.tokens import split_words
 from dimseg.formats.base.transcript import Transcript
-from dimseg.formats.tables.columns import is_known
 from dimseg.formats.tables.layout import Layout
 from dimseg.formats.tables.sheet import sheets_of
 
@@ -27,12 +26,6 @@ def recognises(file: SourceFile, reading: Reading) -> bool:
         return True
     layout.report(reading)
     return False
-
-
-def recognises_in_text(file: SourceFile, reading: Reading) -> bool:
-    """Spreadsheets and ELAN save tab-separated tables as ``.txt``."""
-    headers = (sum(map(is_known, line.split("\t"))) >= 2 for _, line in file.lines[:30])
-    return any(headers) and recognises(file, reading)
 
 
 def read(file: SourceFile, reading: Reading) -> list[Dialogue]:

@@ -62,6 +62,12 @@ def _parsed(line: str) -> tuple[float, str | None, str]:
     return math.nan, *split_speaker(line[numbered.end() :] if numbered else line)
 
 
+def opens_turn(line: str) -> bool:
+    """Whether the line starts with a speaker's name or a time stamp."""
+    time, name, _ = _parsed(line)
+    return name is not None or not math.isnan(time)
+
+
 def recognises(file: SourceFile, reading: Reading) -> bool:
     """Any text that the user named; in a folder, only text in which speakers take turns."""
     names = [name for _, line in file.lines[:200] if (name := _parsed(line)[1])]
@@ -74,8 +80,6 @@ def read(file: SourceFile, reading: Reading) -> list[Dialogue]:
     if not reading.wants(file.stem):
         return []
     lines = [(number, *_parsed(line)) for number, line in file.lines]
-    if not any(name for _, _, name, _ in lines) and all("\t" in line for _, line in file.lines):
-        raise file.error("is a table without a header. Add a first row, such as speaker, text.")
     first = next(
         (at for at, (_, _, name, _) in enumerate(lines) if name and name.lower() not in _HEADINGS),
         0,
