@@ -10,7 +10,7 @@ from dimseg.corpora.splits import split_of
 from dimseg.dialogue import Dialogue, Speaker
 from dimseg.errors import counted, listed, warn
 from dimseg.formats.base.reading import Reading
-from dimseg.formats.base.source_file import SourceFile
+from dimseg.formats.base.source_file import SourceFile, in_either_case
 from dimseg.formats.base.tokens import is_punctuation
 from dimseg.formats.base.transcript import Transcript
 from dimseg.schemes import FLAT_DIMENSION, load_scheme, map_labels
@@ -26,7 +26,7 @@ _PAIR_PART = re.compile(r"(\d+)([ab])")
 
 def read(file: SourceFile, reading: Reading) -> list[Dialogue]:
     """The ISO view, or with the scheme ``mrda`` the compound tags."""
-    trans = file.path.with_suffix(".trans")
+    trans = in_either_case(file.path.with_suffix(".trans"))
     reading.companions.add(trans)
     if not reading.wants(file.stem):
         return []
@@ -46,20 +46,24 @@ def read(file: SourceFile, reading: Reading) -> list[Dialogue]:
 
 
 def _parsed(file: SourceFile, trans: Path, *, original: bool) -> tuple[Dialogue, list[str]]:
-    texts = {
-        fields[0]: fields[1:]
-        for _, line in SourceFile(trans).lines
-        if (fields := line.split(","))[1:]
-    }
-    meeting = _Meeting(Transcript(file.stem, file.path), original=original)
+    lines = (_fields(line.rstrip(",")) for _, line in SourceFile(trans).lines)
+    texts = {fields[0]: fields[-1] for fields in lines if fields[1:]}
+    meeting, without_text = _Meeting(Transcript(file.stem, file.path), original=original), []
     for number, line in file.lines:
-        fields = line.split(",")
+        fields = _fields(line)
         try:
-            meeting.add_row(fields, texts.get(fields[2], [""]))
+            meeting.add_row(fields, texts.get(fields[2], ""))
         except (ValueError, IndexError):
             raise file.error(
-                "is not a row of MRDA, with 14 fields. Download it again.", number
+                "is not a row of MRDA, with 14 fields between commas. Download it again.", number
             ) from None
+        if fields[4] and fields[2] not in texts:
+            without_text.append(fields[2])
+    if without_text:
+        raise SourceFile(trans).error(
+            f"has no line of the form id,text,text for {listed(without_text, 3)}, which "
+            f"{file.path.name} has. Download it again."
+        )
     dialogue = meeting.transcript.dialogue(
         scheme="mrda" if meeting.original else "iso",
         dimensions=(FLAT_DIMENSION,) if meeting.original else ISO_DIMENSIONS,
@@ -70,18 +74,22 @@ def _parsed(file: SourceFile, trans: Path, *, original: bool) -> tuple[Dialogue,
     return dialogue, meeting.problems
 
 
+def _fields(line: str) -> list[str]:
+    return [field.strip() for field in line.split(",")]
+
+
 class _Meeting:
     def __init__(self, transcript: Transcript, *, original: bool) -> None:
         self.transcript, self.original = transcript, original
         self.first_parts: dict[str, tuple[str, str]] = {}
         self.problems: list[str] = []
 
-    def add_row(self, fields: list[str], texts: list[str]) -> None:
+    def add_row(self, fields: list[str], text: str) -> None:
         speaker, tags = fields[7], fields[5].split("|")
         timed = [word.split("+", 2) for word in fields[4].split("|") if word]
         if not timed:
             return  # digits read aloud, or bleeped
-        stretches = self._add_words(timed, texts[-1], speaker, float(fields[0]), float(fields[1]))
+        stretches = self._add_words(timed, text, speaker, float(fields[0]), float(fields[1]))
         if len(stretches) != len(tags):
             self.problems += [] if fields[5] in _UNLABELLED else [fields[2]]
             stretches, tags = [[word for stretch in stretches for word in stretch]], [""]

@@ -17,7 +17,7 @@ from dimseg.errors import InputError, counted, listed, warn
 from dimseg.formats.base.labels import respelled
 from dimseg.formats.base.mapping import Mapping
 from dimseg.formats.base.reading import Reading
-from dimseg.formats.base.source_file import SourceFile
+from dimseg.formats.base.source_file import SourceFile, in_either_case
 from dimseg.formats.tables.sheet import sheets_of
 from dimseg.runtime.memory import without_collection
 from dimseg.runtime.progress import track
@@ -115,11 +115,8 @@ def _read(path: Path, reading: Reading) -> list[Dialogue] | None:
         return next(r for r in CORPUS_READERS if r.recognises(path)).read(path, reading)
     file, suffix = SourceFile(path), path.suffix.lower()
     if suffix == ".trans":
-        return (
-            _read(path.with_suffix(".dadb"), reading)
-            if path.with_suffix(".dadb") not in reading.files
-            else []
-        )
+        dadb = in_either_case(path.with_suffix(".dadb"))
+        return [] if dadb in reading.files else _read(dadb, reading)
     if suffix not in SUFFIXES:
         raise file.error(
             f"{suffix or 'no extension'} is not a known format. "
@@ -167,7 +164,7 @@ def _without_companions(
     kept = {
         path: found
         for path, found in read.items()
-        if path.resolve() not in companions or path.suffix == ".trans"
+        if path.resolve() not in companions or path.suffix.lower() == ".trans"
     }
     for path, found in kept.items():
         if path.suffix.lower() == ".rttm" and found:

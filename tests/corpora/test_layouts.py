@@ -86,6 +86,28 @@ def test_mrdas_bars_compound_tags_and_unlabelled_speech(write, tmp_path):
     ]
 
 
+@pytest.mark.parametrize(
+    "files",
+    [
+        {"M.dadb": DADB, "M.TRANS": TRANS},
+        {"M.DADB": DADB, "M.TRANS": TRANS},
+        {"M.dadb": DADB.replace(",", " , "), "M.trans": TRANS.replace(",", " , ")},
+        {"M.dadb": DADB, "M.trans": TRANS.replace("\n", ",\n")},
+    ],
+)
+def test_mrda_with_capital_extensions_or_spare_spaces_and_commas(write, files):
+    clean, _ = write("clean/M.dadb", DADB), write("clean/M.trans", TRANS)
+    for path in [write(name, text) for name, text in files.items()]:
+        assert api.read(path) == api.read(clean)
+
+
+@pytest.mark.parametrize("text", ["", TRANS.rsplit("M-c1_5")[0], TRANS.replace(",", ";")])
+def test_a_trans_file_that_lacks_units_is_refused(write, text):
+    write("M.trans", text)
+    with pytest.raises(InputError, match=r"M\.trans: has no line .* for M-c1_"):
+        api.read(write("M.dadb", DADB))
+
+
 def test_switchboards_markup_becomes_segments_per_dimension(write):
     (call,) = api.read(write("sw_0001_4325.utt", UTT))
     assert call.id == "4325"

@@ -93,3 +93,9 @@ class SourceFile:
         except etree.XMLSyntaxError as error:
             problem = f"is not valid XML: {error.msg}. Export it again."
             raise self.error(problem, error.lineno) from error
+
+
+def in_either_case(path: Path) -> Path:
+    """A companion file's path, with its extension in capitals if it was saved so."""
+    capitals = path.with_suffix(path.suffix.upper())
+    return capitals if not path.is_file() and capitals.is_file() else path
