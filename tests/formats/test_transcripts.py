@@ -45,6 +45,35 @@ def test_speakers_come_from_an_rttm_beside_the_transcript(write, tmp_path):
     ]
 
 
+def rttm(*names):
+    return "".join(f"SPEAKER call 1 {at} 1 <NA> <NA> {n} <NA> <NA>\n" for at, n in enumerate(names))
+
+
+CTM = "call 1 0.1 0.3 hello\ncall 1 1.1 0.3 hi\n"
+
+
+@pytest.mark.parametrize(
+    ("name", "speakers"), [("call.RTTM", ("Ann", "Bo")), ("call.rttm", ("Speaker 1", "Speaker 2"))]
+)
+def test_an_rttm_with_a_capital_extension_or_spaces_in_names(write, name, speakers):
+    write(name, rttm(*speakers))
+    assert api.read(write("call.ctm", CTM))[0].words.speaker == speakers
+
+
+@pytest.mark.parametrize("text", ["", rttm("Ann", "Bo").replace(" ", ",")])
+def test_an_rttm_that_names_nobody_is_reported(write, text):
+    write("call.rttm", text)
+    with pytest.warns(DimsegWarning, match=r"call\.rttm: has no SPEAKER line for call"):
+        api.read(write("call.ctm", CTM))
+
+
+def test_one_recordings_speakers_are_not_given_to_another(write):
+    write("all.rttm", rttm("Ann", "Bo"))
+    with pytest.warns(DimsegWarning, match="no SPEAKER line for other"):
+        dialogues = api.read(write("all.ctm", CTM + CTM.replace("call", "other")))
+    assert [each.words.speaker for each in dialogues] == [("Ann", "Bo"), ("1", "1")]
+
+
 def test_a_colon_in_one_subtitle_names_no_speaker(write):
     cues = "".join(
         f"00:0{n}.000 --> 00:0{n}.900\n{text}\n\n"

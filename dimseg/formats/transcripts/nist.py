@@ -30,7 +30,7 @@ def read_ctm(file: SourceFile, reading: Reading) -> list[Dialogue]:
     dialogues = []
     for transcript in filter(lambda each: reading.wants(each.id), transcripts.values()):
         channels = {label: label for label in transcript.speaker}
-        named = take_speakers(transcript, reading)
+        named = take_speakers(transcript, reading, alone_in_file=len(transcripts) == 1)
         dialogues.append(transcript.dialogue(speakers=() if named else _on_channels(channels)))
     return dialogues
 

@@ -6,8 +6,9 @@ from pathlib import Path
 import numpy as np
 
 from dimseg.dialogue import Dialogue, Interval, Speaker, Tier, Words
+from dimseg.errors import warn
 from dimseg.formats.base.reading import Reading
-from dimseg.formats.base.source_file import SourceFile
+from dimseg.formats.base.source_file import SourceFile, in_either_case
 from dimseg.formats.base.times import number
 from dimseg.formats.base.transcript import Transcript
 
@@ -24,7 +25,8 @@ def speaker_turns(file: SourceFile) -> dict[str, list[Interval]]:
                 start, duration = number(fields[3]), number(fields[4])
                 if not (duration >= 0 and math.isfinite(start)):
                     raise ValueError(duration)
-                turn = Interval(start, round(start + duration, 9), fields[7])
+                name = " ".join(fields[7:-2]) or fields[7]  # a typed name may have spaces
+                turn = Interval(start, round(start + duration, 9), name)
             except (IndexError, ValueError):
                 problem = "needs SPEAKER, recording, channel, start, duration, two <NA> and a name."
                 raise file.error(problem, line) from None
@@ -48,18 +50,27 @@ def read(file: SourceFile, reading: Reading) -> list[Dialogue]:
     return dialogues
 
 
-def take_speakers(transcript: Transcript, reading: Reading) -> bool:
-    """Give each word the speaker who covers most of it, if an RTTM is given or lies beside it."""
+def take_speakers(transcript: Transcript, reading: Reading, *, alone_in_file: bool = True) -> bool:
+    """Give each word the speaker who covers most of it, if an RTTM is given or lies beside it.
+
+    The recording's name need not agree where each of the two files holds only one.
+    """
     stems = dict.fromkeys([SourceFile(transcript.source).stem, transcript.id])
-    beside = [transcript.source.parent / f"{stem}.rttm" for stem in stems if len(stem) < 200]
+    folder = transcript.source.parent
+    beside = [in_either_case(folder / f"{stem}.rttm") for stem in stems if len(stem) < 200]
     given = [path for path in reading.files if path.suffix.lower() == ".rttm"]
     for path in filter(Path.is_file, dict.fromkeys([*beside, *given])):
         recordings = speaker_turns(SourceFile(path))
-        alone = len(recordings) == 1 and (path in beside or len(reading.files) == 2)
+        paired = path in beside or len(reading.files) == 2
+        alone = paired and alone_in_file and len(recordings) == 1
         if turns := recordings.get(transcript.id) or (alone and next(iter(recordings.values()))):
             reading.companions.add(path)
             assign_speakers(transcript, turns)
             return True
+    if unused := next(filter(Path.is_file, beside), None):
+        warn(
+            f"{unused}: has no SPEAKER line for {transcript.id}, so it names none of its speakers."
+        )
     return False
 
 
