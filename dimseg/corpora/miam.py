@@ -20,7 +20,10 @@ def read(file: SourceFile, reading: Reading) -> list[Dialogue]:
     """Each file numbers its dialogues anew, so ids are like ``train-12``."""
     sheet = sheets_of(file, reading.mapping)[0]
     transcripts: dict[str, Transcript] = {}
-    for number, speaker, text, tag in zip(*map(sheet.column, _COLUMNS), strict=True):
+    rows = zip(*map(sheet.column, _COLUMNS), strict=True)
+    for row, (number, speaker, text, tag) in enumerate(rows):
+        if not (number and speaker):
+            raise sheet.error("needs a Dialogue_ID and a Speaker. Fill them in or delete it.", row)
         if number not in transcripts:
             transcripts[number] = Transcript(f"{file.stem}-{number}", file.path)
         transcript = transcripts[number]

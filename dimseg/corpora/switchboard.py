@@ -28,7 +28,7 @@ ISO_DIMENSIONS = (
     "partnerCommunicationManagement",
     "socialObligationsManagement",
 )
-_LINE = re.compile(r"(\S+)\s+@*([AB])\.\d+\s+utt\d+:(.*)")
+_LINE = re.compile(r"(.*?)@*\b([AB])\.\d+\s+utt\d+:(.*)")
 _WHOLE_TAGS = ("qy^d", "qw^d", "b^m")
 _CLUSTERS = {
     "nn^e": "ng", "ny^e": "na", "qr": "qy", "fe": "ba", "fx": "sv",
@@ -78,6 +78,8 @@ def read(file: SourceFile, reading: Reading) -> list[Dialogue]:
     for number, line in lines[body:]:
         if found := _LINE.fullmatch(line):
             rows.append((found[1], found[2], found[3]))
+        elif set(line) == {"="}:
+            raise file.error("ends a second call's header. Give each call its own file.", number)
         elif rows:  # a long line that was folded
             rows[-1] = (*rows[-1][:2], f"{rows[-1][2]} {line}")
         else:

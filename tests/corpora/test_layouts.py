@@ -122,6 +122,19 @@ def test_switchboards_markup_becomes_segments_per_dimension(write):
     ]
 
 
+def test_a_switchboard_line_without_its_tag_keeps_its_speaker(write):
+    with pytest.warns(DimsegWarning, match="1 unit with the tag ''"):
+        (call,) = api.read(write("4325.utt", UTT.replace("b           A.3", "A.3")))
+    assert [(call.words.speaker[at], call.words.text[at]) for at in call.unlabelled] == [
+        ("A", "Yeah.")
+    ]
+
+
+def test_two_switchboard_calls_in_one_file_are_refused(write):
+    with pytest.raises(InputError, match="line 10: ends a second call's header"):
+        api.read(write("4325.utt", UTT + UTT))
+
+
 def test_potts_csv_gives_the_same_call(write):
     lines = [line.split(maxsplit=3) for line in UTT.splitlines()[3:]]
     rows = "".join(f'4325,{tag},{turn[0]},"{text}"\n' for tag, turn, _, text in lines)
@@ -166,6 +179,13 @@ def test_miams_files_are_splits(write):
         ("dev-1", "dev", ("ja,", "gut")),
         ("dev-2", "dev", ("<?>",)),
     ]
+
+
+@pytest.mark.parametrize("row", ["```", "gut,OK,B,", "gut,OK,,1"])
+def test_a_miam_row_without_its_dialogue_or_speaker_is_refused(write, row):
+    path = write("dev.csv", f"Utterance,Dialogue_Act,Speaker,Dialogue_ID\nja,OK,A,1\n{row}\n")
+    with pytest.raises(InputError, match="line 3: needs a Dialogue_ID and a Speaker"):
+        api.read(path)
 
 
 def test_harper_valleys_two_clocks(write, tmp_path):
