@@ -1,5 +1,7 @@
 """The command that draws a dialogue."""
 
+from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, Unpack
 
@@ -7,12 +9,14 @@ from dimseg.api.reading import (
     Names,
     ReadOptions,
     Sources,
+    flattened,
     in_scheme,
     loaded,
     names,
     only_dimensions,
 )
 from dimseg.conversion.matching import same_dialogues
+from dimseg.corpora.sources import Loaded
 from dimseg.dialogue import Dialogue
 from dimseg.errors import InputError, UsageError, listed
 from dimseg.formats.base.output import drafts
@@ -36,6 +40,7 @@ def view(
     ----------
     other
         Another annotation of the same dialogues, to lay over the first with the differences marked.
+        ``only`` picks among the first; their counterparts are found by id, or else by their words.
     sound
         Whether the page holds the recording, so that a segment can be heard.
     """
@@ -53,12 +58,7 @@ def view(
         )
     pairs: list[tuple[Dialogue, Dialogue | None]] = [(dialogue, None) for dialogue in dialogues]
     if other is not None:
-        shared: Any = {
-            key: value
-            for key, value in options.items()
-            if key not in ("audio", "speakers", "split")
-        }
-        second, _ = loaded([other], shared, names(dimension))
+        second = _counterparts(dialogues, other, options, names(dimension))
         found.files |= second.files
         others = in_scheme(
             second.dialogues, dialogues[0].scheme if second.dialogues[0].scheme else None
@@ -74,3 +74,21 @@ def view(
     with drafts([path], found.files) as (draft,):
         draft.write_text(page, encoding="utf-8")
     return path
+
+
+def _counterparts(
+    dialogues: Sequence[Dialogue], other: Sources, options: ReadOptions, dimensions: Sequence[str]
+) -> Loaded:
+    """The second source, or enough of it to hold these dialogues, whatever their ids are there."""
+    shared: Any = {
+        key: value for key, value in options.items() if key not in ("audio", "speakers", "split")
+    }
+    sources = flattened([other])
+    if shared.get("only"):
+        # Where the ids agree, the rest of a large corpus need not be read.
+        with suppress(InputError):
+            second, _ = loaded(sources, shared, dimensions)
+            if {each.id for each in dialogues} <= {each.id for each in second.dialogues}:
+                return second
+        del shared["only"]
+    return loaded(sources, shared, dimensions)[0]

@@ -110,6 +110,16 @@ def test_two_annotations_have_their_differences_marked(opened, tmp_path):
     assert page.locator(".part").all_inner_texts() == ["≠ stalling", "≠ pausing"]
 
 
+def test_only_picks_in_the_first_source_whatever_the_second_calls_it(opened, tmp_path, example):
+    first, second = example[:2]
+    renamed = [first.changed(id="one"), second.changed(id="two")]
+    for others in (renamed, renamed[1:], [first.changed(id=f"{second.id}-old"), renamed[1]]):
+        path = tmp_path / "x.html"
+        api.view([first, second], others, only=f"{second.id}*", output=path, sound=False)
+        page = opened(path)
+        assert (page.title().count(second.id), page.locator(".differs").count()) == (1, 0)
+
+
 def test_light_and_dark(opened, tmp_path):
     path = api.view(library(), output=tmp_path / "x.html")
     colours = [
