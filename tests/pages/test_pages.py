@@ -12,6 +12,7 @@ from builders import dialogue_of, library, words_of
 
 from dimseg import api
 from dimseg.classifiers import Ripper
+from dimseg.schemes import load_scheme
 
 TRAP = "</script><script>window.ran=1</script><img/src=x/onerror=window.ran=1>"
 
@@ -118,6 +119,21 @@ def test_only_picks_in_the_first_source_whatever_the_second_calls_it(opened, tmp
         api.view([first, second], others, only=f"{second.id}*", output=path, sound=False)
         page = opened(path)
         assert (page.title().count(second.id), page.locator(".differs").count()) == (1, 0)
+
+
+@pytest.mark.parametrize("theme", ["light", "dark"])
+def test_iso_dimensions_keep_their_colours_and_others_take_free_ones(opened, tmp_path, theme):
+    def colours(*dimensions):
+        words = words_of(*["A: so"] * len(dimensions))
+        dialogue = dialogue_of(words, *((f"{name}:x", [at]) for at, name in enumerate(dimensions)))
+        page = opened(api.view(dialogue, output=tmp_path / "x.html"), color_scheme=theme)
+        script = "boxes => boxes.map(box => [box.value, getComputedStyle(box).accentColor])"
+        return dict(page.locator("#dimensions input").evaluate_all(script))
+
+    every, few = colours(*load_scheme("iso").dimensions), colours("own", "timeManagement", "task")
+    assert len(set(every.values()) - {"auto"}) == 11
+    assert (few["task"], few["timeManagement"]) == (every["task"], every["timeManagement"])
+    assert len(set(few.values())) == 3
 
 
 def test_light_and_dark(opened, tmp_path):

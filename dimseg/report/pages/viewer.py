@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Mapping, Sequence
+from itertools import cycle
 from typing import Any
 
 import numpy as np
@@ -21,6 +22,12 @@ from dimseg.report.pages.sound import CLIP_SECONDS, clips
 from dimseg.segmentation import Segmenter, Unit
 
 _GROUPS = ("prosody", "intonation", "rate", "pauses", "overlap")
+# In the order of base.css's colours, of which the commonest dimensions get the clearest.
+_COLOURED = (
+    *("task", "autoFeedback", "alloFeedback", "turnManagement", "timeManagement"),
+    *("ownCommunicationManagement", "socialObligationsManagement", "taskManagement"),
+    *("discourseStructuring", "partnerCommunicationManagement", "contactManagement"),
+)
 _POINTS_PER_WORD = 8
 _PITCH_SPAN, _ENERGY_SPAN = (-8, 12), (-30, 12)  # around the speaker's usual, in semitones and dB
 
@@ -36,6 +43,9 @@ def viewer_page(
     ``names`` names the two sides.
     """
     data = [_dialogue_data(dialogue, other, jobs) for dialogue, other in pairs]
+    colours = _colours([name for each in data for name in each["dimensions"]])
+    for each in data:
+        each["colours"] = [colours[name] for name in each["dimensions"]]
     sounds = {
         f"{at}-{number}": clip
         for at, (dialogue, _) in enumerate(pairs)
@@ -48,6 +58,14 @@ def viewer_page(
         sounds=sounds,
         note=example.CAVEAT if example.is_among(dialogue for dialogue, _ in pairs) else None,
     )
+
+
+def _colours(dimensions: Sequence[str]) -> dict[str, int]:
+    """An ISO dimension has its own colour. Others take first those that the page leaves free."""
+    fixed = {name: number for number, name in enumerate(_COLOURED)}
+    spare = (fixed[name] for name in sorted(fixed, key=dimensions.__contains__))
+    others = dict.fromkeys(name for name in dimensions if name not in fixed)
+    return fixed | dict(zip(others, cycle(spare)))
 
 
 def _dialogue_data(dialogue: Dialogue, other: Dialogue | None, jobs: int | None) -> dict[str, Any]:

@@ -26,7 +26,7 @@ function shape(tag, attributes, parent) {
 }
 
 const clock = (time) => `${Math.floor(time / 60)}:${(time % 60).toFixed(1).padStart(4, "0")}`;
-const colourOf = (dialogue, dimension) => `var(--c${dialogue.dimensions.indexOf(dimension) % 8})`;
+const colourOf = (dialogue, dimension) => `var(--c${dialogue.colours[dialogue.dimensions.indexOf(dimension)]})`;
 const captionOf = (segment) => `${segment.differs ? "≠ " : ""}${segment.function}${segment.to === null ? "" : " ↩"}`;
 
 // A drawn segment with no words gets a stand-in, in a turn of its own at its time.
