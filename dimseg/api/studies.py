@@ -2,7 +2,6 @@
 
 import inspect
 from collections.abc import Callable, Sequence
-from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple, Unpack
 
@@ -152,26 +151,13 @@ def evaluate(
     The other parameters are those of :func:`compare`.
     """
     call = _arguments(locals())
-    from dimseg.experiments import across_schemes, cascade
-    from dimseg.experiments import evaluate as study
     from dimseg.experiments.study import Study
+    from dimseg.experiments.systems import Lineup
     from dimseg.tagging.cascade.settings import CASCADE, CascadeSettings
-    from dimseg.tagging.learners import BASELINES, PAPER_LEARNERS, named_learners
+    from dimseg.tagging.learners import PAPER_LEARNERS
     from dimseg.tagging.training_data import learnable
 
-    wanted = names(classifier) or PAPER_LEARNERS
-    systems = [name for name in (CASCADE, *across_schemes.SYSTEMS) if name in wanted]
     segmentation = choose("segmentation", segmentation, CONDITIONS)
-    if systems and segmentation == PER_DIMENSION:
-        raise UsageError(
-            f"{systems[0]} labels the units of one segmentation. Use uniform or split."
-        )
-    protocol = _protocol(
-        call,
-        whole_dialogues=CASCADE in systems,
-        history=history or ("predicted" if CASCADE in systems else "reference"),
-        tested=bool(test),
-    )
     settings = CascadeSettings.from_options(
         CASCADE,
         first_words=first_words,
@@ -181,28 +167,14 @@ def evaluate(
         turn_history="none" if history == "none" else turn_history,
         features=names(features),
     )
-    learners = named_learners([*BASELINES, *(each for each in wanted if each not in systems)], seed)
+    lineup = Lineup(names(classifier) or PAPER_LEARNERS, segmentation, settings, learner, seed)
+    protocol = _protocol(call, tested=bool(test), **lineup.protocol_options(history))
     data = _training_and_test(sources, test, options, names(dimension))
     tested = learnable(data.tested, testing=True) if test else []
     training = learnable(data.training, tested)
     prepared = Study(with_pitch_range([*training, *tested], pitch_range), protocol, len(tested))
-    problems = study.problems_of(prepared, segmentation, names(dimension))
-    ids = {dialogue.id for dialogue in training}
-    annotated = [dialogue for dialogue in data.as_annotated if dialogue.id in ids]
-    others = across_schemes.predictions(
-        prepared, annotated, problems, [n for n in systems if n != CASCADE]
-    )
-    by_position, notes = dict[Any, Any](), list[str]()
-    if CASCADE in systems:
-        (own,) = named_learners([learner or "ib1"], seed).values()
-        others[CASCADE], by_position = cascade.cross_validate(
-            prepared, segmentation, problems, settings, own
-        )
-        notes.append(settings.described(type(own).__name__))
-    result = study.evaluate(
-        prepared, learners, segmentation, problems, ablation=ablation, others=others, notes=notes
-    )
-    return _reported(replace(result, by_position=by_position), evaluate, call, data.files)
+    result = lineup.evaluate(prepared, data.as_annotated, names(dimension), ablation=ablation)
+    return _reported(result, evaluate, call, data.files)
 
 
 class _Data(NamedTuple):
