@@ -150,11 +150,13 @@ def tag(
     is_verbatim = {"auto": None, "yes": True, "no": False}[
         choose("answer to --verbatim", verbatim, ["auto", "yes", "no"])
     ]
-    model_file = None if isinstance(model, Model) else Path(model or SHIPPED_MODEL)
-    chosen = model if isinstance(model, Model) else load_model(Path(model or SHIPPED_MODEL))
+    model_files: set[Path] = set()
+    if not isinstance(model, Model):
+        model_files.add(path := Path(model or SHIPPED_MODEL))
+        model = load_model(path)
     target = load_scheme(scheme) if (scheme := options.pop("scheme", None)) else None
     kept = {
-        choose("dimension", name, target.dimensions if target else chosen.card.labels)
+        choose("dimension", name, target.dimensions if target else model.card.labels)
         for name in names(dimension)
     }
     found, _ = loaded(sources, options, keep_going=True)
@@ -173,9 +175,8 @@ def tag(
         return dialogue.in_dimensions(kept) if kept else dialogue
 
     tagging = Tagging(keep_segments, back_off, why, names(entities), jobs)
-    inputs = found.files | ({model_file} if model_file else set())
-    tagged = Batch(chosen, tagging, recogniser, is_verbatim, finish).run(
-        found.dialogues, destination, inputs
+    tagged = Batch(model, tagging, recogniser, is_verbatim, finish).run(
+        found.dialogues, destination, found.files | model_files
     )
     if destination:
         print(destination.summary(tagged), file=sys.stderr)
