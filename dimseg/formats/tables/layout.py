@@ -122,10 +122,6 @@ class Layout:
             raise self.sheet.error(problem, row)
         return start, end
 
-    @cached_property
-    def listed_times(self) -> tuple[list[float], list[float]]:
-        return self.times[0].tolist(), self.times[1].tolist()
-
     def _time(self, role: str) -> NDArray[np.float64]:
         if role not in self.index:
             return np.full(len(self.sheet), np.nan)

@@ -37,7 +37,7 @@ def read(file: SourceFile, reading: Reading) -> list[Dialogue]:
         name = f"{file.stem}.{sheet.name}" if len(sheets) > 1 else file.stem
         for dialogue_id, rows in layout.rows_by_dialogue(name).items():
             if reading.wants(dialogue_id):
-                built = _TableDialogue(layout, Transcript(dialogue_id, file.path)).read(rows)
+                built = _TableDialogue(layout, Transcript(dialogue_id, file.path), rows).read()
                 dialogues.append(respelled(built, reading.mapping))
     return dialogues
 
@@ -52,15 +52,17 @@ def _warn_of_guesses(layout: Layout) -> None:
 
 
 class _TableDialogue:
-    def __init__(self, layout: Layout, transcript: Transcript) -> None:
-        self.layout, self.transcript = layout, transcript
+    def __init__(self, layout: Layout, transcript: Transcript, rows: list[int]) -> None:
+        self.layout, self.transcript, self.rows = layout, transcript, rows
         self.parts = SegmentParts(transcript)
         self.by_word = layout.has("word")
         self.text = layout.cells("word" if self.by_word else "text")
-        self.start, self.end = layout.listed_times
+        self.start, self.end = (
+            dict(zip(rows, times[rows].tolist(), strict=True)) for times in layout.times
+        )
 
-    def read(self, rows: list[int]) -> Dialogue:
-        layout = self.layout
+    def read(self) -> Dialogue:
+        layout, rows = self.layout, self.rows
         if not math.isnan(sum(self.start[row] for row in rows)):
             rows = sorted(rows, key=self.start.__getitem__)
             self._end_at_next_start(rows)
