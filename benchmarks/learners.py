@@ -1,5 +1,6 @@
-"""RIPPER, IB1 and naive Bayes on the bench table, beside Weka, wittgenstein,
-TiMBL and scikit-learn.
+"""RIPPER, IB1 and naive Bayes on the bench table.
+
+Their peers are Weka, wittgenstein, TiMBL and scikit-learn.
 """
 
 from pathlib import Path

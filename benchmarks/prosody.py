@@ -19,9 +19,7 @@ _SPEECH_SHARE = 0.22
 
 
 def headset(data: Path, path: Path, seconds: float, rate: int, seed: int = 0) -> Dialogue:
-    """A recording made of the AMI clips with faint noise between,
-    and words and segments over them.
-    """
+    """A recording of the AMI clips with faint noise between, and words and segments over them."""
     clips = [
         soundfile.read(clip, always_2d=True)[0][:, 0]
         for clip in sorted((data / "ami-clips").glob("ami-*.wav"))

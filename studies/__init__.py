@@ -1,3 +1,4 @@
 """The published studies, run again on public corpora.
+
 Each prints the tables of its page in docs/.
 """

@@ -115,9 +115,7 @@ def by_similarity(
 def hosts_of(
     iso: Dialogue, stretches: Sequence[Stretch], flat: Scheme
 ) -> tuple[list[Stretch], list[int]]:
-    """The utterances that a conversion to the flat scheme makes,
-    and which of them has each stretch.
-    """
+    """The utterances that a conversion to the flat scheme makes, and which has each stretch."""
     hosts = stretches_of(iso, flat)
     host_at = {at: index for index, host in enumerate(hosts) for at in host.words}
     return hosts, [

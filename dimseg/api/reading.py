@@ -105,8 +105,9 @@ def loaded(
     closest: bool = False,
     pooled: bool = False,
 ) -> tuple[Loaded, Reading]:
-    """With ``pooled``, dialogues in different schemes are brought to one: ISO,
-    unless one is asked for.
+    """The sources' dialogues and files, and what their readers noted.
+
+    With ``pooled``, different schemes are brought to one: ISO, unless another is asked for.
     """
     reading = reading_for(options, dimensions)
     found = load(flattened(sources), reading, keep_going=keep_going)

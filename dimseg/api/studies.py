@@ -28,9 +28,7 @@ if TYPE_CHECKING:
 
 
 def demo(*, seed: int = 0, jobs: int | None = None) -> "tuple[Comparison, Rules]":
-    """The main job on the built-in example: the comparison,
-    and the rules for feedback and stalls.
-    """
+    """The main job on the built-in example: the comparison, and rules for feedback and stalls."""
     dimensions = ["task", "autoFeedback", "timeManagement", "ownCommunicationManagement"]
     return (
         compare(example.FOLDER, dimension=dimensions, seed=seed, jobs=jobs),

@@ -50,9 +50,7 @@ def labels_over(dialogue: Dialogue, segmenter: Segmenter, words: Sequence[int]) 
 
 
 def stretches_of(dialogue: Dialogue, target: Scheme | None = None) -> list[Stretch]:
-    """The uniform units; on the way from several dimensions to one,
-    utterances with their main act.
-    """
+    """The uniform units or, from several dimensions to one, utterances with their main act."""
     segmenter, tokens = Segmenter(dialogue), dialogue.words.tokens
     mains: list[tuple[tuple[int, ...], Labels]]
     if (
@@ -104,8 +102,11 @@ class WordModel:
 
 
 class LearnedConverter:
-    """``direct`` maps labels to labels; ``nb`` is naive Bayes on their primitive features, as in
-    Salim et al.; ``context`` is logistic regression on those, the words and the neighbours."""
+    """A conversion between two schemes, learned by one of three methods.
+
+    ``direct`` maps labels to labels; ``nb`` is naive Bayes on their primitive features, as in
+    Salim et al.; ``context`` is logistic regression on those, the words and the neighbours.
+    """
 
     def __init__(
         self,
@@ -120,8 +121,9 @@ class LearnedConverter:
     def from_pairs(
         cls, pairs: Sequence[tuple[Dialogue, Dialogue]], method: str, more: Sequence[Dialogue] = ()
     ) -> Self:
-        """Each pair is one dialogue in the source and the target scheme;
-        ``more`` are in the target's.
+        """Learn from pairs, each one dialogue in the source and the target scheme.
+
+        ``more`` are dialogues in the target's.
         """
         source_scheme, target_scheme = (
             load_scheme(d.scheme) if d.scheme else None for d in pairs[0]

@@ -1,6 +1,4 @@
-"""A corpus's dialogues as a few arrays, for the cache.
-Reading them back is far faster than parsing.
-"""
+"""A corpus's dialogues as a few cached arrays, which are far faster to read back than to parse."""
 
 import json
 from collections.abc import Callable, Iterable, Sequence

@@ -154,9 +154,7 @@ def _read(path: Path, reading: Reading) -> list[Dialogue] | None:
 def _without_companions(
     read: dict[Path, list[Dialogue] | None], reading: Reading
 ) -> dict[Path, list[Dialogue] | None]:
-    """Leave out files that were read as part of another,
-    and RTTMs that a transcript makes needless.
-    """
+    """Leave out files read as part of another, and RTTMs that a transcript makes needless."""
     companions = {path.resolve() for path in reading.companions}
     transcribed = {
         d.id for path, found in read.items() if path.suffix.lower() != ".rttm" for d in found or ()

@@ -19,9 +19,7 @@ from dimseg.formats.tables.speaker_table import channel_number
 
 Sound = str | Path | Samples | tuple[Any, int]
 Audio = Sound | Sequence[str | Path] | Mapping[str, Sound]
-"""``[SPEAKER=]FILE[:CHANNEL][@OFFSET]``, several of those, (samples, rate),
-or a dict by speaker.
-"""
+"""``[SPEAKER=]FILE[:CHANNEL][@OFFSET]``, several such, (samples, rate), or a dict by speaker."""
 
 _SPEC = re.compile(r"(?P<file>.+?)(?::(?P<channel>\w{1,5}))?(?:@(?P<offset>-?[\d.,:]+))?")
 

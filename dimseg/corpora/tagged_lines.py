@@ -63,9 +63,7 @@ def read(file: SourceFile, reading: Reading) -> list[Dialogue]:
 
 
 def _mrda_tag(tags: list[str], reading: Reading) -> str:
-    """The five classes, or the column that ``--tier`` picks.
-    A conversion gets all that is known.
-    """
+    """The five classes, or the column that ``--tier`` picks. A conversion gets all there is."""
     for name, tag in zip(_MRDA_COLUMNS, tags, strict=True):
         if (role := reading.mapping.role(name)) and role.kind == "dimension":
             return tag

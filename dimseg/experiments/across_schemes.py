@@ -117,6 +117,7 @@ def predictions(
     systems: Sequence[str],
 ) -> dict[str, Any]:
     """Each system's labels for the study's test set, by problem.
+
     ``training`` is in its own scheme.
     """
     if not systems:

@@ -84,7 +84,8 @@ def _units(study: Study, at: int, segmentation: str, dimension: str) -> list[Uni
 
 def _under(study: Study, at: int, segmentation: str) -> Dialogue:
     """The dialogue as annotated under a segmentation.
-    A single one has one dimension: the whole tag.
+
+    A single segmentation has one dimension: the whole tag.
     """
     dialogue, reference = study.dialogues[at], study.references[at]
     annotated = [name for name, parent in study.parent_of.items() if parent in dialogue.dimensions]

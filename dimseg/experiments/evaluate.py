@@ -37,7 +37,8 @@ _PAPER_ROWS = (
 
 
 class Scored(NamedTuple):
-    """One classifier on one target;
+    """One classifier on one target.
+
     ``without`` has its accuracy when a feature group is left out.
     """
 
@@ -66,8 +67,9 @@ class Target:
 
 @dataclass(frozen=True, repr=False)
 class Evaluation(Result):
-    """``by_position`` is the cascade's mean accuracy over dimensions,
-    by a unit's place in its turn.
+    """Each classifier's scores on each target.
+
+    ``by_position`` is the cascade's mean accuracy over dimensions, by a unit's place in its turn.
     """
 
     setting: Setting

@@ -173,8 +173,9 @@ class Study:
         )
 
     def problem(self, segmentation: str, dimension: str, *, by_word: bool = False) -> Problem:
-        """The function in one dimension: of any segment that touches a unit,
-        or of most of its words.
+        """A unit's function in one dimension.
+
+        It is that of any segment that touches the unit or, ``by_word``, that of most of its words.
         """
         dataset = self.dataset(segmentation, dimension)
         rows, labels, groups, open_to = [], [], [], []
@@ -207,9 +208,7 @@ class Study:
     def whole_problem(
         self, segmentation: str, target: str, dimensions: Sequence[str] | None = None
     ) -> Problem:
-        """A unit's whole tag, or the dimensions that it addresses,
-        counting the given dimensions.
-        """
+        """A unit's whole tag, or the dimensions that it addresses, among the given dimensions."""
         dataset, labels, links, offset = self.dataset(segmentation), [], [], 0
         for at, (units, reference) in enumerate(zip(dataset.units, self.references, strict=True)):
             label = reference.tag if target == TAG_TARGET else reference.dimension_tag

@@ -33,8 +33,9 @@ class Run(NamedTuple):
 def out_of_fold(
     study: Study, runs: Sequence[Run], description: str = "Cross-validating"
 ) -> list[Labels]:
-    """For each run, every row's label from the model that did not see it;
-    None if never held out.
+    """For each run, every row's label from the model that did not see it.
+
+    A row that was never held out has None.
     """
     tags = _first_pass(study, runs) if study.protocol.predicted_history else {}
     tables: dict[object, Table] = {}
@@ -91,9 +92,7 @@ def _coded(open_to: NDArray[Any] | None, names: NDArray[Any]) -> NDArray[Any] | 
 def fitted_on(
     learner: TableClassifier, table: Table, labels: NDArray[Any], open_to: Any = None
 ) -> tuple[Any, NDArray[np.bool_]]:
-    """A fitted copy of the learner, and the columns that it was given:
-    those that these rows have.
-    """
+    """A fitted copy of the learner, and the columns it was given: those that these rows have."""
     columns = table.occurring()
     return fit_with_open_labels(clone(learner), table.select(columns), labels, open_to), columns
 

@@ -86,8 +86,9 @@ class Destination:
     def of(
         cls, path: Path, format: str | None, dialogues: Sequence[Dialogue], n_unread: int = 0
     ) -> Self:
-        """A path with no extension is a folder. So is ``out`` of ``out.eaf``,
-        for several dialogues.
+        """A path with no extension is a folder.
+
+        So is ``out`` of ``out.eaf``, for several dialogues.
         """
         if format or path.is_dir() or not path.suffix:
             writer = writer_for(Path(f"x.{(format or 'json').lstrip('.')}"))

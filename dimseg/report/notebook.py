@@ -13,9 +13,7 @@ def result_html(result: object) -> str:
 
 
 def dialogue_html(dialogue: Dialogue) -> str:
-    """The viewer in a frame of its own. The sound stays out,
-    or a shared notebook would carry it.
-    """
+    """The viewer in a frame of its own, without the sound, which a shared notebook would carry."""
     page = viewer_page([(dialogue, None)], [], sound=False, jobs=1)
     style = "width:100%;height:480px;border:1px solid #8884"
     return (

@@ -7,8 +7,9 @@ from contextlib import contextmanager
 
 @contextmanager
 def without_collection() -> Iterator[None]:
-    """While millions of lasting objects are made,
-    each collection would walk them all for nothing.
+    """Pause garbage collection.
+
+    While millions of lasting objects are made, each collection would walk them all for nothing.
     """
     was_enabled = gc.isenabled()
     gc.disable()

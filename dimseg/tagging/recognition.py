@@ -27,8 +27,9 @@ _PAUSE, _PADDING = 0.5, 0.2
 
 
 def transcribed(dialogue: Dialogue, recogniser: str) -> Dialogue:
-    """Each channel is a speaker. Where several share one,
-    an RTTM must have said who speaks when.
+    """Transcribe a recording, each channel as a speaker.
+
+    Where several speakers share a channel, an RTTM must have said who speaks when.
     """
     transcript = Transcript(dialogue.id, dialogue.source or Path(dialogue.id))
     sounds: dict[object, list[Speaker]] = {}
@@ -73,8 +74,9 @@ def _words(speaker: Speaker, recogniser: str) -> list[dict[str, Any]]:
 
 
 def _chunks(stretches: list[tuple[float, float]]) -> Iterator[list[tuple[float, float]]]:
-    """Stretches of sound that fit in one hearing. Silence is left out:
-    in it Whisper invents words.
+    """Stretches of sound that fit in one hearing.
+
+    Silence is left out, since Whisper invents words in it.
     """
     chunk: list[tuple[float, float]] = []
     for start, end in stretches:

@@ -108,9 +108,7 @@ class Entities:
 
 
 def _match(pattern: Sequence[str], tokens: Sequence[str], at: int) -> int:
-    """Where the pattern ends if it begins here, else 0. ``X+`` is one or more,
-    and ``*`` any word.
-    """
+    """Where the pattern ends if it begins here, else 0. ``X+`` is one or more; ``*`` any word."""
     for element in pattern:
         wanted = element.rstrip("+")
         if at == len(tokens) or wanted not in (tokens[at], "*"):

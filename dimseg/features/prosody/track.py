@@ -50,7 +50,8 @@ class Track:
 
 
 def load_track(speaker: Speaker, needed: Spans, own_voice: Spans, *, ignore_clicks: bool) -> Track:
-    """Analyse the ``needed`` stretches;
+    """Analyse the ``needed`` stretches.
+
     ``own_voice`` sets the pitch range if the speaker has none.
     """
     assert speaker.audio is not None

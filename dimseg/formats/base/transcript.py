@@ -46,8 +46,9 @@ class Transcript:
         vocal: bool | None = None,
         estimated: bool = False,
     ) -> list[int]:
-        """The new word's number, or none: punctuation joins the word before,
-        and a pause is no word.
+        """The new word's number, or none for a pause or for punctuation.
+
+        Punctuation joins the word before.
         """
         if not text or is_pause_mark(text):
             return []

@@ -93,9 +93,7 @@ class _TableDialogue:
         return self.transcript.dialogue(dimensions=tuple(dimensions))
 
     def _end_at_next_start(self, rows: list[int]) -> None:
-        """With starts alone, a row lasts until the next,
-        but no longer than its words could take.
-        """
+        """With starts alone, a row lasts until the next, but no longer than its words could."""
         for row, following in zip(rows, [*rows[1:], None], strict=True):
             if math.isnan(self.end[row]):
                 longest = self.start[row] + 0.6 * max(len(self.text[row].split()), 1)

@@ -182,9 +182,7 @@ def _settle_speakers(
 def _one_transcript_each(
     tiers: Sequence[RawTier], roles: list[Role | None], mapped: Sequence[Role | None], place: str
 ) -> None:
-    """Prefer the mapping's choice, then words to utterances,
-    then drawn times to shared-out ones.
-    """
+    """Prefer the mapping's choice, then words to utterances, then drawn times to estimates."""
     candidates: dict[str | None, list[tuple[tuple[bool, ...], int]]] = {}
     for at, (tier, role) in enumerate(zip(tiers, roles, strict=True)):
         if role and role.kind in ("words", "text"):

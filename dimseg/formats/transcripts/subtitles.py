@@ -81,9 +81,7 @@ def _cues(file: SourceFile) -> list[Cue]:
 
 
 def _voices(lines: list[str]) -> list[tuple[str | None, str, str]]:
-    """Each stretch of a cue: the speaker that it names, its words,
-    and its words if that is no name.
-    """
+    """Each stretch of a cue: the speaker it names, its words, and its words if that is no name."""
     voices: list[tuple[str | None, str, str]] = []
     for line in lines:
         opening, *tagged = _VOICE.split(line)

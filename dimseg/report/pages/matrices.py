@@ -20,8 +20,9 @@ Case = tuple[str, str, Dialogue, Sequence[int]]
 
 
 def in_context(dialogue: Dialogue, positions: Sequence[int]) -> dict[str, Any]:
-    """The words with a few around them, as runs of (speaker if new, text,
-    whether it is the example).
+    """The words with a few around them.
+
+    They come as runs of (speaker if new, text, whether it is the example).
     """
     if not positions:
         return {"where": dialogue.id, "runs": []}

@@ -39,7 +39,8 @@ def viewer_page(
     sound: bool,
     jobs: int | None,
 ) -> str:
-    """Each pair is a dialogue and perhaps another annotation of it;
+    """The page for pairs of a dialogue and perhaps another annotation of it.
+
     ``names`` names the two sides.
     """
     data = [_dialogue_data(dialogue, other, jobs) for dialogue, other in pairs]

@@ -1,5 +1,6 @@
-"""Unit boundaries from a 4-gram model in which a boundary is one more word
-(Stolcke & Shriberg 1996).
+"""Unit boundaries from a 4-gram model.
+
+A boundary is one more word in it (Stolcke & Shriberg 1996).
 """
 
 import math

@@ -34,8 +34,9 @@ class Link:
 
 @dataclass(eq=False)
 class Chain:
-    """``labels`` has each dimension's tags, the first being none;
-    ``order`` indexes the dimensions.
+    """Classifiers that tag a unit one dimension after another.
+
+    ``labels`` has each dimension's tags, the first being none; ``order`` indexes the dimensions.
     """
 
     labels: Mapping[str, Sequence[str]]
@@ -112,10 +113,10 @@ class Chain:
     def predict(
         self, units: UnitFeatures, rows: Rows, reference: Codes | None = None, explain: Any = None
     ) -> Codes:
-        """Tags for ``rows``, which must be whole dialogues. With ``reference``,
-        history is an oracle.
+        """Tags for ``rows``, which must be whole dialogues.
 
-        ``explain`` is called with each link, the rows it labels, their table and its dimension.
+        With ``reference``, history is an oracle. ``explain`` is called with each link, the rows it
+        labels, their table and its dimension.
         """
         static = self.schema.table(units.columns, len(units))
         codes = np.zeros((len(units), len(self.labels)), dtype=np.int32)
