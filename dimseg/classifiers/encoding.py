@@ -11,7 +11,7 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
-from scipy.sparse import csc_array, csr_array, issparse
+from scipy.sparse import csc_array, issparse
 from sklearn.utils import check_array
 
 from dimseg.classifiers.table import MISSING, UNSEEN, Table
@@ -53,26 +53,27 @@ class Encoding:
         is_sparse = is_flag | (stored < _SPARSE_SHARE * X.shape[0])
         numbers = np.flatnonzero(~is_category & ~is_sparse)
         sparse = np.flatnonzero(~is_category & is_sparse)
-        coded = [pd.factorize(column) for column in _columns(X, categories)]
+        coded = _coded(X, values, categories)
         levels = tuple(tuple(distinct.tolist()) for _, distinct in coded)
         order = np.concatenate([numbers, categories, sparse])
         encoding = cls(numbers, categories, sparse, names[order], levels)
-        return encoding, encoding._assemble(values, coded)
+        return encoding, encoding._assemble(values, [found for found, _ in coded])
 
     def apply(self, X: Any) -> Table:
-        coded = [pd.factorize(column) for column in _columns(X, self.categories)]
-        return self._assemble(_numeric_values(X, self.categories), coded)
+        values, columns = _numeric_values(X, self.categories), []
+        coded = _coded(X, values, self.categories)
+        for (found, distinct), levels in zip(coded, self.levels, strict=True):
+            known = {level: code for code, level in enumerate(levels)}
+            recoded = [*(known.get(value, UNSEEN) for value in distinct.tolist()), MISSING]
+            columns.append(np.array(recoded)[found])
+        return self._assemble(values, columns)
 
-    def _assemble(self, values: csc_array, coded: Sequence[tuple[Any, Any]]) -> Table:
-        codes = np.empty((values.shape[0], len(self.categories)), dtype=np.int32)
-        for index, (found, distinct) in enumerate(coded):
-            known = {level: code for code, level in enumerate(self.levels[index])}
-            recoded = np.array(
-                [*(known.get(value, UNSEEN) for value in distinct.tolist()), MISSING]
-            )
-            codes[:, index] = recoded[found]
-        numbers = values[:, self.numbers].toarray()
-        return Table(numbers, codes, csr_array(values[:, self.sparse]), self.names, self.levels)
+    def _assemble(self, values: csc_array, columns: Sequence[NDArray[np.intp]]) -> Table:
+        codes = np.empty((values.shape[0], len(columns)), dtype=np.int32)
+        for index, column in enumerate(columns):
+            codes[:, index] = column
+        numbers = _dense(values, self.numbers)
+        return Table(numbers, codes, values[:, self.sparse].tocsr(), self.names, self.levels)
 
 
 def checked(X: Any) -> Any:
@@ -98,10 +99,21 @@ def _holds_text(column: Any) -> bool:
     return any(isinstance(value, str) for value in column)
 
 
-def _columns(X: Any, indices: NDArray[np.intp]) -> list[Any]:
+def _coded(X: Any, values: csc_array, indices: NDArray[np.intp]) -> list[tuple[Any, Any]]:
+    """Each column's codes, ``MISSING`` where it has no value, and the levels that they index."""
     if isinstance(X, pd.DataFrame):
-        return [X.iloc[:, index] for index in indices]
-    return list((X[:, indices].toarray() if issparse(X) else X[:, indices]).T)
+        return [pd.factorize(X.iloc[:, index]) for index in indices]
+    block = _dense(values, indices).astype(X.dtype, copy=False) if issparse(X) else X[:, indices]
+    return [pd.factorize(column) for column in block.T]
+
+
+def _dense(values: csc_array, indices: NDArray[np.intp]) -> NDArray[np.float64]:
+    """For a few columns, copying them is much faster than SciPy's indexing."""
+    block = np.zeros((values.shape[0], len(indices)), order="F")
+    for column, index in zip(block.T, indices, strict=True):
+        stored = slice(*values.indptr[index : index + 2])
+        column[values.indices[stored]] = values.data[stored]
+    return block
 
 
 def _numeric_values(X: Any, categories: NDArray[np.intp]) -> csc_array:
