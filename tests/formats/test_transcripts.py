@@ -60,6 +60,12 @@ def test_an_rttm_with_a_capital_extension_or_spaces_in_names(write, name, speake
     assert api.read(write("call.ctm", CTM))[0].words.speaker == speakers
 
 
+@pytest.mark.parametrize("ending", ["<NA> <NA> ;; a note", "0.9 <NA> ;; a note", "<NA>", ""])
+def test_what_follows_a_name_in_an_rttm_is_no_part_of_it(write, ending):
+    write("call.rttm", f"SPEAKER call 1 0 2 <NA> <NA> Ann {ending}\n")
+    assert api.read(write("call.ctm", CTM))[0].words.speaker == ("Ann", "Ann")
+
+
 @pytest.mark.parametrize("text", ["", rttm("Ann", "Bo").replace(" ", ",")])
 def test_an_rttm_that_names_nobody_is_reported(write, text):
     write("call.rttm", text)

@@ -13,6 +13,7 @@ from dimseg.formats.base.times import number
 from dimseg.formats.base.transcript import Transcript
 
 SPEECH_TIER = "speech"
+_UNUSED = ["<NA>", "<NA>"]
 
 
 def speaker_turns(file: SourceFile) -> dict[str, list[Interval]]:
@@ -25,13 +26,18 @@ def speaker_turns(file: SourceFile) -> dict[str, list[Interval]]:
                 start, duration = number(fields[3]), number(fields[4])
                 if not (duration >= 0 and math.isfinite(start)):
                     raise ValueError(duration)
-                name = " ".join(fields[7:-2]) or fields[7]  # a typed name may have spaces
-                turn = Interval(start, round(start + duration, 9), name)
+                turn = Interval(start, round(start + duration, 9), _name(fields[7:]))
             except (IndexError, ValueError):
                 problem = "needs SPEAKER, recording, channel, start, duration, two <NA> and a name."
                 raise file.error(problem, line) from None
             turns.setdefault(fields[1], []).append(turn)
     return {recording: sorted(own) for recording, own in turns.items()}
+
+
+def _name(fields: list[str]) -> str:
+    """A typed name may have spaces. A confidence and a look-ahead follow it, and perhaps a note."""
+    end = next((at for at in range(1, len(fields)) if fields[at : at + 2] == _UNUSED), 1)
+    return " ".join(fields[:end])
 
 
 def read(file: SourceFile, reading: Reading) -> list[Dialogue]:
