@@ -9,7 +9,7 @@ from pathlib import Path
 
 from dimseg.audio.files import AUDIO_SUFFIXES
 from dimseg.corpora import example
-from dimseg.corpora.readers import CORPUS_READERS, READERS, SUFFIXES, TABLES
+from dimseg.corpora.readers import CORPUS_READERS, READERS, SUFFIXES, TABLES, suffix_by_content
 from dimseg.corpora.speaker_audio import recording, with_audio_beside
 from dimseg.corpora.tagged_lines import with_roles
 from dimseg.dialogue import Dialogue
@@ -17,7 +17,7 @@ from dimseg.errors import InputError, counted, listed, warn
 from dimseg.formats.base.labels import respelled
 from dimseg.formats.base.mapping import Mapping
 from dimseg.formats.base.reading import Reading
-from dimseg.formats.base.source_file import SourceFile
+from dimseg.formats.base.source_file import SourceFile, in_either_case
 from dimseg.formats.tables.sheet import sheets_of
 from dimseg.runtime.memory import without_collection
 from dimseg.runtime.progress import track
@@ -115,11 +115,8 @@ def _read(path: Path, reading: Reading) -> list[Dialogue] | None:
         return next(r for r in CORPUS_READERS if r.recognises(path)).read(path, reading)
     file, suffix = SourceFile(path), path.suffix.lower()
     if suffix == ".trans":
-        return (
-            _read(path.with_suffix(".dadb"), reading)
-            if path.with_suffix(".dadb") not in reading.files
-            else []
-        )
+        dadb = in_either_case(path.with_suffix(".dadb"))
+        return [] if dadb in reading.files else _read(dadb, reading)
     if suffix not in SUFFIXES:
         raise file.error(
             f"{suffix or 'no extension'} is not a known format. "
@@ -129,7 +126,7 @@ def _read(path: Path, reading: Reading) -> list[Dialogue] | None:
         if path in reading.named:
             raise file.error("is empty. Check that it was saved.")
         return None
-    passed_over = len(reading.passed_over)
+    suffix, passed_over = suffix_by_content(file, reading), len(reading.passed_over)
     for reader in READERS:
         if suffix in reader.suffixes and reader.recognises(file, reading):
             found = reader.read(file, reading)
@@ -157,9 +154,7 @@ def _read(path: Path, reading: Reading) -> list[Dialogue] | None:
 def _without_companions(
     read: dict[Path, list[Dialogue] | None], reading: Reading
 ) -> dict[Path, list[Dialogue] | None]:
-    """Leave out files that were read as part of another,
-    and RTTMs that a transcript makes needless.
-    """
+    """Leave out files read as part of another, and RTTMs that a transcript makes needless."""
     companions = {path.resolve() for path in reading.companions}
     transcribed = {
         d.id for path, found in read.items() if path.suffix.lower() != ".rttm" for d in found or ()
@@ -167,7 +162,7 @@ def _without_companions(
     kept = {
         path: found
         for path, found in read.items()
-        if path.resolve() not in companions or path.suffix == ".trans"
+        if path.resolve() not in companions or path.suffix.lower() == ".trans"
     }
     for path, found in kept.items():
         if path.suffix.lower() == ".rttm" and found:

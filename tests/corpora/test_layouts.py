@@ -86,6 +86,28 @@ def test_mrdas_bars_compound_tags_and_unlabelled_speech(write, tmp_path):
     ]
 
 
+@pytest.mark.parametrize(
+    "files",
+    [
+        {"M.dadb": DADB, "M.TRANS": TRANS},
+        {"M.DADB": DADB, "M.TRANS": TRANS},
+        {"M.dadb": DADB.replace(",", " , "), "M.trans": TRANS.replace(",", " , ")},
+        {"M.dadb": DADB, "M.trans": TRANS.replace("\n", ",\n")},
+    ],
+)
+def test_mrda_with_capital_extensions_or_spare_spaces_and_commas(write, files):
+    clean, _ = write("clean/M.dadb", DADB), write("clean/M.trans", TRANS)
+    for path in [write(name, text) for name, text in files.items()]:
+        assert api.read(path) == api.read(clean)
+
+
+@pytest.mark.parametrize("text", ["", TRANS.rsplit("M-c1_5")[0], TRANS.replace(",", ";")])
+def test_a_trans_file_that_lacks_units_is_refused(write, text):
+    write("M.trans", text)
+    with pytest.raises(InputError, match=r"M\.trans: has no line .* for M-c1_"):
+        api.read(write("M.dadb", DADB))
+
+
 def test_switchboards_markup_becomes_segments_per_dimension(write):
     (call,) = api.read(write("sw_0001_4325.utt", UTT))
     assert call.id == "4325"
@@ -98,6 +120,19 @@ def test_switchboards_markup_becomes_segments_per_dimension(write):
         ("timeManagement", "stalling", "Um,"),
         ("timeManagement", "stalling", "did you, did you"),
     ]
+
+
+def test_a_switchboard_line_without_its_tag_keeps_its_speaker(write):
+    with pytest.warns(DimsegWarning, match="1 unit with the tag ''"):
+        (call,) = api.read(write("4325.utt", UTT.replace("b           A.3", "A.3")))
+    assert [(call.words.speaker[at], call.words.text[at]) for at in call.unlabelled] == [
+        ("A", "Yeah.")
+    ]
+
+
+def test_two_switchboard_calls_in_one_file_are_refused(write):
+    with pytest.raises(InputError, match="line 10: ends a second call's header"):
+        api.read(write("4325.utt", UTT + UTT))
 
 
 def test_potts_csv_gives_the_same_call(write):
@@ -144,6 +179,13 @@ def test_miams_files_are_splits(write):
         ("dev-1", "dev", ("ja,", "gut")),
         ("dev-2", "dev", ("<?>",)),
     ]
+
+
+@pytest.mark.parametrize("row", ["```", "gut,OK,B,", "gut,OK,,1"])
+def test_a_miam_row_without_its_dialogue_or_speaker_is_refused(write, row):
+    path = write("dev.csv", f"Utterance,Dialogue_Act,Speaker,Dialogue_ID\nja,OK,A,1\n{row}\n")
+    with pytest.raises(InputError, match="line 3: needs a Dialogue_ID and a Speaker"):
+        api.read(path)
 
 
 def test_harper_valleys_two_clocks(write, tmp_path):

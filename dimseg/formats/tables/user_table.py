@@ -13,7 +13,6 @@ from dimseg.formats.base.segment_parts import SegmentParts
 from dimseg.formats.base.source_file import SourceFile
 from dimseg.formats.base.tokens import split_words
 from dimseg.formats.base.transcript import Transcript
-from dimseg.formats.tables.columns import is_known
 from dimseg.formats.tables.layout import Layout
 from dimseg.formats.tables.sheet import sheets_of
 
@@ -29,12 +28,6 @@ def recognises(file: SourceFile, reading: Reading) -> bool:
     return False
 
 
-def recognises_in_text(file: SourceFile, reading: Reading) -> bool:
-    """Spreadsheets and ELAN save tab-separated tables as ``.txt``."""
-    headers = (sum(map(is_known, line.split("\t"))) >= 2 for _, line in file.lines[:30])
-    return any(headers) and recognises(file, reading)
-
-
 def read(file: SourceFile, reading: Reading) -> list[Dialogue]:
     sheets, dialogues = sheets_of(file, reading.mapping), []
     for sheet in sheets:
@@ -44,7 +37,7 @@ def read(file: SourceFile, reading: Reading) -> list[Dialogue]:
         name = f"{file.stem}.{sheet.name}" if len(sheets) > 1 else file.stem
         for dialogue_id, rows in layout.rows_by_dialogue(name).items():
             if reading.wants(dialogue_id):
-                built = _TableDialogue(layout, Transcript(dialogue_id, file.path)).read(rows)
+                built = _TableDialogue(layout, Transcript(dialogue_id, file.path), rows).read()
                 dialogues.append(respelled(built, reading.mapping))
     return dialogues
 
@@ -59,15 +52,17 @@ def _warn_of_guesses(layout: Layout) -> None:
 
 
 class _TableDialogue:
-    def __init__(self, layout: Layout, transcript: Transcript) -> None:
-        self.layout, self.transcript = layout, transcript
+    def __init__(self, layout: Layout, transcript: Transcript, rows: list[int]) -> None:
+        self.layout, self.transcript, self.rows = layout, transcript, rows
         self.parts = SegmentParts(transcript)
         self.by_word = layout.has("word")
         self.text = layout.cells("word" if self.by_word else "text")
-        self.start, self.end = layout.listed_times
+        self.start, self.end = (
+            dict(zip(rows, times[rows].tolist(), strict=True)) for times in layout.times
+        )
 
-    def read(self, rows: list[int]) -> Dialogue:
-        layout = self.layout
+    def read(self) -> Dialogue:
+        layout, rows = self.layout, self.rows
         if not math.isnan(sum(self.start[row] for row in rows)):
             rows = sorted(rows, key=self.start.__getitem__)
             self._end_at_next_start(rows)
@@ -98,9 +93,7 @@ class _TableDialogue:
         return self.transcript.dialogue(dimensions=tuple(dimensions))
 
     def _end_at_next_start(self, rows: list[int]) -> None:
-        """With starts alone, a row lasts until the next,
-        but no longer than its words could take.
-        """
+        """With starts alone, a row lasts until the next, but no longer than its words could."""
         for row, following in zip(rows, [*rows[1:], None], strict=True):
             if math.isnan(self.end[row]):
                 longest = self.start[row] + 0.6 * max(len(self.text[row].split()), 1)
