@@ -35,6 +35,15 @@ def dialogue_of(words, *acts, id="talk", **fields):
     return Dialogue(id, words, tuple(segments), **fields)
 
 
+def meeting_of(*utterances, **fields):
+    """Each utterance is a label and its line."""
+    acts, start = [], 0
+    for label, line in utterances:
+        acts.append((label, tuple(range(start, start := start + len(line.split()) - 1))))
+    words = words_of(*(line for _, line in utterances))
+    return dialogue_of(words, *acts, utterances=tuple(own for _, own in acts), **fields)
+
+
 def library(timed=True):
     """The example of the design: an answer with a gap, feedback inside it, and a stall."""
     words = words_of("A: Which room?", "B: tomorrow we're in the um library", timed=timed)

@@ -1,14 +1,24 @@
-"""Which segment an answer, an agreement or feedback responds to."""
+"""Which segment an answer, an agreement or feedback responds to.
 
+Each recent segment of another speaker gets a score, a weighted sum of a few traits, and the best
+wins. ``make model`` fits the weights to the adjacency pairs of AMI and MRDA.
+"""
+
+import json
 from bisect import bisect
-from collections.abc import Sequence
+from collections import deque
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
+from functools import cache
+from math import log1p
+from pathlib import Path
+from typing import NamedTuple
 
 from dimseg.dialogue import Segment
 from dimseg.schemes import Scheme
 
-_LOOK_BACK = 12
-_FEWEST_WORDS_HEARD = 3
+WEIGHTS = Path(__file__).with_name("data") / "links.json"
+_LOOK_BACK = 14
 # For a response that has the first feature, what it responds to has the second.
 _TRIGGERS = {
     "to-question": "seeks",
@@ -19,37 +29,70 @@ _TRIGGERS = {
 }
 
 
+class Candidate(NamedTuple):
+    segment: Segment
+    traits: dict[str, float]
+
+
+class _Act(NamedTuple):
+    segment: Segment
+    features: frozenset[str]
+
+
 def with_links(segments: Sequence[Segment], scheme: Scheme) -> list[Segment]:
-    """Each response points at the latest fitting segment of another speaker.
-    Segments are in order.
-    """
-    labels = {(segment.dimension, segment.function) for segment in segments}
-    features = {label: next(iter(scheme.acts(*label) or ()), None) for label in labels}
-    linked, said = [], list[tuple[Segment, frozenset[str]]]()
-    for segment in segments:
-        meaning = features[segment.dimension, segment.function]
-        has = meaning.always if meaning else frozenset()
-        if "responds" in has or "on-own-processing" in has:
-            trigger = next(
-                (wanted for feature, wanted in _TRIGGERS.items() if feature in has), None
-            )
-            earlier = [
-                each for each in reversed(said[-_LOOK_BACK:]) if each[0].speaker != segment.speaker
-            ]
-            fitting = [
-                other
-                for other, its in earlier
-                if (trigger in its if trigger else _can_be_taken_up(other, its, segment))
-            ]
-            target = next(iter(fitting or [other for other, _ in earlier]), None)
-            segment = replace(segment, responds_to=target.id if target else None)
-        linked.append(segment)
-        if "signals" not in has or "on-social" in has:
-            said.append((segment, has))
+    """Each response with its likeliest target. The segments are in order."""
+    weights, linked = _weights(), list(segments)
+    for at, found in candidates(segments, scheme):
+        best = max(found, key=lambda each: _score(each.traits, weights), default=None)
+        linked[at] = replace(segments[at], responds_to=best.segment.id if best else None)
     return linked
 
 
-def _can_be_taken_up(other: Segment, features: frozenset[str], response: Segment) -> bool:
-    """Nobody responds to a backchannel, or to what has barely begun."""
-    heard = bisect(other.words, response.words[0])
-    return heard >= _FEWEST_WORDS_HEARD and "acknowledges" not in features
+def candidates(
+    segments: Sequence[Segment], scheme: Scheme
+) -> Iterator[tuple[int, list[Candidate]]]:
+    """Each response's index, and what it may respond to."""
+    labels = {(segment.dimension, segment.function) for segment in segments}
+    meanings = {label: next(iter(scheme.acts(*label) or ()), None) for label in labels}
+    said: deque[_Act] = deque(maxlen=_LOOK_BACK)
+    for at, segment in enumerate(segments):
+        meaning = meanings[segment.dimension, segment.function]
+        act = _Act(segment, meaning.always if meaning else frozenset())
+        if act.features & {"responds", "on-own-processing"}:
+            yield at, list(_candidates(act, said))
+        if "signals" not in act.features or "on-social" in act.features:
+            said.appendleft(act)
+
+
+def _candidates(response: _Act, latest_first: Sequence[_Act]) -> Iterator[Candidate]:
+    trigger = next((_TRIGGERS[name] for name in _TRIGGERS if name in response.features), None)
+    start, since = response.segment.words[0], list[str]()
+    for other, features in latest_first:
+        if other.speaker != response.segment.speaker and other.words[0] < start:
+            heard, own = bisect(other.words, start), since.count(response.segment.speaker)
+            traits = {
+                "fits": trigger in features,
+                "asks": "seeks" in features,
+                "advises": "advises" in features,
+                "responds": "responds" in features,
+                "latest": len(since) == own,
+                "words heard": log1p(heard),
+                "barely begun": heard < min(3, len(other.words)),
+                "one word": len(other.words) == 1,
+                "words to come": log1p(len(other.words) - heard),
+                "words since": log1p(max(start - other.words[-1], 0)),
+                "own segments since": log1p(own),
+                "its speaker's segments since": log1p(since.count(other.speaker)),
+                "all segments since": log1p(len(since)),
+            }
+            yield Candidate(other, traits)
+        since.append(other.speaker)
+
+
+def _score(traits: Mapping[str, float], weights: Mapping[str, float]) -> float:
+    return sum(weights[name] * value for name, value in traits.items())
+
+
+@cache
+def _weights() -> dict[str, float]:
+    return json.loads(WEIGHTS.read_text("utf-8"))

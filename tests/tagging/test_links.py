@@ -1,0 +1,30 @@
+from builders import meeting_of
+
+from dimseg.schemes import load_scheme
+from dimseg.tagging.links import with_links
+
+
+def links(*utterances):
+    linked = with_links(meeting_of(*utterances).segments, load_scheme("iso"))
+    return [segment.responds_to for segment in linked]
+
+
+def test_an_answer_goes_to_the_question_past_a_later_statement():
+    assert links(
+        ("task:setQuestion", "A: when do we start"),
+        ("task:inform", "A: i have lost my diary"),
+        ("task:answer", "B: at nine"),
+    ) == [None, None, "s1"]
+
+
+def test_a_second_agreement_goes_to_the_suggestion_and_not_to_the_first():
+    assert links(
+        ("task:suggest", "A: let us make the case out of rubber"),
+        ("task:agreement", "B: yes"),
+        ("autoFeedback:autoPositive", "C: mm-hmm"),
+        ("task:agreement", "D: good idea"),
+    ) == [None, "s1", "s1", "s1"]
+
+
+def test_nobody_responds_to_their_own_words():
+    assert links(("task:setQuestion", "A: when"), ("task:answer", "A: at nine")) == [None, None]
