@@ -29,11 +29,10 @@ class OpenLabels:
             scheme, every = load_scheme(name), set().union(*used.values())
             for origin, own in used.items():
                 for dimension, function in every - own:
-                    for general in [*scheme.ancestors(function)[1:], UNSPECIFIED]:
-                        if (dimension, general) in own and general != function:
-                            self._below.setdefault((origin, dimension, general), set()).add(
-                                function
-                            )
+                    above = [*scheme.ancestors(function)[1:], UNSPECIFIED]
+                    # A corpus that has ``answer`` would not have called a confirmation ``inform``.
+                    if general := next((n for n in above if (dimension, n) in own), None):
+                        self._below.setdefault((origin, dimension, general), set()).add(function)
 
     def __bool__(self) -> bool:
         return bool(self._below)
