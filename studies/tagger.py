@@ -21,7 +21,7 @@ from dimseg.experiments.score import score
 from dimseg.schemes import load_scheme
 from dimseg.tagging.links import with_links
 from dimseg.tagging.model import SHIPPED_MODEL, Model, Tagging, load_model
-from dimseg.tagging.sequence.calibration import Judge
+from dimseg.tagging.sequence.calibration import judges
 from studies.tables import print_table
 from tools.model.training_data import corpora
 
@@ -29,6 +29,12 @@ TASK, FEEDBACK, TURN = "task", "autoFeedback", "turnManagement"
 TIME, OWN = "timeManagement", "ownCommunicationManagement"
 DIALOGBANK_DEV = re.compile("diana|q1ec5|sw00-0004|TRAINS-1", re.IGNORECASE)
 OWN_CORPORA = ("mrda", "swda", "maptask", "oasis", "ami")
+# What each tagger starts from, and its steps where they are not the default.
+TRAINED = {
+    "light": ("light", None),
+    "shipped": ("shipped", None),
+    "roberta": ("FacebookAI/roberta-base", 2000),
+}
 
 
 def bare(dialogue: Dialogue) -> Dialogue:
@@ -70,6 +76,26 @@ def only_responses_linked(dialogue: Dialogue) -> Dialogue:
     return replace(dialogue, segments=tuple(segments))
 
 
+def where_linked_too(reference: Dialogue, found: Dialogue) -> Dialogue:
+    """Only the links of segments that mostly lie in a linked task segment of ``found``."""
+    linked = {at for s in found.segments if s.dimension == TASK and s.responds_to for at in s.words}
+    segments = (
+        s if 2 * len(linked.intersection(s.words)) > len(s.words) else replace(s, responds_to=None)
+        for s in reference.segments
+    )
+    return replace(reference, segments=tuple(segments))
+
+
+def asking_by_mark(dialogue: Dialogue) -> Dialogue:
+    """Every task segment that ends in a question mark is a question, and nothing else."""
+    segments = (
+        replace(s, function="question", responds_to=None)
+        for s in dialogue.segments
+        if s.dimension == TASK and dialogue.words.text[s.words[-1]].endswith("?")
+    )
+    return replace(dialogue, segments=tuple(segments))
+
+
 def on_ami(model: Model, meetings: Sequence[Dialogue]) -> Iterator[list[Any]]:
     found = tagged(model, meetings)
     scores = score(meetings, found).scores
@@ -85,12 +111,16 @@ def on_ami(model: Model, meetings: Sequence[Dialogue]) -> Iterator[list[Any]]:
         replace(d, segments=tuple(sorted(d.segments, key=lambda s: s.words))) for d in meetings
     ]
     relinked = [replace(d, segments=tuple(with_links(d.segments, iso))) for d in ordered]
-    for name, own in (("found", found), ("given", relinked)):
+    for name, wanted, own in (
+        ("end to end", responses, found),
+        ("where it finds a response", list(map(where_linked_too, responses, found)), found),
+        ("segments and functions given", responses, relinked),
+    ):
         ours, trivial = (
-            score(responses, each).scores[TASK]["link_accuracy"]
+            score(wanted, each).scores[TASK]["link_accuracy"]
             for each in (own, list(map(linked_to_the_latest, own)))
         )
-        yield [f"AMI: links of responses, segments and functions {name}", ours, "", trivial]
+        yield [f"AMI: reply links, {name}", ours, "", trivial]
     yield ["AMI: calibration error", calibration_error(meetings, found), "under 5", ""]
 
 
@@ -103,8 +133,11 @@ def on_dialogbank(model: Model, dialogues: Sequence[Dialogue]) -> Iterator[list[
 
 def on_mrda(model: Model, meetings: Sequence[Dialogue]) -> Iterator[list[Any]]:
     found = tagged(model, meetings)
-    yield ["MRDA: precision of questions", questions_borne_out(found, meetings), 90, ""]
-    yield ["MRDA: recall of questions", questions_borne_out(meetings, found), 90, ""]
+    marked = list(map(asking_by_mark, found))
+    precision = [questions_borne_out(each, meetings) for each in (found, marked)]
+    recall = [questions_borne_out(meetings, each) for each in (found, marked)]
+    for name, (ours, trivial) in (("precision", precision), ("recall", recall)):
+        yield [f"MRDA: {name} of questions", ours, 90, trivial]
     for name, wanted in (("questions", is_question), ("all segments", None)):
         error = calibration_error(meetings, found, wanted)
         yield [f"MRDA: calibration error, {name}", error, "under 5", ""]
@@ -137,7 +170,7 @@ def calibration_error(
     """How far the share right is from the confidence, on average over ten equal-width bins."""
     verdicts = [
         (segment.confidence, verdict)
-        for judge, dialogue in zip(map(Judge, references), found, strict=True)
+        for judge, dialogue in zip(judges(references), found, strict=True)
         for segment in filter(wanted, dialogue.segments)
         if (verdict := judge.is_right(segment)) is not None
     ]
@@ -169,7 +202,7 @@ def on_recogniser_output(model: Model, data: Path) -> Iterator[list[Any]]:
 
 def shipped(data: Path, split: str, path: Path) -> Iterator[list[Any]]:
     model = load_model(path)
-    meetings = corpora(data / "ami", data / "mrda-original", split)
+    meetings = corpora(data, split)
     yield from on_ami(model, [bare(d) for d in meetings if TIME in d.dimensions])
     bank = api.read(data / "dialogbank" / "multitab")
     yield from on_dialogbank(
@@ -179,14 +212,23 @@ def shipped(data: Path, split: str, path: Path) -> Iterator[list[Any]]:
     yield from on_recogniser_output(model, data)
 
 
-def in_own_scheme(data: Path, name: str, split: str, **training: Any) -> list[Any]:
+def in_own_scheme(data: Path, name: str, split: str, base: str, steps: int | None) -> list[Any]:
     def read(part: str) -> list[Dialogue]:
         dialogues = api.read(data / name, split=part, scheme=name)
         return list(map(bare, dialogues)) if name == "ami" else dialogues
 
-    model, tested = api.train(read("train"), **training), read(split)
+    if base == "light":
+        model = api.train(read("train"))
+    else:
+        from dimseg.tagging.fine_tuning.encoders import trained_encoder
+
+        # No confidence is scored here, so nothing is held out to set them.
+        model = trained_encoder(read("train"), base, steps=steps, seed=0)
+    tested = read(split)
     given = [model.tag(d, Tagging(keep_segments=True, back_off=False)) for d in tested]
     (labelled,) = score(tested, given).scores.values()
+    if name != "mrda":
+        return [name, labelled["accuracy"], "", ""]
     found = (
         next(iter(score(each, tagged(model, each)).scores.values()))["dser"]
         for each in (list(map(bare, tested)), tested)
@@ -198,22 +240,21 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
     parser.add_argument("--split", choices=["dev", "test"], default="test")
-    parser.add_argument("--only", choices=["shipped", "light", "encoder"])
+    parser.add_argument("--only", choices=["model", *TRAINED], action="append")
     parser.add_argument("--corpus", choices=OWN_CORPORA, action="append")
-    parser.add_argument("--steps", type=int, default=500)
     parser.add_argument("--model", type=Path, default=SHIPPED_MODEL)
     given = parser.parse_args()
-    if given.only in (None, "shipped"):
-        rows = shipped(given.data, given.split, given.model)
-        print_table("The shipped model, %", ["measure", "dimseg", "target", "baseline"], rows)
-    for kind, steps in (("light", None), ("encoder", given.steps)):
-        if given.only in (None, kind):
+    for kind in given.only or ["model", *TRAINED]:
+        if kind == "model":
+            rows = shipped(given.data, given.split, given.model)
+            print_table("The shipped model, %", ["measure", "dimseg", "target", "baseline"], rows)
+        else:
             rows = (
-                in_own_scheme(given.data, name, given.split, classifier=kind, steps=steps)
+                in_own_scheme(given.data, name, given.split, *TRAINED[kind])
                 for name in given.corpus or OWN_CORPORA
             )
             header = ["corpus", "accuracy, segments given", "DSER, bare", "DSER, as transcribed"]
-            print_table(f"The {kind} tagger, trained on each corpus, %", header, rows)
+            print_table(f"Trained on each corpus: {kind}, %", header, rows)
 
 
 if __name__ == "__main__":

@@ -101,9 +101,7 @@ def score(
 
 
 def _scored_words(reference: Dialogue, other: Dialogue) -> dict[int, int]:
-    """For the other's spoken words that both sides have labelled,
-    their position in the reference.
-    """
+    """The reference's position for each spoken word of the other that both sides label."""
     match = matched_words(other.words, reference.words)
     if len(match) <= _LEAST_SHARED_WORDS * (~reference.words.vocal).sum():
         raise InputError(

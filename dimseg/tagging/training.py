@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from dimseg.dialogue import Dialogue
+from dimseg.errors import UsageError
 from dimseg.tagging.cascade.settings import CascadeSettings
 from dimseg.tagging.cascade.tagger import Cascade
 from dimseg.tagging.model import Model
@@ -33,10 +34,14 @@ def train_model(
 
     def trained(training: Sequence[Dialogue]) -> SequenceTagger:
         if kind == EncoderTagger.kind:
-            flat = len({name for dialogue in training for name in dialogue.dimensions}) == 1
-            return EncoderTagger.trained(
-                training, encoder, steps=steps, seed=seed, given_share=0.4 if flat else None
-            )
+            try:
+                from dimseg.tagging.fine_tuning.encoders import trained_encoder
+            except ImportError:
+                raise UsageError(
+                    "Training an encoder needs PyTorch. "
+                    "Install dimseg with its extra: pip install '.[encoder]'"
+                ) from None
+            return trained_encoder(training, encoder, steps=steps, seed=seed)
         return LightTagger.trained(
             training, prosody="prosody" in settings.groups, seed=seed, jobs=jobs
         )

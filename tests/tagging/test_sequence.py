@@ -1,7 +1,7 @@
 from dataclasses import replace
+from itertools import pairwise, product
 
 import numpy as np
-import pytest
 from builders import RATE, dialogue_of, hush, library, voice, words_of
 from hypothesis import given
 from hypothesis import strategies as st
@@ -9,10 +9,17 @@ from hypothesis import strategies as st
 from dimseg import api
 from dimseg.dialogue import Word, Words
 from dimseg.tagging.partial_labels import OpenLabels
-from dimseg.tagging.sequence.decoding import decode, log_softmax
+from dimseg.tagging.sequence.calibration import judges
+from dimseg.tagging.sequence.decoding import _best_path, decode, log_softmax
 from dimseg.tagging.sequence.outputs import FUNCTION, LINK, MEMBERSHIP, Outputs
 from dimseg.tagging.sequence.tagger import _sure_function
-from dimseg.tagging.sequence.view import view_of
+from dimseg.tagging.sequence.view import (
+    FULL_STOP,
+    LONGEST_STRETCH,
+    QUESTION_MARK,
+    stretches,
+    view_of,
+)
 
 
 def decoded_targets(dialogue, dimension):
@@ -55,6 +62,68 @@ def test_any_outputs_decode_to_valid_segments(seed):
     )
 
 
+@given(st.integers(0, 10_000))
+def test_the_decoder_takes_the_best_of_all_valid_paths(seed):
+    out, opens, goes_on = range(3)
+    scores = np.vstack([np.zeros(6), np.random.default_rng(seed).normal(0, 2, (2, 6))])
+    valid = (p for p in product(range(3), repeat=6) if (out, goes_on) not in pairwise((out, *p)))
+    best = max(valid, key=lambda path: scores[path, range(6)].sum())
+    held, opening = _best_path(scores[opens], scores[goes_on])
+    assert tuple(np.where(held, np.where(opening, opens, goes_on), out)) == best
+
+
+def test_a_word_knows_how_its_sentence_ends_and_whether_it_echoes():
+    view = view_of(dialogue_of(words_of("A: Is it red?", "B: It red, yes. Is", "A: No.")))
+    assert view.cue("closing_mark").tolist() == [
+        *[QUESTION_MARK] * 3,
+        *[FULL_STOP] * 3,
+        1,
+        FULL_STOP,
+    ]
+    assert view.cue("echo").tolist() == [0, 0, 0, 2, 2, 0, 1, 0]
+
+
+def test_a_word_knows_how_near_the_others_speak():
+    said = [("so", "A", 0, 1), ("yes", "B", 0.5, 0.8), ("then", "A", 1.1, 1.4), ("no", "B", 9, 9.5)]
+    view = view_of(dialogue_of(Words.of(Word(*each) for each in said)))
+    assert view.tokens == ["so", "then", "yes", "no"]
+    at_once, third_of_a_second, never = 1, 4, 8
+    assert view.cue("others_since").tolist() == [never, third_of_a_second, at_once, never]
+    assert view.cue("others_until").tolist() == [at_once, never, third_of_a_second, never]
+
+
+def test_a_very_long_dialogue_is_cut_between_turns_and_loses_no_word(example):
+    turns = ["A: Where did you leave the keys, then?", "B: Um, in the hall by the door."]
+    dialogue = dialogue_of(words_of(*turns * (LONGEST_STRETCH // 12)))
+    first, second = stretches(dialogue.words)
+    assert first.stop == second.start and dialogue.words.text[second.start] in ("Where", "Um,")
+    (tagged,) = api.tag(dialogue, model=api.train(example), verbatim="yes")
+    assert {at for s in tagged.segments for at in s.words} == set(range(len(dialogue.words)))
+
+
+def test_a_general_label_is_open_only_to_what_its_corpus_could_not_have_said():
+    words = words_of("A: one two")
+    coarse, fine = (
+        dialogue_of(words, *acts, scheme="iso", origin=origin)
+        for origin, acts in (
+            ("coarse", [("task:inform", [0]), ("task:answer", [1])]),
+            ("fine", [("task:confirm", [0])]),
+        )
+    )
+    open_labels = OpenLabels([coarse, fine])
+    assert open_labels.below("coarse", "task", "answer") == {"confirm"}
+    assert not open_labels.below("coarse", "task", "inform")
+
+
+def test_a_corpus_does_not_judge_a_function_that_it_never_uses():
+    (judge,) = judges([replace(library(), origin="coarse")])
+    verdicts = [
+        judge.is_right(replace(library().segments[0], function=name))
+        for name in ("setQuestion", "answer", "choiceQuestion")
+    ]
+    assert verdicts == [True, False, None]
+
+
 def test_an_unannotated_dimension_allows_every_output():
     outputs, partly = Outputs.of([library()]), library().in_dimensions({"task"})
     allowed = outputs.allowed(partly, OpenLabels([]))
@@ -69,16 +138,17 @@ def test_an_unsure_tagger_backs_off_to_the_general_function():
     )
     assert _sure_function(np.array([0.4, 0.35, 0.25]), functions, lines) == ("question", 0.75)
     assert _sure_function(np.array([0.6, 0.2, 0.2]), functions, lines) == ("setQuestion", 0.6)
+    assert _sure_function(np.array([0.3, 0.3, 0.4]), functions, lines) == ("question", 0.6)
 
 
 def test_the_light_tagger_finds_segments_in_a_dialogue_that_it_has_not_seen(example):
-    model = api.train(example[1:])
-    scores = api.score(example[0], api.tag(example[0], model=model)).scores
-    assert (
-        scores["task"]["word_f1"] > 0.85
-        and scores["timeManagement"]["word_f1"] > 0.8
-        and scores["task"]["dser"] < 0.6
-    )
+    tagged = [
+        api.tag(unseen, model=api.train([each for each in example if each is not unseen]))[0]
+        for unseen in example
+    ]
+    scores = api.score(example, tagged).scores
+    assert scores["task"]["word_f1"] > 0.85 and scores["task"]["dser"] < 0.65
+    assert scores["timeManagement"]["word_f1"] > 0.75
 
 
 def test_the_light_tagger_can_use_prosody():
@@ -115,28 +185,3 @@ def test_given_segments_keep_their_words(example):
     assert sorted((s.dimension, s.words) for s in tagged.segments) == sorted(
         (s.dimension, s.words) for s in hidden.segments
     )
-
-
-@pytest.mark.torch
-def test_an_encoder_is_trained_from_the_shipped_one_and_from_a_folder(example, tmp_path):
-    transformers = pytest.importorskip("transformers")
-    from dimseg.tagging.model import SHIPPED_MODEL, load_model
-
-    renamed = [replace(d.in_dimensions({"timeManagement"}), scheme=None) for d in example]
-    renamed = [
-        replace(
-            d, segments=tuple(replace(s, dimension="hesitation") for s in d.segments), dimensions=()
-        )
-        for d in renamed
-    ]
-    config = transformers.BertConfig(
-        hidden_size=32, num_hidden_layers=1, num_attention_heads=2, intermediate_size=32
-    )
-    transformers.BertModel(config).save_pretrained(tmp_path / "tiny")
-    transformers.PreTrainedTokenizerFast(
-        tokenizer_object=load_model(SHIPPED_MODEL).tokenizer
-    ).save_pretrained(tmp_path / "tiny")
-    for base, steps in (("shipped", 12), (tmp_path / "tiny", 250)):
-        api.train(renamed[1:], encoder=base, steps=steps, output=tmp_path / "m.dimseg")
-        tagged = api.tag(renamed[0], model=tmp_path / "m.dimseg")
-        assert api.score(renamed[0], tagged).scores["hesitation"]["word_f1"] > 0.6

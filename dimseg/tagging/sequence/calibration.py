@@ -6,18 +6,19 @@ one that is more specific.
 
 from collections import Counter
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 
 from dimseg.dialogue import Dialogue, Segment
-from dimseg.schemes import UNSPECIFIED, load_scheme
+from dimseg.schemes import load_scheme
 from dimseg.tagging.model import Tagging
 from dimseg.tagging.sequence.decoding import Floats, decode, log_softmax
 from dimseg.tagging.sequence.outputs import LINK, MEMBERSHIP
 from dimseg.tagging.sequence.tagger import SequenceTagger
 from dimseg.tagging.sequence.view import View, view_of
 
-_EAGERNESS = (0.0, 0.3, 0.6, 0.9, 1.2, -0.3)
+_EAGERNESS = (0.0, 0.3, 0.6, 0.9, 1.2, 1.5, -0.3)
 _FEWEST_FOR_OWN_SETTING = 100
 
 Output = tuple[Dialogue, View, Floats]
@@ -32,21 +33,23 @@ def outputs_on(tagger: SequenceTagger, dialogues: Sequence[Dialogue]) -> list[Ou
 
 
 def calibrate(tagger: SequenceTagger, held_out: Sequence[Output]) -> None:
+    """An eagerness that is set already stays."""
     from sklearn.linear_model import LogisticRegression
 
-    for dimension in tagger.outputs.functions:
+    for dimension in [name for name in tagger.outputs.functions if name not in tagger.eagerness]:
         own = [each for each in held_out if dimension in each[0].dimensions]
         if (
             sum(s.dimension == dimension for dialogue, _, _ in own for s in dialogue.segments)
             >= _FEWEST_FOR_OWN_SETTING
         ):
             tagger.eagerness[dimension] = max(
-                _EAGERNESS, key=lambda e: round(_word_f1(tagger, own, dimension, e), 3)
+                _EAGERNESS, key=lambda e: round(_fit(tagger, own, dimension, e), 3)
             )
 
     evidence, right, groups = [], [], []
-    for dialogue, view, logits in held_out:
-        judge = Judge(dialogue)
+    for judge, (dialogue, view, logits) in zip(
+        judges([dialogue for dialogue, _, _ in held_out]), held_out, strict=True
+    ):
         for segment, its_evidence in tagger.proposals(dialogue, view, logits, Tagging()):
             if (verdict := judge.is_right(segment)) is not None:
                 evidence.append(its_evidence)
@@ -62,58 +65,58 @@ def calibrate(tagger: SequenceTagger, held_out: Sequence[Output]) -> None:
             tagger.calibration[group] = fitted.coef_[0].round(4).tolist()
 
 
-def _word_f1(
+def _fit(
     tagger: SequenceTagger, held_out: Sequence[Output], dimension: str, eagerness: float
 ) -> float:
-    both = total = 0
+    """The F1 of words, plus that of whole segments, so that short ones count too."""
+    both, total = np.zeros(2), np.zeros(2)
     for dialogue, view, logits in held_out:
         membership, link = (
             log_softmax(logits[:, tagger.outputs.columns(dimension, head)])
             for head in (MEMBERSHIP, LINK)
         )
-        found = {
-            at
-            for each in decode(view.speakers, membership, link, eagerness)
-            for at in view.positions[each.words].tolist()
-        }
+        decoded = decode(view.speakers, membership, link, eagerness)
+        scored = frozenset(view.positions.tolist()).difference(dialogue.unlabelled)
+        found = {scored.intersection(view.positions[each.words].tolist()) for each in decoded}
         wanted = {
-            at
-            for s in dialogue.segments
-            if s.dimension == dimension
-            for at in s.words
-            if not dialogue.words.vocal[at]
+            scored.intersection(s.words) for s in dialogue.segments if s.dimension == dimension
         }
-        both += len(found & wanted)
-        total += len(found.difference(dialogue.unlabelled)) + len(wanted)
-    return 2 * both / max(total, 1)
+        segments = [each - {frozenset()} for each in (found, wanted)]
+        sides: list[list[set[Any]]] = [[set[int]().union(*each) for each in segments], segments]
+        both += [len(one & other) for one, other in sides]
+        total += [len(one) + len(other) for one, other in sides]
+    return float((2 * both / np.maximum(total, 1)).sum())
+
+
+def judges(references: Sequence[Dialogue]) -> list["Judge"]:
+    used: dict[str | None, set[str]] = {}
+    for reference in references:
+        used.setdefault(reference.origin, set()).update(s.function for s in reference.segments)
+    return [Judge(reference, used[reference.origin]) for reference in references]
 
 
 class Judge:
-    """Says whether the reference bears a predicted segment out."""
+    """Says whether the reference bears a predicted segment out. Its corpus has ``used`` labels."""
 
-    def __init__(self, reference: Dialogue) -> None:
+    def __init__(self, reference: Dialogue, used: set[str]) -> None:
         self.reference, self.unlabelled = reference, set(reference.unlabelled)
         self.scheme = load_scheme(reference.scheme) if reference.scheme else None
-        self.used = {segment.function for segment in reference.segments}
+        self.used = used
         by_length = sorted(reference.segments, key=lambda segment: -len(segment.words))
         self.function_at = {(s.dimension, at): s.function for s in by_length for at in s.words}
 
     def is_right(self, segment: Segment) -> bool | None:
-        """None where the reference cannot tell: it is unannotated, or only more general."""
+        """None where the reference cannot tell: it is unannotated, or its labels are coarser."""
         if segment.dimension not in self.reference.dimensions or self.unlabelled.issuperset(
             segment.words
         ):
+            return None
+        # Such a corpus could only ever say no, which would pull the confidences down.
+        if self.reference.origin and segment.function not in self.used:
             return None
         wanted, _ = Counter(
             self.function_at.get((segment.dimension, at)) for at in segment.words
         ).most_common(1)[0]
         if wanted is None or self.scheme is None:
             return wanted == segment.function
-        if segment.function in self.scheme.ancestors(wanted):
-            return True
-        general = wanted == UNSPECIFIED or wanted in self.scheme.ancestors(segment.function)
-        return (
-            None
-            if general and self.reference.origin and segment.function not in self.used
-            else False
-        )
+        return segment.function in self.scheme.ancestors(wanted)

@@ -3,14 +3,11 @@
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
 
 from dimseg.tagging.sequence.outputs import BEGINS, CONTINUES, INSIDE, OUTSIDE, RESUMES, SKIPPED
 
 Floats = NDArray[np.float32]
-
-_OUT, _OPENS, _GOES_ON = range(3)
 
 
 class Found(NamedTuple):
@@ -33,11 +30,10 @@ def decode(
     The best path through each speaker's words lets a hull go on only from a word that is in one.
     ``eagerness`` is added to the log odds of being in a hull; F1 is best a little above 0.
     """
-    in_hull = np.logaddexp(membership[:, INSIDE], membership[:, SKIPPED]) + eagerness
-    opens = np.logaddexp(link[:, BEGINS], link[:, RESUMES])
-    scores = np.column_stack(
-        [membership[:, OUTSIDE], in_hull + opens, in_hull + link[:, CONTINUES]]
-    )
+    in_hull = np.logaddexp(membership[:, INSIDE], membership[:, SKIPPED])
+    in_hull += eagerness - membership[:, OUTSIDE]
+    opening = in_hull + np.logaddexp(link[:, BEGINS], link[:, RESUMES])
+    going_on = in_hull + link[:, CONTINUES]
     kept, resumes = (
         membership[:, INSIDE] >= membership[:, SKIPPED],
         link[:, RESUMES] > link[:, BEGINS],
@@ -45,10 +41,9 @@ def decode(
     found = []
     for speaker in np.unique(speakers):
         own = np.flatnonzero(speakers == speaker)
-        path = _best_path(scores[own].astype(np.float64))
-        held = own[path != _OUT]
+        held, opens = _best_path(opening[own], going_on[own])
         hulls: list[NDArray[np.intp]] = []
-        for run in np.split(held, np.flatnonzero(path[path != _OUT] == _OPENS))[1:]:
+        for run in np.split(own[held], np.flatnonzero(opens[held]))[1:]:
             if resumes[run[0]] and len(hulls) > 1:
                 hulls.append(np.concatenate([hulls.pop(-2), run]))
             else:
@@ -78,20 +73,18 @@ def add_disputed(
             found[list(membership)[likeliest[run[0]]]].append(Found(run, run))
 
 
-@njit(cache=True)
-def _best_path(scores: NDArray[np.float64]) -> NDArray[np.int8]:
-    came_from = np.zeros((len(scores), 3), dtype=np.int8)
-    out, opens, goes_on = 0.0, -np.inf, -np.inf
-    for word in range(len(scores)):
-        inside, inside_state = (opens, _OPENS) if opens > goes_on else (goes_on, _GOES_ON)
-        best, best_state = (out, _OUT) if out >= inside else (inside, inside_state)
-        came_from[word, _OUT] = came_from[word, _OPENS] = best_state
-        came_from[word, _GOES_ON] = inside_state
-        out, opens = best + scores[word, _OUT], best + scores[word, _OPENS]
-        goes_on = inside + scores[word, _GOES_ON]
-    path = np.empty(len(scores), dtype=np.int8)
-    state = _OUT if out >= max(opens, goes_on) else _OPENS if opens > goes_on else _GOES_ON
-    for word in range(len(scores) - 1, -1, -1):
-        path[word] = state
-        state = came_from[word, state]
-    return path
+def _best_path(opening: Floats, going_on: Floats) -> tuple[NDArray[np.bool_], NDArray[np.bool_]]:
+    """Viterbi: whether each word is in a hull, and if so whether it opens it.
+
+    The scores are relative to being outside. A word's ``lead`` is how far the best path that has it
+    in a hull is ahead of the best that has it outside.
+    """
+    lead, leads = -np.inf, []
+    for opens, goes_on in zip(opening.tolist(), going_on.tolist(), strict=True):
+        lead = goes_on + lead if lead < 0 else goes_on
+        leads.append(lead := opens if opens > lead else lead)
+    ahead, opened = np.array(leads) > 0, np.array(leads) == opening
+    # A hull runs from where it opens to the last word at which it is ahead.
+    at = np.arange(len(leads))
+    last_ahead = np.maximum.reduceat(np.where(ahead, at, -1), at[opened])
+    return at <= last_ahead[np.cumsum(opened) - 1], opened

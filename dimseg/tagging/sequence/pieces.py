@@ -2,60 +2,92 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Any, Self
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from dimseg.tagging.sequence.view import CUE_VALUES, CUES, View
 
-WINDOW = 96
+WINDOW = 192
 N_CUES = len(CUES) + 2  # and which speaker of the window it is, and whether it begins a word
+NO_WORD = -1
 _MOST_PIECES = 4
-_MARGIN = 16
+_MARGIN = 24
+_SILENT_MARKS = ("'", "-")  # as pieces of their own they would take room and say nothing
+
+
+class Window(NamedTuple):
+    """Pieces, their cues as rows of one table of embeddings, and the word that each begins."""
+
+    ids: NDArray[np.int64]
+    cues: NDArray[np.int64]
+    words: NDArray[np.intp]
 
 
 @dataclass(frozen=True, eq=False)
 class Pieces:
-    """``word_of`` gives each piece's word in the view, and ``first`` each word's first piece."""
+    """A whole dialogue between two separators. ``word_of`` gives each piece's word in the view."""
 
     ids: NDArray[np.int64]
     word_of: NDArray[np.intp]
-    first: NDArray[np.intp]
+    opening: int
 
     def __len__(self) -> int:
         return len(self.ids)
 
-    @classmethod
-    def of(cls, view: View, tokenizer: Any, known: dict[str, list[int]]) -> Self:
-        """``known`` keeps each word's pieces for the next call."""
-        new = [token for token in dict.fromkeys(view.tokens) if token not in known]
-        # An apostrophe or hyphen would be a piece of its own that says nothing.
-        texts = [" " + (token.replace("'", " ").replace("-", " ").strip() or "?") for token in new]
-        for token, encoded in zip(
-            new, tokenizer.encode_batch(texts, add_special_tokens=False), strict=True
-        ):
-            known[token] = encoded.ids[:_MOST_PIECES] or [0]
-        sizes = np.array([len(known[token]) for token in view.tokens], dtype=np.intp)
-        ids = np.array([piece for token in view.tokens for piece in known[token]], dtype=np.int64)
-        return cls(ids, np.repeat(np.arange(len(view)), sizes), np.cumsum(sizes) - sizes)
-
-    def window(self, view: View, start: int) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
-        """The ids from ``start`` on, and their cues as rows of one table of embeddings."""
-        words = self.word_of[start : start + WINDOW]
+    def window(self, view: View, start: int, size: int) -> Window:
+        """The encoder's opening piece, then up to ``size - 1`` pieces from ``start`` on."""
+        words = np.append(NO_WORD, self.word_of[start : start + size - 1])
+        spoken = words != NO_WORD
+        begins = spoken & (words != np.append(NO_WORD, words[:-1]))
+        begins[1] &= self.word_of[start - 1] != words[1]
         _, first_seen, speaker = np.unique(
-            view.speakers[words], return_index=True, return_inverse=True
+            view.speakers[words[spoken]], return_index=True, return_inverse=True
         )
-        slot = np.minimum(np.argsort(np.argsort(first_seen))[speaker], CUE_VALUES - 1)
-        begins_word = self.first[words] == np.arange(start, start + len(words))
-        cues = np.column_stack([view.cues[words], slot, begins_word]).astype(np.int64)
-        return self.ids[start : start + WINDOW], cues + CUE_VALUES * np.arange(N_CUES)
+        cues = np.zeros((len(words), N_CUES), dtype=np.int64)
+        cues[spoken, :-2] = view.cues[words[spoken]]
+        cues[spoken, -2] = np.minimum(1 + first_seen.argsort().argsort()[speaker], CUE_VALUES - 1)
+        cues[:, -1] = begins
+        return Window(
+            np.append(self.opening, self.ids[start : start + size - 1]),
+            cues + CUE_VALUES * np.arange(N_CUES),
+            np.where(begins, words, NO_WORD),
+        )
 
-    def covering_windows(self) -> Iterator[tuple[int, slice]]:
-        """Each window's start, and the pieces for which it has the most context on both sides."""
-        done = 0
+    def covering_windows(self, view: View) -> Iterator[Window]:
+        """Windows of one size. Each word is in the one where it has context on both sides."""
+        done, room = 0, WINDOW - 1
         while done < len(self):
-            start = max(min(done - _MARGIN, len(self) - WINDOW), 0)
-            until = len(self) if start + WINDOW >= len(self) else start + WINDOW - _MARGIN
-            yield start, slice(done, until)
+            start = max(min(done - _MARGIN, len(self) - room), 0)
+            until = len(self) if start + room >= len(self) else start + room - _MARGIN
+            window = self.window(view, start, WINDOW)
+            window.words[: 1 + done - start] = window.words[1 + until - start :] = NO_WORD
+            yield window
             done = until
+
+
+class Vocabulary:
+    """An encoder's tokenizer, with a memory of the words that it has split."""
+
+    def __init__(self, tokenizer: Any) -> None:
+        self.tokenizer = tokenizer
+        special = tokenizer.encode("").ids or [0]
+        self._opening, self._separator = special[0], special[-1]
+        masks = (tokenizer.token_to_id(name) for name in ("[MASK]", "<mask>"))
+        self.hiding: int = next(filter(None, masks), 0)
+        self._silent = {tokenizer.token_to_id(mark) for mark in _SILENT_MARKS}
+        self._known: dict[str, list[int]] = {}
+
+    def pieces(self, view: View) -> Pieces:
+        known = self._known
+        for token in set(view.tokens).difference(known):
+            ids = self.tokenizer.encode(f" {token}", add_special_tokens=False).ids
+            known[token] = [at for at in ids if at not in self._silent][:_MOST_PIECES] or [0]
+        sizes = [len(known[token]) for token in view.tokens]
+        ids = [self._separator, *(at for token in view.tokens for at in known[token])]
+        return Pieces(
+            np.array([*ids, self._separator], dtype=np.int64),
+            np.pad(np.repeat(np.arange(len(view)), sizes), 1, constant_values=NO_WORD),
+            self._opening,
+        )

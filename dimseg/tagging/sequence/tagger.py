@@ -1,7 +1,8 @@
 """What both sequence taggers share: from outputs to labelled segments with confidences."""
 
 from abc import abstractmethod
-from collections.abc import Mapping, Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from typing import Any, NamedTuple
 
@@ -15,7 +16,7 @@ from dimseg.tagging.links import with_links
 from dimseg.tagging.model import Card, Model, Tagging, relabelled
 from dimseg.tagging.sequence.decoding import Floats, Found, add_disputed, decode, log_softmax
 from dimseg.tagging.sequence.outputs import FUNCTION, INSIDE, LINK, MEMBERSHIP, Outputs
-from dimseg.tagging.sequence.view import FULL_STOP, QUESTION_MARK, View, view_of
+from dimseg.tagging.sequence.view import FULL_STOP, QUESTION_MARK, View, stretches, view_of
 
 _SURE_ENOUGH = 0.5
 _RULED_OUT = -10.0
@@ -84,26 +85,23 @@ class SequenceTagger(Model):
             raise UsageError(
                 "Only a model of RIPPER or IB1 can say why. Train one with --classifier ripper."
             )
-        view = view_of(dialogue)
+        views: Iterable[View] = (view_of(dialogue, part) for part in stretches(dialogue.words))
         if tagging.keep_segments:
-            view = view.with_boundaries(dialogue.utterances or [s.words for s in dialogue.segments])
-        logits = self.word_logits(dialogue, view, tagging.jobs)
-        return self.tagged(dialogue, self.proposals(dialogue, view, logits, tagging), tagging)
-
-    def tagged(
-        self, dialogue: Dialogue, proposals: Sequence[Proposal], tagging: Tagging
-    ) -> Dialogue:
-        ordered = sorted(
-            proposals, key=lambda each: (each.segment.words[0], -len(each.segment.words))
-        )
+            given = dialogue.utterances or [s.words for s in dialogue.segments]
+            views = [view_of(dialogue).with_boundaries(given)]
         segments = [
-            replace(
-                segment,
-                id=f"s{number}",
-                confidence=round(self._confidence(segment, evidence), 3),
+            replace(segment, confidence=round(self._confidence(segment, evidence), 3))
+            for view in views
+            for segment, evidence in self.proposals(
+                dialogue, view, self.word_logits(dialogue, view, tagging.jobs), tagging
             )
-            for number, (segment, evidence) in enumerate(ordered, 1)
         ]
+        return self.tagged(dialogue, segments, tagging)
+
+    def tagged(self, dialogue: Dialogue, segments: list[Segment], tagging: Tagging) -> Dialogue:
+        segments.sort(key=lambda segment: (segment.words[0], -len(segment.words)))
+        for at, segment in enumerate(segments):
+            segments[at] = replace(segment, id=f"s{at + 1}")
         if self.card.scheme:
             segments = with_links(segments, load_scheme(self.card.scheme))
         return relabelled(dialogue, segments, self.card, tuple(self.outputs.functions), tagging)
@@ -179,14 +177,12 @@ def given_segments(dialogue: Dialogue, view: View, outputs: Outputs) -> dict[str
     """The dialogue's own segments; where it has none in the model's dimensions, its utterances."""
     index_of = np.full(len(dialogue.words), -1)
     index_of[view.positions] = np.arange(len(view))
-    stretches = {
-        d: [s.words for s in dialogue.segments if s.dimension == d] for d in outputs.functions
-    }
-    if not any(stretches.values()):
-        stretches[next(iter(stretches))] = list(
+    given = {d: [s.words for s in dialogue.segments if s.dimension == d] for d in outputs.functions}
+    if not any(given.values()):
+        given[next(iter(given))] = list(
             dialogue.utterances or dict.fromkeys(s.words for s in dialogue.segments)
         )
-    indices = {d: [index_of[list(words)] for words in own] for d, own in stretches.items()}
+    indices = {d: [index_of[list(words)] for words in own] for d, own in given.items()}
     return {
         d: [Found(at[at >= 0], at[at >= 0]) for at in own if (at >= 0).any()]
         for d, own in indices.items()
@@ -196,18 +192,16 @@ def given_segments(dialogue: Dialogue, view: View, outputs: Outputs) -> dict[str
 def _sure_function(
     row: NDArray[Any], functions: Sequence[str], lines: Sequence[Sequence[str]]
 ) -> tuple[str, float]:
-    """The likeliest function, or the nearest label above it that is likely enough,
-    if there is one.
-    """
+    """The most specific label that is likely enough, or failing that the likeliest function."""
     best = int(row.argmax())
-    if row[best] < _SURE_ENOUGH:
-        for label in lines[best][1:]:
-            total = sum(
-                float(share) for share, line in zip(row, lines, strict=True) if label in line
-            )
-            if total >= _SURE_ENOUGH:
-                return label, total
-    return functions[best], float(row[best])
+    if row[best] >= _SURE_ENOUGH:
+        return functions[best], float(row[best])
+    totals: defaultdict[str, float] = defaultdict(float)
+    for share, line in zip(row.tolist(), lines, strict=True):
+        for label in line:
+            totals[label] += share
+    sure = [(label, total) for label, total in totals.items() if total >= _SURE_ENOUGH]
+    return min(sure, key=lambda each: each[1], default=(functions[best], float(row[best])))
 
 
 def _logit(probability: float) -> float:

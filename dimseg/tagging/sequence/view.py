@@ -4,7 +4,7 @@ A turn stays whole, and what others said during it follows it. Cues are small ca
 means unknown, so one model serves transcripts with and without times or punctuation.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -19,8 +19,10 @@ CUES = (
     *("pause_before", "pause_after", "duration", "lengthening", "overlap", "inside_other_turn"),
     *("other_before", "other_after", "punctuation", "cut_off", "place_in_turn", "turn_length"),
     *("said_again", "said_before", "pair_again", "starts_next", "given_boundary"),
+    *("others_since", "others_until", "echo", "parties", "closing_mark"),
 )
 CUE_VALUES = 10
+LONGEST_STRETCH = 30_000  # words, about three hours
 
 _PAUSES = (0.01, 0.1, 0.25, 0.5, 1.0, 2.0, 5.0)
 _DURATIONS = (0.08, 0.14, 0.2, 0.28, 0.38, 0.5, 0.7, 1.0)
@@ -32,7 +34,7 @@ _MARKS = {
     for kind, marks in ((COMMA, ",;:"), (FULL_STOP, ".!…。"), (QUESTION_MARK, "?\uff1f"))
     for mark in marks
 }
-_REPEAT_REACH = 8
+_REPEAT_REACH, _ECHO_REACH = 8, 24
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,21 +54,8 @@ class View:
 
     def without_punctuation(self) -> "View":
         cues = self.cues.copy()
-        cues[:, CUES.index("punctuation")] = 0
+        cues[:, [CUES.index("punctuation"), CUES.index("closing_mark")]] = 0
         return replace(self, cues=cues)
-
-    def after(self, tokens: Sequence[str]) -> "View":
-        """Preceded by these words, each a turn of someone else. They have no positions."""
-        cues = np.zeros((len(tokens), len(CUES)), dtype=np.uint8)
-        alone = {"other_before": 2, "other_after": 2, "place_in_turn": 3, "turn_length": 1}
-        cues[:, [CUES.index(name) for name in alone]] = list(alone.values())
-        nobody = -1 - np.arange(len(tokens))
-        return View(
-            np.append(nobody, self.positions),
-            [*tokens, *self.tokens],
-            np.append(nobody, self.speakers),
-            np.vstack([cues, self.cues]),
-        )
 
     def with_boundaries(self, stretches: Sequence[Sequence[int]]) -> "View":
         """Told where the given segments or utterances begin and end."""
@@ -82,10 +71,24 @@ class View:
         return replace(self, cues=cues)
 
 
-def view_of(dialogue: Dialogue) -> View:
+def stretches(words: Words) -> Iterator[slice]:
+    """A very long dialogue in parts, cut where a segment is least likely to go on."""
+    start = 0
+    while len(words) - start > LONGEST_STRETCH:
+        after = np.arange(start + LONGEST_STRETCH * 3 // 4, start + LONGEST_STRETCH)
+        silence = np.nan_to_num(words.start[after] - np.fmax.accumulate(words.end[after - 1]))
+        signs = [
+            (_mark(words.text[at - 1]) > COMMA) + (words.speaker[at - 1] != words.speaker[at])
+            for at in after.tolist()
+        ]
+        yield slice(start, start := int(after[np.argmax(silence + signs)]))
+    yield slice(start, len(words))
+
+
+def view_of(dialogue: Dialogue, stretch: slice = slice(0, None)) -> View:
     """Uses the words alone: no segment or utterance of the dialogue."""
     words = dialogue.words
-    spoken = np.flatnonzero(~words.vocal)
+    spoken = stretch.start + np.flatnonzero(~words.vocal[stretch])
     picked = spoken.tolist()
     bare = Words(
         tuple([words.text[at] for at in picked]),
@@ -97,11 +100,12 @@ def view_of(dialogue: Dialogue) -> View:
     )
     tokens = [usual_spelling(token) for token in bare.tokens]
     cues = {name: np.zeros(len(bare), dtype=np.uint8) for name in CUES}
+    codes = np.unique(np.array(tokens, dtype=object), return_inverse=True)[1]
     speakers = np.zeros(len(bare), dtype=np.intp)
     found = turns(bare)
     for number, own in enumerate(bare.by_speaker.values()):
         speakers[own] = number
-        _add_repeats(cues, own, [tokens[at] for at in own.tolist()])
+        _add_repeats(cues, own, [tokens[at] for at in own.tolist()], codes[own])
         cues["other_before"][own] = 1 + (np.diff(own, prepend=-2) > 1)
         cues["other_after"][own] = 1 + (np.diff(own, append=len(bare) + 1) > 1)
     _add_text_cues(cues, bare)
@@ -114,24 +118,34 @@ def view_of(dialogue: Dialogue) -> View:
     if bare.timed and 2 * bare.estimated.sum() < len(bare):
         _add_timing(cues, bare, found, tokens)
     order = np.array([at for turn in found for at in turn], dtype=np.intp)
+    cues["echo"][order] = _echoes(codes[order], speakers[order])
+    cues["parties"][:] = 1 + (len(bare.by_speaker) > 2)
     table = np.column_stack([cues[name] for name in CUES])
     return View(spoken[order], [tokens[at] for at in order.tolist()], speakers[order], table[order])
 
 
+def _mark(text: str) -> int:
+    return _MARKS.get(text.rstrip("\"')\u201d")[-1:], 1)
+
+
 def _add_text_cues(cues: dict[str, NDArray[np.uint8]], words: Words) -> None:
-    marks = np.array(
-        [_MARKS.get(text.rstrip("\"')\u201d")[-1:], 1) for text in words.text], dtype=np.uint8
-    )
+    marks = np.array(list(map(_mark, words.text)), dtype=np.uint8)
     if (marks > 1).sum() > 0.03 * len(words):
         cues["punctuation"][:] = marks
+        # The first words of a long question are far from its mark.
+        for own in words.by_speaker.values():
+            closing = own[marks[own] > COMMA]
+            cues["closing_mark"][own] = np.append(marks[closing], 1)[np.searchsorted(closing, own)]
     cues["cut_off"][:] = [token.endswith("-") for token in words.tokens]
 
 
 def _add_repeats(
-    cues: dict[str, NDArray[np.uint8]], own: NDArray[np.intp], tokens: list[str]
+    cues: dict[str, NDArray[np.uint8]],
+    own: NDArray[np.intp],
+    tokens: list[str],
+    codes: NDArray[np.intp],
 ) -> None:
     """A repair mostly copies what it replaces, so say how far off the same word comes again."""
-    codes = np.unique(np.array(tokens, dtype=object), return_inverse=True)[1]
     for distance in range(min(_REPEAT_REACH, len(own) - 1), 0, -1):
         same = np.flatnonzero(codes[:-distance] == codes[distance:])
         cues["said_again"][own[same]] = distance
@@ -142,6 +156,19 @@ def _add_repeats(
         cues["starts_next"][
             [at for at, one, later in pairs if later.startswith(one) and later != one]
         ] = distance
+
+
+def _echoes(codes: NDArray[np.intp], speakers: NDArray[np.intp]) -> NDArray[np.uint8]:
+    """1 where someone else has just said the word, and 2 where a word beside it too."""
+    echoes = np.zeros(len(codes), dtype=np.uint8)
+    for distance in range(1, min(_ECHO_REACH, len(codes))):
+        same = (codes[:-distance] == codes[distance:]) & (
+            speakers[:-distance] != speakers[distance:]
+        )
+        beside = np.pad(same, 1)
+        found = same * (1 + (beside[:-2] | beside[2:]))
+        echoes[distance:] = np.maximum(echoes[distance:], found)
+    return echoes
 
 
 def _add_timing(
@@ -166,6 +193,14 @@ def _add_timing(
         cues["overlap"][own] = 1 + timeline.others_speak(
             speaker, np.column_stack([words.start[own], words.end[own]])
         )
+        others = np.delete(np.arange(len(words)), own)
+        others = others[~np.isnan(words.start[others])]
+        others = others[np.argsort(words.start[others])]
+        following = np.searchsorted(words.start[others], words.start[own])
+        heard_until = np.maximum.accumulate(np.append(-np.inf, words.end[others]))[following]
+        heard_again = np.append(words.start[others], np.inf)[following]
+        cues["others_since"][own] = binned(words.start[own] - heard_until, _PAUSES)
+        cues["others_until"][own] = binned(heard_again - words.end[own], _PAUSES)
     reach = -np.inf
     for turn in found:
         start, end = words.start[turn[0]], words.end[turn[-1]]

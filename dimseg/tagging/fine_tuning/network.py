@@ -1,8 +1,10 @@
-"""The encoder tagger in PyTorch. Only training needs this module; tagging runs the ONNX export."""
+"""The encoder tagger in PyTorch, and its way to ONNX and back."""
 
 import logging
 import tempfile
 import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -11,6 +13,7 @@ import onnx
 import torch
 from onnxruntime.quantization import QuantType, quantize_dynamic
 from torch import nn
+from torch.nn.attention import SDPBackend, sdpa_kernel
 from transformers import AutoConfig, AutoModel
 
 from dimseg.tagging.sequence.pieces import N_CUES, WINDOW
@@ -18,8 +21,24 @@ from dimseg.tagging.sequence.view import CUE_VALUES
 
 _DROPOUT = 0.1
 _TRANSPOSED = ".T"
-# On a CPU this trains faster than the fused kind.
-ENCODER_SETTINGS: dict[str, Any] = {"attn_implementation": "eager"}
+
+
+def device() -> str:
+    return "cuda" if torch.cuda.is_available() else "cpu"
+
+
+@contextmanager
+def half_precision() -> Iterator[None]:
+    """Where it is faster. cuDNN's attention is left out, since it compiles for each new shape."""
+    fast = device() == "cuda" or torch.cpu._is_avx512_bf16_supported()
+    kernels = [SDPBackend.FLASH_ATTENTION, SDPBackend.EFFICIENT_ATTENTION, SDPBackend.MATH]
+    with torch.autocast(device(), torch.bfloat16, enabled=fast), sdpa_kernel(kernels):
+        yield
+
+
+def encoder_settings() -> dict[str, Any]:
+    """On a CPU plain attention trains faster than the fused kind, which a GPU gets by default."""
+    return {"attn_implementation": "eager"} if device() == "cpu" else {}
 
 
 class _QuickDropout(nn.Module):
@@ -68,6 +87,7 @@ class Network(nn.Module):
 def exported(network: Network) -> bytes:
     """ONNX with 8-bit weights, each still under its name so that training can go on from it."""
     network = network.cpu().eval()
+    network.encoder.set_attn_implementation("eager")
     sample = (
         torch.zeros(2, WINDOW, dtype=torch.long),
         torch.zeros(2, WINDOW, N_CUES, dtype=torch.long),
@@ -116,7 +136,7 @@ def restored(graph: bytes, config: dict[str, Any], n_outputs: int) -> Network:
     """The network of an export, as nearly as its 8-bit weights allow."""
     settings = {key: value for key, value in config.items() if key != "auto_map"}
     network = Network(
-        AutoModel.from_config(AutoConfig.for_model(**settings), **ENCODER_SETTINGS), n_outputs
+        AutoModel.from_config(AutoConfig.for_model(**settings), **encoder_settings()), n_outputs
     )
     stored = {
         t.name: onnx.numpy_helper.to_array(t)

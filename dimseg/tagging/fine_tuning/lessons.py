@@ -1,0 +1,157 @@
+"""What an encoder learns from: each dialogue as several kinds of transcript, in random windows."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from dimseg.dialogue import Dialogue
+from dimseg.runtime.progress import track
+from dimseg.tagging.partial_labels import OpenLabels
+from dimseg.tagging.sequence.outputs import FUNCTION, Outputs
+from dimseg.tagging.sequence.pieces import N_CUES, NO_WORD, WINDOW, Pieces, Vocabulary, Window
+from dimseg.tagging.sequence.view import CUE_VALUES, CUES, View, as_typed, view_of
+
+_UNTIMED_SHARE, _UNPUNCTUATED_SHARE = 0.3, 0.55
+_SHORT_SHARE, _SHORT_WINDOWS = 0.1, (12, 24, 48)  # a user's dialogue may be a line or two
+_HIDDEN_SHARE = 0.12
+_ALWAYS_SHOWN = ("punctuation", "closing_mark", "given_boundary", "parties")
+_HIDEABLE = [name not in _ALWAYS_SHOWN for name in CUES] + [False] * (N_CUES - len(CUES))
+_GIVEN_SHARE, _GIVEN_SHARE_IF_FLAT = 0.06, 0.5  # with one tag per utterance, that is a common use
+_SEGMENT_WEIGHT, _LENGTH_POWER = 1.5, -0.7
+
+
+@dataclass(eq=False)
+class Lesson:
+    """A dialogue as one kind of transcript. The arrays have a row for each word of the view.
+
+    Attributes
+    ----------
+    given
+        The view when told where the utterances begin and end.
+    allowed
+        The choices that the reference allows.
+    emphasis
+        How much each head's choice counts.
+    weight
+        How often each of its words is to be drawn.
+    advice
+        A teacher's probabilities.
+    """
+
+    view: View
+    given: View
+    allowed: NDArray[np.bool_]
+    emphasis: NDArray[np.float16]
+    weight: float
+    advice: NDArray[np.float16] | None = None
+
+
+def lessons_of(
+    dialogues: Sequence[Dialogue], weights: Sequence[float], outputs: Outputs
+) -> list[Lesson]:
+    """Each dialogue with and without its times and its punctuation."""
+    open_labels = OpenLabels(dialogues)
+    pairs = track(zip(dialogues, weights, strict=True), "Preparing", len(dialogues))
+    return [
+        lesson
+        for dialogue, weight in pairs
+        for lesson in _kinds(dialogue, weight, outputs, open_labels)
+    ]
+
+
+def _kinds(
+    original: Dialogue, weight: float, outputs: Outputs, open_labels: OpenLabels
+) -> Iterator[Lesson]:
+    timings = [(original, 1.0)]
+    if original.words.timed:
+        timings = [(original, 1 - _UNTIMED_SHARE), (as_typed(original), _UNTIMED_SHARE)]
+    for dialogue, share in timings:
+        if not len(view := view_of(dialogue)):
+            continue
+        allowed = outputs.allowed(dialogue, open_labels)[view.positions]
+        emphasis = _emphasis(dialogue, outputs)[view.positions]
+        given = view.with_boundaries(dialogue.utterances or [s.words for s in dialogue.segments])
+        bare = _UNPUNCTUATED_SHARE * bool(view.cue("punctuation").any())
+        yield Lesson(view, given, allowed, emphasis, weight * share * (1 - bare))
+        if bare:
+            # A flat corpus's utterances are given as that corpus transcribes them.
+            given = given if len(outputs.functions) == 1 else given.without_punctuation()
+            yield Lesson(
+                view.without_punctuation(), given, allowed, emphasis, weight * share * bare
+            )
+
+
+def _emphasis(dialogue: Dialogue, outputs: Outputs) -> NDArray[np.float16]:
+    """Each word repeats its segment's function, so long segments would outweigh all else."""
+    emphasis = np.ones((len(dialogue.words), len(outputs.functions), 3), dtype=np.float16)
+    lengths, index = np.full(emphasis.shape[:2], 10.0), list(outputs.functions).index
+    for segment in dialogue.segments:
+        if segment.words and segment.dimension in outputs.functions:
+            lengths[segment.words, index(segment.dimension)] = len(segment.words)
+    emphasis[:, :, FUNCTION] = _SEGMENT_WEIGHT * lengths**_LENGTH_POWER
+    return emphasis.reshape(len(emphasis), -1)
+
+
+class Batch(NamedTuple):
+    """Windows of one size, and for each piece in them a row of a :class:`Lesson`'s arrays."""
+
+    ids: Any
+    cues: Any
+    allowed: Any
+    emphasis: Any
+    advice: Any
+
+
+class Batches:
+    """The batch of each step. It depends on the seed and the step alone, so training can resume."""
+
+    def __init__(
+        self, lessons: Sequence[Lesson], vocabulary: Vocabulary, n_windows: int, seed: int
+    ) -> None:
+        self.lessons, self.n_pieces, self.seed = lessons, n_windows * WINDOW, seed
+        self._hiding = vocabulary.hiding
+        flat = lessons[0].emphasis.shape[1] == 3
+        self._given_share = _GIVEN_SHARE_IF_FLAT if flat else _GIVEN_SHARE
+        same_words = {id(lesson.view.tokens): lesson.view for lesson in lessons}
+        pieces = {key: vocabulary.pieces(view) for key, view in same_words.items()}
+        self.pieces: list[Pieces] = [pieces[id(lesson.view.tokens)] for lesson in lessons]
+        self._drawn_up_to = np.cumsum([lesson.weight * len(lesson.view) for lesson in lessons])
+
+    def __getitem__(self, step: int) -> Batch:
+        random = np.random.default_rng([self.seed, step])
+        size = int(random.choice(_SHORT_WINDOWS)) if random.random() < _SHORT_SHARE else WINDOW
+        parts = [
+            _rows(lesson, window)
+            for _ in range(self.n_pieces // size)
+            for lesson, window in self._filling(size, random)
+        ]
+        ids, cues, *targets = map(np.concatenate, zip(*parts, strict=True))
+        # With a few words and cues hidden, it cannot learn the dialogues by heart so soon.
+        hidden = random.random((len(ids), 1 + N_CUES), dtype=np.float32) < _HIDDEN_SHARE
+        ids[hidden[:, 0] & (np.arange(len(ids)) % size > 0)] = self._hiding
+        cues -= (hidden[:, 1:] & _HIDEABLE) * (cues % CUE_VALUES)
+        return Batch(ids.reshape(-1, size), cues.reshape(-1, size, N_CUES), *targets)
+
+    def _filling(self, size: int, random: np.random.Generator) -> Iterator[tuple[Lesson, Window]]:
+        """A window runs on from one short dialogue into another, so none needs padding."""
+        room, opened, given = size - 1, 0, random.random() < self._given_share
+        while room:
+            at = int(self._drawn_up_to.searchsorted(random.random() * self._drawn_up_to[-1]))
+            # Starts beyond the ends are pulled in, so the edges are seen as often as the middle.
+            last = max(len(self.pieces[at]) - room, 0)
+            start = min(max(int(random.integers(-room // 2, last + room // 2 + 1)), 0), last)
+            lesson = self.lessons[at]
+            window = self.pieces[at].window(lesson.given if given else lesson.view, start, room + 1)
+            yield lesson, Window(*(part[opened:] for part in window))
+            room, opened = room + 1 - len(window.ids), 1
+
+
+def _rows(lesson: Lesson, window: Window) -> Batch:
+    """Only a word's first piece has a target."""
+    emphasis = lesson.emphasis[window.words]
+    emphasis[window.words == NO_WORD] = 0
+    advice = emphasis[:, :0] if lesson.advice is None else lesson.advice[window.words]
+    return Batch(window.ids, window.cues, lesson.allowed[window.words], emphasis, advice)

@@ -1,0 +1,138 @@
+"""Training the encoder tagger's network, with a checkpoint to go on from."""
+
+import hashlib
+import time
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Self
+
+import numpy as np
+import torch
+from torch.utils.data import DataLoader
+
+from dimseg.runtime.progress import track
+from dimseg.runtime.tasks import usable_cores
+from dimseg.tagging.fine_tuning.lessons import Batch, Batches, Lesson
+from dimseg.tagging.fine_tuning.network import Network, device, half_precision
+from dimseg.tagging.sequence.outputs import Outputs
+from dimseg.tagging.sequence.pieces import WINDOW, Vocabulary
+
+_ENCODER_RATE, _NEW_RATE = 2.5e-4, 8e-4
+_REFERENCE_SHARE = 0.15  # of the loss, where there is a teacher
+_SECONDS_BETWEEN_CHECKPOINTS = 120
+_WORKERS = 4
+
+
+@dataclass(frozen=True)
+class Schedule:
+    """How many steps, of how many windows each."""
+
+    steps: int
+    windows: int
+    seed: int
+
+    @classmethod
+    def for_words(cls, n_words: int, steps: int | None, seed: int) -> Self:
+        """More data gets larger steps. By default about eight passes, within bounds."""
+        windows = 8 * int(np.clip(n_words // 150_000, 1, 4))
+        seen = min(8 * n_words, 4_500_000)
+        return cls(steps or max(seen // (WINDOW * windows), 60), windows, seed)
+
+    def share_of_rate(self, step: int) -> float:
+        rising, falling = (step + 1) / (0.1 * self.steps + 1), (1 - step / self.steps) / 0.8
+        return min(rising, falling, 1.0)
+
+
+def fine_tune(
+    network: Network,
+    vocabulary: Vocabulary,
+    outputs: Outputs,
+    lessons: Sequence[Lesson],
+    schedule: Schedule,
+    checkpoints: Path,
+) -> Path:
+    """Train in place, and return the checkpoint from which the same call would go on."""
+    batches: Any = Batches(lessons, vocabulary, schedule.windows, schedule.seed)
+    checkpoint = checkpoints / f"{_digest(network, batches, schedule)}.pt"
+    network.to(device()).train()
+    optimiser, done = _optimiser(network), 0
+    if checkpoint.exists():
+        state = torch.load(checkpoint, map_location=device(), weights_only=True)
+        network.load_state_dict(state["network"])
+        optimiser.load_state_dict(state["optimiser"])
+        done = state["done"]
+
+    in_head = torch.block_diag(*(torch.ones(n, 1) for n in np.diff(outputs.head_starts)))
+    in_head, steps = in_head.to(device()), range(done, schedule.steps)
+    # A GPU would otherwise wait for its batches.
+    on_gpu = device() == "cuda"
+    workers = on_gpu * min(usable_cores(None) - 1, _WORKERS)
+    loader = DataLoader(batches, None, sampler=steps, num_workers=workers, pin_memory=on_gpu)
+    saved = time.monotonic()
+    for step, parts in track(zip(steps, loader, strict=True), "Training", len(steps)):
+        torch.manual_seed(schedule.seed * schedule.steps + step)
+        batch = Batch(*(part.to(device(), non_blocking=True) for part in parts))
+        for group in optimiser.param_groups:
+            group["lr"] = group["full_rate"] * schedule.share_of_rate(step)
+        with half_precision():
+            logits = network(batch.ids, batch.cues)
+        loss(logits.float().flatten(0, 1), batch, in_head).backward()
+        torch.nn.utils.clip_grad_norm_(network.parameters(), 1.0)
+        optimiser.step()
+        optimiser.zero_grad()
+        if time.monotonic() > saved + _SECONDS_BETWEEN_CHECKPOINTS:
+            _save(checkpoint, network, optimiser, step + 1)
+            saved = time.monotonic()
+    network.eval()
+    return checkpoint
+
+
+def loss(logits: torch.Tensor, batch: Batch, in_head: torch.Tensor) -> torch.Tensor:
+    """For each head, minus the log of the probability on the choices that the reference allows.
+
+    ``in_head`` is 1 where an output (row) belongs to a head (column). A teacher's advice adds its
+    cross-entropy, also where the reference allows everything.
+    """
+    shifted = logits - logits.detach().amax(1, keepdim=True)
+    odds = shifted.exp() + 1e-30
+    of_all, of_allowed = ((each @ in_head).log() for each in (odds, odds * batch.allowed))
+    total = (batch.emphasis * (of_all - of_allowed)).sum()
+    if batch.advice.numel():
+        surprise = (batch.advice * (of_all @ in_head.T - shifted)) @ in_head
+        advised = (batch.emphasis * surprise).sum()
+        total = _REFERENCE_SHARE * total + (1 - _REFERENCE_SHARE) * advised
+    return total / len(logits)
+
+
+def _optimiser(network: Network) -> torch.optim.Optimizer:
+    network.encoder.get_input_embeddings().requires_grad_(False)
+    # A wider encoder needs smaller steps.
+    encoder_rate = _ENCODER_RATE * min(384 / network.encoder.config.hidden_size, 1) ** 2
+    by_rate: dict[float, list[torch.Tensor]] = {}
+    for name, value in network.named_parameters():
+        if value.requires_grad:
+            rate = encoder_rate if name.startswith("encoder.") else _NEW_RATE
+            by_rate.setdefault(rate, []).append(value)
+    groups = [{"params": values, "full_rate": rate} for rate, values in by_rate.items()]
+    return torch.optim.AdamW(groups, betas=(0.9, 0.98), weight_decay=0.02, fused=True)
+
+
+def _digest(network: Network, batches: Batches, schedule: Schedule) -> str:
+    """Names a run by its settings, its data and the weights that it starts from."""
+    digest = hashlib.sha256(repr((schedule, [each.weight for each in batches.lessons])).encode())
+    for lesson, pieces in zip(batches.lessons, batches.pieces, strict=True):
+        for values in (pieces.ids, lesson.view.cues, np.packbits(lesson.allowed)):
+            digest.update(values.tobytes())
+    for values in batches[0]:
+        digest.update(values.tobytes())
+    for parameter in network.parameters():
+        digest.update(parameter.detach().flatten()[:100].cpu().numpy().tobytes())
+    return digest.hexdigest()[:24]
+
+
+def _save(checkpoint: Path, network: Network, optimiser: torch.optim.Optimizer, done: int) -> None:
+    checkpoint.parent.mkdir(parents=True, exist_ok=True)
+    state = {"network": network.state_dict(), "optimiser": optimiser.state_dict(), "done": done}
+    torch.save(state, checkpoint.with_suffix(".part"))
+    checkpoint.with_suffix(".part").replace(checkpoint)

@@ -1,0 +1,71 @@
+"""Turn management by ISO's definitions, where a corpus leaves it unsaid.
+
+A hesitation at the edge of an utterance takes the turn if it opens one, and else keeps it. A turn
+that goes on after an opening "okay" or "well" is taken by that word.
+"""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from itertools import takewhile
+
+from dimseg.dialogue import Dialogue, Segment
+from dimseg.segmentation import Segmenter
+from dimseg.tagging.sequence.english import usual_spelling
+
+TURN, TIME = "turnManagement", "timeManagement"
+_FILLERS, _OPENERS = {"uh", "um"}, {"okay", "right", "alright", "well"}
+_SHORTEST_OPENED_TURN = 5
+
+
+def with_turn_management(dialogue: Dialogue) -> Dialogue:
+    """A dialogue that marks neither turns nor stalls stays unannotated."""
+    if not {TURN, TIME} & set(dialogue.dimensions):
+        return dialogue
+    words, added = dialogue.words, list[Segment]()
+    taken = {at for s in dialogue.segments if s.dimension == TURN for at in s.words}
+    openings = _openings(dialogue)
+    openers = [
+        (at,)
+        for at, length in openings.items()
+        if length >= _SHORTEST_OPENED_TURN and usual_spelling(words.tokens[at]) in _OPENERS
+    ]
+    for stretch in [*_hesitations(dialogue), *openers]:
+        if stretch and taken.isdisjoint(stretch):
+            taken.update(stretch)
+            function = "turnTake" if stretch[0] in openings else "turnKeep"
+            speaker = words.speaker[stretch[0]]
+            added.append(Segment(f"turn{len(added)}", speaker, TURN, function, tuple(stretch)))
+    return replace(dialogue, segments=(*dialogue.segments, *added))
+
+
+def _spoken(dialogue: Dialogue, positions: Sequence[int]) -> list[int]:
+    return [at for at in positions if not dialogue.words.vocal[at]]
+
+
+def _openings(dialogue: Dialogue) -> dict[int, int]:
+    """The first word of each turn that follows someone else's word, and that turn's length."""
+    spoken, speakers = _spoken(dialogue, range(len(dialogue.words))), dialogue.words.speaker
+    before = dict(zip(spoken[1:], spoken, strict=False))
+    turns = (_spoken(dialogue, turn) for turn in Segmenter(dialogue).turns)
+    return {
+        turn[0]: len(turn)
+        for turn in turns
+        if turn and (turn[0] not in before or speakers[before[turn[0]]] != speakers[turn[0]])
+    }
+
+
+def _hesitations(dialogue: Dialogue) -> Iterator[list[int]]:
+    """Stalls that open an utterance outside its act, and fillers at either end of one."""
+
+    def is_filler(at: int) -> bool:
+        return usual_spelling(dialogue.words.tokens[at]) in _FILLERS
+
+    utterances = [_spoken(dialogue, u) for u in dialogue.utterances or Segmenter(dialogue).turns]
+    firsts = {utterance[0] for utterance in utterances if utterance}
+    in_task = {at for s in dialogue.segments if s.dimension == "task" for at in s.words}
+    for stall in (_spoken(dialogue, s.words) for s in dialogue.segments if s.dimension == TIME):
+        if stall and stall[0] in firsts and in_task.isdisjoint(stall):
+            yield stall
+    for utterance in utterances:
+        yield list(takewhile(is_filler, utterance))
+        yield sorted(takewhile(is_filler, reversed(utterance)))
