@@ -13,10 +13,17 @@ from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
 _HIDDEN = 48
-_DROPOUT = 0.2
 _ROWS_AT_ONCE = 50_000  # compiled code cannot be interrupted, so it returns often
-_FEATURE_RATE, _HEAD_RATE = 0.25, 0.01
-_WANTED_UPDATES, _PASSES = 700_000, (3, 25)
+_HEAD_RATE = 0.01
+_PASSES = (3, 25)
+
+
+class Pace(NamedTuple):
+    """How a network learns: the features' step, the share of them hidden, and the rows to see."""
+
+    rate: float
+    dropout: float
+    updates: int
 
 
 class Bags(NamedTuple):
@@ -39,7 +46,12 @@ class BagNetwork:
 
     @classmethod
     def fit(
-        cls, bags: Bags, allowed: NDArray[np.bool_], head_starts: NDArray[np.int64], seed: int
+        cls,
+        bags: Bags,
+        allowed: NDArray[np.bool_],
+        head_starts: NDArray[np.int64],
+        pace: Pace,
+        seed: int,
     ) -> Self:
         import pandas as pd
 
@@ -56,15 +68,16 @@ class BagNetwork:
         heads = random.normal(0, 0.1, (allowed.shape[1], _HIDDEN + 1)).astype(np.float32)
         squares = np.full(len(kept), 1e-3, dtype=np.float32)
         rows = np.flatnonzero(~allowed.all(axis=1))
-        passes = int(np.clip(_WANTED_UPDATES / max(len(rows), 1), *_PASSES))
+        passes = int(np.clip(pace.updates / max(len(rows), 1), *_PASSES))
         order = np.concatenate([random.permutation(rows) for _ in range(passes)])
         rates = np.linspace(1, 0, len(order), dtype=np.float32)
-        dropped = random.random(1 << 16) < _DROPOUT
+        dropped = random.random(1 << 16) < pace.dropout
         for start in range(0, len(order), _ROWS_AT_ONCE):
             part = slice(start, start + _ROWS_AT_ONCE)
             _learn(
                 order[part],
                 rates[part],
+                pace.rate,
                 bags.starts,
                 features,
                 np.roll(dropped, start + 1),
@@ -76,7 +89,7 @@ class BagNetwork:
             )
         return cls(
             distinct[kept],
-            (embeddings * (1 - _DROPOUT)).astype(np.float16).astype(np.float32),
+            (embeddings * (1 - pace.dropout)).astype(np.float16).astype(np.float32),
             heads,
         )
 
@@ -115,6 +128,7 @@ class BagNetwork:
 def _learn(
     order: NDArray[np.intp],
     rates: NDArray[np.float32],
+    feature_rate: float,
     starts: NDArray[np.int64],
     features: NDArray[np.int32],
     dropped: NDArray[np.bool_],
@@ -160,7 +174,7 @@ def _learn(
                 squares[own[at]] += size
                 embedding, stride = (
                     embeddings[own[at]],
-                    np.float32(_FEATURE_RATE) * rate / np.sqrt(squares[own[at]]),
+                    np.float32(feature_rate) * rate / np.sqrt(squares[own[at]]),
                 )
                 for unit in range(_HIDDEN):
                     embedding[unit] -= stride * back[unit]

@@ -11,7 +11,7 @@ from dimseg.errors import InputError
 from dimseg.runtime.progress import track
 from dimseg.tagging.model import Card
 from dimseg.tagging.partial_labels import OpenLabels
-from dimseg.tagging.sequence.bag_network import BagNetwork, Bags
+from dimseg.tagging.sequence.bag_network import BagNetwork, Bags, Pace
 from dimseg.tagging.sequence.decoding import Floats, Found, log_softmax
 from dimseg.tagging.sequence.light_features import segment_bags, word_bags, word_prosody
 from dimseg.tagging.sequence.outputs import FUNCTION, Outputs
@@ -21,6 +21,7 @@ from dimseg.tagging.training_data import place_of
 
 # Up to this many words, each dialogue is also learned without its times and its punctuation.
 _SMALL_CORPUS = 100_000
+_WORD_PACE, _SEGMENT_PACE = Pace(0.18, 0.15, 500_000), Pace(0.12, 0.35, 200_000)
 
 
 class LightTagger(SequenceTagger):
@@ -59,10 +60,12 @@ class LightTagger(SequenceTagger):
                     allowed[:, outputs.columns(dimension, FUNCTION)] = True
                 words.append(word_bags(view, sound))
                 of_words.append(allowed)
-        jobs_of = ((words, of_words), (segments, of_segments))
+        jobs_of = ((words, of_words, _WORD_PACE), (segments, of_segments, _SEGMENT_PACE))
         networks = [
-            BagNetwork.fit(Bags.joined(bags), np.concatenate(targets), outputs.head_starts, seed)
-            for bags, targets in track(jobs_of, "Training", 2)
+            BagNetwork.fit(
+                Bags.joined(bags), np.concatenate(targets), outputs.head_starts, pace, seed
+            )
+            for bags, targets, pace in track(jobs_of, "Training", 2)
         ]
         return cls(
             Card.of(dialogues, {"classifier": cls.kind, "prosody": prosody, "seed": seed}),
@@ -113,9 +116,7 @@ def _has_sound(dialogue: Dialogue) -> bool:
 
 
 def _variants(dialogue: Dialogue, number: int, small: bool) -> list[tuple[Dialogue, View]]:
-    """The dialogue with and without times and punctuation; in a large corpus,
-    in one of these ways.
-    """
+    """With and without times and punctuation; in a large corpus, in one of these ways."""
     kinds = [(False, False), (False, True), (True, False), (True, True)]
     chosen = kinds if small else [kinds[(0, 1, 0, 1, 2, 3)[number % 6]]]
     views: dict[bool, tuple[Dialogue, View]] = {}

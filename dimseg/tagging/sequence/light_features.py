@@ -54,6 +54,10 @@ _EDGE_CUES = (
     "turn_length",
     "inside_other_turn",
     "overlap",
+    "others_since",
+    "others_until",
+    "duration",
+    "echo",
 )
 _MOST_WORDS_OF_A_NEIGHBOUR = 12
 
@@ -142,9 +146,7 @@ def word_bags(view: View, prosody: NDArray[np.intp] | None) -> Bags:
 def segment_bags(
     view: View, found: Mapping[str, Sequence[Found]], prosody: NDArray[np.intp] | None
 ) -> Bags:
-    """A row per segment, dimension by dimension: its words and edges,
-    and those of its neighbours.
-    """
+    """A row per segment, by dimension: its words and edges, and those of its neighbours."""
     segments = [each.words for own in found.values() for each in own]
     if not segments:
         return Bags(np.zeros(1, dtype=np.int64), np.zeros(0, dtype=np.uint32))
@@ -171,6 +173,13 @@ def segment_bags(
     ]
     own += [_key(f"opens{n}", *opening[:n]) for n in (1, 2, 3)] + [
         _key("whole", opening[0], hashes[last], length)
+    ]
+    own += [
+        _key("second", opening[1]),
+        _key("third", opening[2]),
+        _key("ends", hashes[last], hashes[flat[np.maximum(starts + sizes - 2, starts)]]),
+        _key("first&mark", opening[0], mark),
+        _key("last&mark", hashes[last], mark),
     ]
     own += [
         _key(f"{edge} {name}", view.cue(name)[at])
