@@ -37,7 +37,7 @@ class Schedule:
         """More data gets larger steps. By default about eight passes, within bounds."""
         windows = 8 * int(np.clip(n_words // 150_000, 1, 4))
         seen = min(8 * n_words, 4_500_000)
-        return cls(steps or max(seen // (WINDOW * windows), 60), windows, seed)
+        return cls(steps or max(seen // (WINDOW * windows), 250), windows, seed)
 
     def share_of_rate(self, step: int) -> float:
         rising, falling = (step + 1) / (0.1 * self.steps + 1), (1 - step / self.steps) / 0.8
