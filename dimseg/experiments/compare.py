@@ -84,7 +84,7 @@ class DimensionComparison:
             (0, "makes no clear difference"),
         ):
             shown = [
-                f"{name} ({100 * d.value:+.1f})"
+                f"{name} ({100 * d.value:+z.1f})"
                 for name, d in self.differences.items()
                 if d.sign == sign
             ]
@@ -108,7 +108,7 @@ class Comparison(Result):
         for each in self.dimensions:
             signs = {difference.sign for difference in each.differences.values()}
             points = sorted(100 * d.value for d in each.differences.values())
-            span = " to ".join(dict.fromkeys(f"{point:+.1f}" for point in (points[0], points[-1])))
+            span = " to ".join(dict.fromkeys(f"{point:+z.1f}" for point in (points[0], points[-1])))
             verdict = _VERDICTS[frozenset(signs)]
             groups.setdefault(verdict, []).append(
                 f"{each.dimension} ({span})" if signs != {0} else each.dimension
