@@ -140,5 +140,5 @@ def run(options: Options) -> None:
         else None
     )
     row(f"tagging {ours.result:,} words, two cores", ours, "roberta-base, PyTorch", theirs)
-    long = measure(shipped, options.data, 20, cores=2)
+    long = measure(shipped, options.data, 100 if options.full else 20, cores=2)
     row(f"tagging {long.result:,} words, two cores", long)
