@@ -2,12 +2,13 @@
 
 import sys
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Unpack
+from typing import TYPE_CHECKING, Unpack
 
 from dimseg.api.reading import (
     Names,
     ReadOptions,
     Sources,
+    counterparts,
     in_scheme,
     loaded,
     names,
@@ -193,11 +194,8 @@ def score(
     """
     from dimseg.experiments.score import score as scored
 
-    shared: Any = {key: value for key, value in options.items() if key != "split"}
-    references, others = (
-        loaded([side], own, names(dimension))[0].dialogues
-        for side, own in ((reference, options), (other, shared))
-    )
+    references = loaded([reference], options, names(dimension))[0].dialogues
+    others = counterparts(references, other, options, names(dimension)).dialogues
     schemes = [
         next((dialogue.scheme for dialogue in side if dialogue.scheme), None)
         for side in (references, others)

@@ -1,7 +1,5 @@
 """The command that draws a dialogue."""
 
-from collections.abc import Sequence
-from contextlib import suppress
 from pathlib import Path
 from typing import Any, Unpack
 
@@ -9,14 +7,13 @@ from dimseg.api.reading import (
     Names,
     ReadOptions,
     Sources,
-    flattened,
+    counterparts,
     in_scheme,
     loaded,
     names,
     only_dimensions,
 )
 from dimseg.conversion.matching import same_dialogues
-from dimseg.corpora.sources import Loaded
 from dimseg.dialogue import Dialogue
 from dimseg.errors import InputError, UsageError, listed
 from dimseg.formats.base.output import drafts
@@ -58,7 +55,10 @@ def view(
         )
     pairs: list[tuple[Dialogue, Dialogue | None]] = [(dialogue, None) for dialogue in dialogues]
     if other is not None:
-        second = _counterparts(dialogues, other, options, names(dimension))
+        soundless: Any = {
+            key: own for key, own in options.items() if key not in ("audio", "speakers")
+        }
+        second = counterparts(dialogues, other, soundless, names(dimension))
         found.files |= second.files
         others = in_scheme(
             second.dialogues, dialogues[0].scheme if second.dialogues[0].scheme else None
@@ -74,21 +74,3 @@ def view(
     with drafts([path], found.files) as (draft,):
         draft.write_text(page, encoding="utf-8")
     return path
-
-
-def _counterparts(
-    dialogues: Sequence[Dialogue], other: Sources, options: ReadOptions, dimensions: Sequence[str]
-) -> Loaded:
-    """The second source, or enough of it to hold these dialogues, whatever their ids are there."""
-    shared: Any = {
-        key: value for key, value in options.items() if key not in ("audio", "speakers", "split")
-    }
-    sources = flattened([other])
-    if shared.get("only"):
-        # Where the ids agree, the rest of a large corpus need not be read.
-        with suppress(InputError):
-            second, _ = loaded(sources, shared, dimensions)
-            if {each.id for each in dialogues} <= {each.id for each in second.dialogues}:
-                return second
-        del shared["only"]
-    return loaded(sources, shared, dimensions)[0]

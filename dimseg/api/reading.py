@@ -2,6 +2,7 @@
 
 import sys
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import Any, TypedDict, Unpack
@@ -192,3 +193,19 @@ def _in_splits(dialogues: list[Dialogue], wanted: Sequence[str]) -> list[Dialogu
             f"{dialogues[0].source}: has no split {listed(wanted)}. Its splits are {there}."
         )
     return kept
+
+
+def counterparts(
+    dialogues: Sequence[Dialogue], other: Sources, options: ReadOptions, dimensions: Sequence[str]
+) -> Loaded:
+    """The second source, or enough of it to hold these dialogues, whatever their ids are there."""
+    shared: Any = {key: value for key, value in options.items() if key != "split"}
+    sources = flattened([other])
+    if shared.get("only"):
+        # Where the ids agree, the rest of a large corpus need not be read.
+        with suppress(InputError):
+            second, _ = loaded(sources, shared, dimensions)
+            if {each.id for each in dialogues} <= {each.id for each in second.dialogues}:
+                return second
+        del shared["only"]
+    return loaded(sources, shared, dimensions)[0]

@@ -94,3 +94,10 @@ def test_transcripts_that_differ_a_little_are_aligned_and_others_refused():
     assert api.score(library(), other).scores["task"]["der"] == 0
     with pytest.raises(InputError, match="same transcript"):
         api.score(library(), dialogue_of(words_of("A: quite another thing"), ("task:inform", [0])))
+
+
+@pytest.mark.filterwarnings("ignore:Left out")
+def test_only_picks_among_the_references_whatever_the_other_side_calls_them(example):
+    renamed = [dialogue.changed(id=f"take{n}") for n, dialogue in enumerate(example[:2])]
+    agreement = api.score(example, renamed, only=example[1].id)
+    assert (agreement.n_dialogues, agreement.scores["task"]["der"]) == (1, 0)
