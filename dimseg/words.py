@@ -123,6 +123,15 @@ class Words:
             rank[positions] = np.arange(len(positions))
         return rank.tolist()
 
+    def at(self, positions: Sequence[int]) -> "Words":
+        """These words alone, in this order, without their further columns."""
+        picked = list(positions)
+        return Words(
+            tuple([self.text[at] for at in picked]),
+            tuple([self.speaker[at] for at in picked]),
+            *(getattr(self, name)[picked] for name in _ARRAYS),
+        )
+
     def quote(self, positions: Iterable[int]) -> str:
         return " ".join([self.text[position] for position in positions])
 

@@ -16,13 +16,19 @@ from dimseg.schemes import UNSPECIFIED, load_scheme
 Labels = NDArray[np.object_]
 
 
+def labels_by_origin(dialogues: Sequence[Dialogue]) -> dict[str | None, set[tuple[str, str]]]:
+    """The (dimension, function) pairs that each corpus uses."""
+    used: dict[str | None, set[tuple[str, str]]] = {}
+    for dialogue in dialogues:
+        used.setdefault(dialogue.origin, set()).update(
+            (s.dimension, s.function) for s in dialogue.segments
+        )
+    return used
+
+
 class OpenLabels:
     def __init__(self, dialogues: Sequence[Dialogue]) -> None:
-        used: dict[str | None, set[tuple[str, str]]] = {}
-        for dialogue in dialogues:
-            used.setdefault(dialogue.origin, set()).update(
-                (s.dimension, s.function) for s in dialogue.segments
-            )
+        used = labels_by_origin(dialogues)
         self._below: dict[tuple[str | None, str, str], set[str]] = {}
         name = next((dialogue.scheme for dialogue in dialogues if dialogue.scheme), None)
         if name and len(used) > 1:

@@ -52,7 +52,9 @@ def test_each_word_is_read_in_one_window_at_its_first_piece(length):
 def test_a_batch_keeps_each_target_at_its_word_also_across_short_dialogues():
     dialogues = [hesitant(0), hesitant(1, 20), hesitant(2, 3)]
     outputs = Outputs.of(dialogues)
-    batches = Batches(lessons_of(dialogues, [1, 10, 50], outputs), Vocabulary(tokenizer()), 4, 0)
+    batches = Batches(
+        lessons_of(dialogues, [1, 10, 50], outputs), Vocabulary(tokenizer()), outputs, 4, 0
+    )
     for batch in map(batches.__getitem__, range(20)):
         pieces = np.array(PIECES)[batch.ids.ravel()]
         counted, shown = batch.emphasis[:, MEMBERSHIP] > 0, pieces != "[MASK]"

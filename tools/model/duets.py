@@ -1,7 +1,7 @@
 """Stretches of a meeting in which only two people talk, as dialogues of their own.
 
 The written dialogues follow ISO 24617-2 where the meetings' schemes differ from it or are silent.
-They are all between two people, and these excerpts add real speech of that kind. Their words on
+Most are between two people, and these excerpts add real speech of that kind. Their words on
 which the schemes differ are left unlabelled, so that the written dialogues decide.
 """
 
@@ -9,7 +9,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import groupby, pairwise
 
-from dimseg.dialogue import Dialogue, Words
+from dimseg.dialogue import Dialogue
 
 _FEWEST_WORDS, _FEWEST_TURNS = 60, 4
 _STALLING_PHRASES = {("you", "know"), ("i", "mean")}
@@ -64,7 +64,7 @@ def _excerpt(
 
     return Dialogue(
         f"{meeting.id}-{positions[0]}",
-        Words.of(meeting.words[at] for at in positions),
+        meeting.words.at(positions),
         tuple(
             replace(segment, words=own, responds_to=None)
             for segment in meeting.segments

@@ -73,12 +73,12 @@ def _kinds(
             continue
         allowed = outputs.allowed(dialogue, open_labels)[view.positions]
         emphasis = _emphasis(dialogue, outputs)[view.positions]
-        given = view.with_boundaries(dialogue.utterances or [s.words for s in dialogue.segments])
+        given = view.with_boundaries(dialogue)
         bare = _UNPUNCTUATED_SHARE * bool(view.cue("punctuation").any())
         yield Lesson(view, given, allowed, emphasis, weight * share * (1 - bare))
         if bare:
             # A flat corpus's utterances are given as that corpus transcribes them.
-            given = given if len(outputs.functions) == 1 else given.without_punctuation()
+            given = given if outputs.flat else given.without_punctuation()
             yield Lesson(
                 view.without_punctuation(), given, allowed, emphasis, weight * share * bare
             )
@@ -109,12 +109,16 @@ class Batches:
     """The batch of each step. It depends on the seed and the step alone, so training can resume."""
 
     def __init__(
-        self, lessons: Sequence[Lesson], vocabulary: Vocabulary, n_windows: int, seed: int
+        self,
+        lessons: Sequence[Lesson],
+        vocabulary: Vocabulary,
+        outputs: Outputs,
+        n_windows: int,
+        seed: int,
     ) -> None:
         self.lessons, self.n_pieces, self.seed = lessons, n_windows * WINDOW, seed
         self._hiding = vocabulary.hiding
-        flat = lessons[0].emphasis.shape[1] == 3
-        self._given_share = _GIVEN_SHARE_IF_FLAT if flat else _GIVEN_SHARE
+        self._given_share = _GIVEN_SHARE_IF_FLAT if outputs.flat else _GIVEN_SHARE
         same_words = {id(lesson.view.tokens): lesson.view for lesson in lessons}
         pieces = {key: vocabulary.pieces(view) for key, view in same_words.items()}
         self.pieces: list[Pieces] = [pieces[id(lesson.view.tokens)] for lesson in lessons]

@@ -11,6 +11,7 @@ import numpy as np
 import torch
 from torch.utils.data import DataLoader
 
+from dimseg.formats.base.output import drafts
 from dimseg.runtime.progress import track
 from dimseg.runtime.tasks import usable_cores
 from dimseg.tagging.fine_tuning.lessons import Batch, Batches, Lesson
@@ -53,7 +54,7 @@ def fine_tune(
     checkpoints: Path,
 ) -> Path:
     """Train in place, and return the checkpoint from which the same call would go on."""
-    batches: Any = Batches(lessons, vocabulary, schedule.windows, schedule.seed)
+    batches: Any = Batches(lessons, vocabulary, outputs, schedule.windows, schedule.seed)
     checkpoint = checkpoints / f"{_digest(network, batches, schedule)}.pt"
     network.to(device()).train()
     optimiser, done = _optimiser(network), 0
@@ -132,7 +133,6 @@ def _digest(network: Network, batches: Batches, schedule: Schedule) -> str:
 
 
 def _save(checkpoint: Path, network: Network, optimiser: torch.optim.Optimizer, done: int) -> None:
-    checkpoint.parent.mkdir(parents=True, exist_ok=True)
     state = {"network": network.state_dict(), "optimiser": optimiser.state_dict(), "done": done}
-    torch.save(state, checkpoint.with_suffix(".part"))
-    checkpoint.with_suffix(".part").replace(checkpoint)
+    with drafts([checkpoint]) as (draft,):
+        torch.save(state, draft)

@@ -5,7 +5,7 @@ one that is more specific.
 """
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 import numpy as np
@@ -13,6 +13,7 @@ import numpy as np
 from dimseg.dialogue import Dialogue, Segment
 from dimseg.schemes import load_scheme
 from dimseg.tagging.model import Tagging
+from dimseg.tagging.partial_labels import labels_by_origin
 from dimseg.tagging.sequence.decoding import Floats, decode, log_softmax
 from dimseg.tagging.sequence.outputs import LINK, MEMBERSHIP
 from dimseg.tagging.sequence.tagger import SequenceTagger
@@ -42,9 +43,7 @@ def calibrate(tagger: SequenceTagger, held_out: Sequence[Output]) -> None:
             sum(s.dimension == dimension for dialogue, _, _ in own for s in dialogue.segments)
             >= _FEWEST_FOR_OWN_SETTING
         ):
-            tagger.eagerness[dimension] = max(
-                _EAGERNESS, key=lambda e: round(_fit(tagger, own, dimension, e), 3)
-            )
+            tagger.eagerness[dimension] = _best_eagerness(tagger, own, dimension)
 
     evidence, right, groups = [], [], []
     for judge, (dialogue, view, logits) in zip(
@@ -65,34 +64,37 @@ def calibrate(tagger: SequenceTagger, held_out: Sequence[Output]) -> None:
             tagger.calibration[group] = fitted.coef_[0].round(4).tolist()
 
 
-def _fit(
-    tagger: SequenceTagger, held_out: Sequence[Output], dimension: str, eagerness: float
-) -> float:
-    """The F1 of words, plus that of whole segments, so that short ones count too."""
-    both, total = np.zeros(2), np.zeros(2)
+def _best_eagerness(tagger: SequenceTagger, held_out: Sequence[Output], dimension: str) -> float:
+    """By the F1 of words, plus that of whole segments, so that short ones count too."""
+    overlaps = np.zeros((len(_EAGERNESS), 2, 2))
     for dialogue, view, logits in held_out:
         membership, link = (
             log_softmax(logits[:, tagger.outputs.columns(dimension, head)])
             for head in (MEMBERSHIP, LINK)
         )
-        decoded = decode(view.speakers, membership, link, eagerness)
         scored = frozenset(view.positions.tolist()).difference(dialogue.unlabelled)
-        found = {scored.intersection(view.positions[each.words].tolist()) for each in decoded}
-        wanted = {
-            scored.intersection(s.words) for s in dialogue.segments if s.dimension == dimension
-        }
-        segments = [each - {frozenset()} for each in (found, wanted)]
-        sides: list[list[set[Any]]] = [[set[int]().union(*each) for each in segments], segments]
-        both += [len(one & other) for one, other in sides]
-        total += [len(one) + len(other) for one, other in sides]
-    return float((2 * both / np.maximum(total, 1)).sum())
+        wanted = _cut_to(scored, (s.words for s in dialogue.segments if s.dimension == dimension))
+        wanted_words = set[int]().union(*wanted)
+        for row, eagerness in zip(overlaps, _EAGERNESS, strict=True):
+            decoded = decode(view.speakers, membership, link, eagerness)
+            found = _cut_to(scored, (view.positions[each.words].tolist() for each in decoded))
+            row += [_overlap(set[int]().union(*found), wanted_words), _overlap(found, wanted)]
+    f1 = 2 * overlaps[..., 0] / np.maximum(overlaps[..., 1], 1)
+    return _EAGERNESS[int(f1.sum(axis=1).round(3).argmax())]
+
+
+def _cut_to(scored: frozenset[int], segments: Iterable[Iterable[int]]) -> set[frozenset[int]]:
+    return {words for each in segments if (words := scored.intersection(each))}
+
+
+def _overlap(one: set[Any], other: set[Any]) -> tuple[int, int]:
+    """How many they share, and their sizes together."""
+    return len(one & other), len(one) + len(other)
 
 
 def judges(references: Sequence[Dialogue]) -> list["Judge"]:
-    used: dict[str | None, set[str]] = {}
-    for reference in references:
-        used.setdefault(reference.origin, set()).update(s.function for s in reference.segments)
-    return [Judge(reference, used[reference.origin]) for reference in references]
+    used = labels_by_origin(references)
+    return [Judge(each, {function for _, function in used[each.origin]}) for each in references]
 
 
 class Judge:

@@ -54,6 +54,10 @@ class Outputs:
     def size(self) -> int:
         return int(self.head_starts[-1])
 
+    @property
+    def flat(self) -> bool:
+        return len(self.functions) == 1
+
     def columns(self, dimension: str, head: int) -> slice:
         index = 3 * list(self.functions).index(dimension) + head
         return slice(*self.head_starts[index : index + 2].tolist())

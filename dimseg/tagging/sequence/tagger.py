@@ -87,8 +87,7 @@ class SequenceTagger(Model):
             )
         views: Iterable[View] = (view_of(dialogue, part) for part in stretches(dialogue.words))
         if tagging.keep_segments:
-            given = dialogue.utterances or [s.words for s in dialogue.segments]
-            views = [view_of(dialogue).with_boundaries(given)]
+            views = [view_of(dialogue).with_boundaries(dialogue)]
         segments = [
             replace(segment, confidence=round(self._confidence(segment, evidence), 3))
             for view in views
@@ -96,9 +95,6 @@ class SequenceTagger(Model):
                 dialogue, view, self.word_logits(dialogue, view, tagging.jobs), tagging
             )
         ]
-        return self.tagged(dialogue, segments, tagging)
-
-    def tagged(self, dialogue: Dialogue, segments: list[Segment], tagging: Tagging) -> Dialogue:
         segments.sort(key=lambda segment: (segment.words[0], -len(segment.words)))
         for at, segment in enumerate(segments):
             segments[at] = replace(segment, id=f"s{at + 1}")

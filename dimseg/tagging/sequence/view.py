@@ -57,13 +57,13 @@ class View:
         cues[:, [CUES.index("punctuation"), CUES.index("closing_mark")]] = 0
         return replace(self, cues=cues)
 
-    def with_boundaries(self, stretches: Sequence[Sequence[int]]) -> "View":
-        """Told where the given segments or utterances begin and end."""
+    def with_boundaries(self, dialogue: Dialogue) -> "View":
+        """Told where the dialogue's utterances, or else its segments, begin and end."""
         cues, size = self.cues.copy(), self.positions.max(initial=0) + 1
         spoken = np.zeros(size + 1, dtype=bool)
         spoken[self.positions] = True
         marks = np.ones(size, dtype=np.uint8)
-        for stretch in stretches:
+        for stretch in dialogue.utterances or [s.words for s in dialogue.segments]:
             if words := [at for at in stretch if spoken[min(at, size)]]:
                 marks[words[0]] = 4 if marks[words[0]] >= 3 else 2
                 marks[words[-1]] = 4 if marks[words[-1]] in (2, 4) else 3
@@ -89,15 +89,7 @@ def view_of(dialogue: Dialogue, stretch: slice = slice(0, None)) -> View:
     """Uses the words alone: no segment or utterance of the dialogue."""
     words = dialogue.words
     spoken = stretch.start + np.flatnonzero(~words.vocal[stretch])
-    picked = spoken.tolist()
-    bare = Words(
-        tuple([words.text[at] for at in picked]),
-        tuple([words.speaker[at] for at in picked]),
-        words.start[spoken],
-        words.end[spoken],
-        words.vocal[spoken],
-        words.estimated[spoken],
-    )
+    bare = words.at(spoken.tolist())
     tokens = [usual_spelling(token) for token in bare.tokens]
     cues = {name: np.zeros(len(bare), dtype=np.uint8) for name in CUES}
     codes = np.unique(np.array(tokens, dtype=object), return_inverse=True)[1]
@@ -211,8 +203,8 @@ def _add_timing(
 def as_typed(dialogue: Dialogue) -> Dialogue:
     """The dialogue as a typist would give it: no times, and one utterance after another."""
     units = Segmenter(replace(dialogue, unlabelled=())).uniform
-    order = np.array([at for unit in units for at in unit.words], dtype=np.intp)
-    words, place, picked = dialogue.words, np.argsort(order).tolist(), order.tolist()
+    order = [at for unit in units for at in unit.words]
+    words, place = dialogue.words.at(order), np.argsort(order).tolist()
     untimed = np.full(len(order), np.nan)
 
     def moved(positions: Sequence[int]) -> tuple[int, ...]:
@@ -220,13 +212,8 @@ def as_typed(dialogue: Dialogue) -> Dialogue:
 
     return replace(
         dialogue,
-        words=Words(
-            tuple([words.text[at] for at in picked]),
-            tuple([words.speaker[at] for at in picked]),
-            untimed,
-            untimed,
-            words.vocal[order],
-            np.zeros(len(order), dtype=bool),
+        words=replace(
+            words, start=untimed, end=untimed, estimated=np.zeros(len(order), dtype=bool)
         ),
         segments=tuple(
             replace(s, words=moved(s.words), drawn=()) for s in dialogue.segments if s.words
