@@ -35,9 +35,9 @@ def read(clock: Clock, root: Path, cache: Path) -> int:
 
 def learn_from_all(clock: Clock, root: Path, name: str, share: float) -> str:
     """One fold of AMI's fifteen tags, with the default features."""
+    from dimseg.classifiers.registry import LEARNERS
     from dimseg.experiments.protocol import Protocol
     from dimseg.experiments.study import Study
-    from dimseg.tagging.learners import LEARNERS
 
     dialogues = api.read(root, scheme="ami")
     problem = Study(dialogues[: round(share * len(dialogues))], Protocol(jobs=1)).problem(

@@ -10,7 +10,7 @@ from benchmarks import peers
 from benchmarks.measuring import Clock, Options, measure, row
 from dimseg import api
 from dimseg.dialogue import Dialogue, Words
-from dimseg.tagging.model import SHIPPED_MODEL, Tagging, load_model
+from dimseg.tagging.model import SHIPPED_MODEL, TagOptions, load_model
 
 _MEETING = "IS1009b"
 _ROBERTA = "FacebookAI/roberta-base"
@@ -33,9 +33,9 @@ def shipped(clock: Clock, data: Path, copies: int) -> int:
         ),
     )
     model = load_model(SHIPPED_MODEL)
-    model.tag(api.read("example")[0], Tagging())
+    model.tag(api.read("example")[0], TagOptions())
     with clock.running():
-        model.tag(dialogue, Tagging(jobs=2))
+        model.tag(dialogue, TagOptions(jobs=2))
     return len(dialogue.words)
 
 

@@ -23,7 +23,7 @@ from typing import Any, NamedTuple, NoReturn, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from dimseg.errors import InputError
+from dimseg.errors import InputError, listed
 from dimseg.words import Word, Words
 
 __all__ = ["Dialogue", "Interval", "Samples", "Segment", "Speaker", "Tier", "Word", "Words"]
@@ -260,3 +260,8 @@ class Dialogue:
                     f"is {speakers[position]}'s. Word numbers start at 0 in each dialogue"
                 )
             previous = position
+
+
+def place_of(dialogues: Sequence[Dialogue]) -> str:
+    """How a message names these dialogues."""
+    return listed(dict.fromkeys(dialogue.source or dialogue.id for dialogue in dialogues), 2)

@@ -21,7 +21,7 @@ from dimseg.tagging.cascade.chain import Chain, coded
 from dimseg.tagging.cascade.settings import CascadeSettings
 from dimseg.tagging.cascade.tagger import Cascade
 from dimseg.tagging.cascade.units import UnitFeatures
-from dimseg.tagging.model import Model, Tagging
+from dimseg.tagging.model import Model, TagOptions
 from studies.tables import print_table, with_interval
 
 N_FOLDS = 5
@@ -102,7 +102,7 @@ class Corpus:
                 seed=0,
             )
             for at in np.flatnonzero(self.folds == fold):
-                tagged[at] = model.tag(self.dialogues[at], Tagging())
+                tagged[at] = model.tag(self.dialogues[at], TagOptions())
         return agreement(self.dialogues, tagged, list(self.labels))
 
 
@@ -221,7 +221,8 @@ def learning_curve(data: Path, kinds: Sequence[str]) -> Iterator[list[Any]]:
 
     def accuracy(model: Model) -> float:
         tagged = [
-            model.tag(dialogue, Tagging(keep_segments=True, back_off=False)) for dialogue in tested
+            model.tag(dialogue, TagOptions(keep_segments=True, back_off=False))
+            for dialogue in tested
         ]
         return float(agreement(tested, tagged, ["act"]).mean())
 

@@ -15,7 +15,7 @@ import numpy as np
 
 from dimseg import api
 from dimseg.conversion.learned import Labels, LearnedConverter, Stretch, WordModel, stretches_of
-from dimseg.conversion.matching import matched_words, same_dialogues
+from dimseg.conversion.matching import match_dialogues, match_words
 from dimseg.dialogue import Dialogue
 from dimseg.experiments.across_schemes import SYSTEM_A, SYSTEM_B, CrossSchemeClassifier
 from dimseg.schemes import Scheme, load_scheme, map_labels
@@ -47,7 +47,7 @@ def _commonest(labels: Sequence[Any]) -> Any:
 def by_iso_segment(iso: Dialogue, flat: Dialogue) -> Twice:
     """Each ISO stretch with its exact set of labels, and the tag of the utterance that holds it."""
     match, tag_at = (
-        matched_words(iso.words, flat.words),
+        match_words(iso.words, flat.words),
         {at: (s.dimension, s.function) for s in flat.segments for at in s.words},
     )
     twice = Twice([], [])
@@ -72,7 +72,7 @@ def by_iso_segment(iso: Dialogue, flat: Dialogue) -> Twice:
 
 def by_utterance(iso: Dialogue, flat: Dialogue) -> Twice:
     """Each original utterance with its tag, and the ISO act that has most of its words."""
-    match, covering = matched_words(flat.words, iso.words), Segmenter(iso).covering
+    match, covering = match_words(flat.words, iso.words), Segmenter(iso).covering
     twice = Twice([], [])
     for segment in flat.segments:
         shares = Counter(
@@ -301,10 +301,10 @@ def main(data: Path) -> None:
     bank = data / "dialogbank" / "multitab"
     calls = api.read(data / "swda")
     pairs = {
-        "maptask": same_dialogues(
+        "maptask": match_dialogues(
             api.read(bank, only="q1ec*"), api.read(data / "maptask", only="q1ec[56]")
         ),
-        "swda": same_dialogues(api.read(bank, only="sw*"), calls),
+        "swda": match_dialogues(api.read(bank, only="sw*"), calls),
     }
     annotated_twice = {flat.id for own in pairs.values() for _, flat in own}
     corpora = {"maptask": api.read(data / "maptask"), "swda": calls}

@@ -15,12 +15,12 @@ from typing import Any
 import numpy as np
 
 from dimseg import api
-from dimseg.conversion.matching import matched_words
+from dimseg.analysis.score import score
+from dimseg.conversion.matching import match_words
 from dimseg.dialogue import Dialogue, Segment
-from dimseg.experiments.score import score
 from dimseg.schemes import load_scheme
 from dimseg.tagging.links import with_links
-from dimseg.tagging.model import SHIPPED_MODEL, Model, Tagging, load_model
+from dimseg.tagging.model import SHIPPED_MODEL, Model, TagOptions, load_model
 from dimseg.tagging.sequence.calibration import judges
 from studies.tables import print_table
 from tools.model.training_data import corpora
@@ -45,7 +45,7 @@ def bare(dialogue: Dialogue) -> Dialogue:
 
 def tagged(model: Model, dialogues: Sequence[Dialogue]) -> list[Dialogue]:
     blank = (replace(d, segments=(), utterances=(), unlabelled=()) for d in dialogues)
-    return [model.tag(dialogue, Tagging()) for dialogue in blank]
+    return [model.tag(dialogue, TagOptions()) for dialogue in blank]
 
 
 def with_commonest_function(found: Sequence[Dialogue]) -> list[Dialogue]:
@@ -183,7 +183,7 @@ def on_recogniser_output(model: Model, data: Path) -> Iterator[list[Any]]:
     (meeting,) = api.read(data / "ami", only="ES2002a")
     (heard,) = api.read(data / "formats" / "assemblyai" / "ES2002a_120-720s.json")
     words = heard.words
-    match = matched_words(words, meeting.words)
+    match = match_words(words, meeting.words)
     (found,) = api.tag(heard, model=model)
     in_task = [
         {at: s.function for s in d.segments if s.dimension == TASK for at in s.words}
@@ -225,7 +225,7 @@ def in_own_scheme(data: Path, name: str, split: str, base: str, steps: int | Non
         # No confidence is scored here, so nothing is held out to set them.
         model = trained_encoder(read("train"), base, steps=steps, seed=0)
     tested = read(split)
-    given = [model.tag(d, Tagging(keep_segments=True, back_off=False)) for d in tested]
+    given = [model.tag(d, TagOptions(keep_segments=True, back_off=False)) for d in tested]
     (labelled,) = score(tested, given).scores.values()
     if name != "mrda":
         return [name, labelled["accuracy"], "", ""]

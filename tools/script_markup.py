@@ -16,23 +16,25 @@ import re
 from dataclasses import replace
 from pathlib import Path
 
-from dimseg.formats.base.transcript import Transcript
+from dimseg.formats.base.builder import DialogueBuilder
 from dimseg.schemes import load_scheme
 
 _PIECE = re.compile(r"[\[<{]\S+|[\]>}|]|[^\s\[\]<>{}|]+")
 _FORMAL = ("turnManagement", "timeManagement", "ownCommunicationManagement")
 
 
-def read_script(name: str, lines: list[str], source: Path) -> tuple[Transcript, list[list[int]]]:
+def read_script(
+    name: str, lines: list[str], source: Path
+) -> tuple[DialogueBuilder, list[list[int]]]:
     """The transcript without times, and the words of each line."""
-    transcript, spoken = Transcript(name, source), []
+    transcript, spoken = DialogueBuilder(name, source), []
     for line in lines:
         speaker, text = line.split(": ", 1)
         spoken.append(_read_line(transcript, speaker, text))
     return transcript, spoken
 
 
-def _read_line(transcript: Transcript, speaker: str, text: str) -> list[int]:
+def _read_line(transcript: DialogueBuilder, speaker: str, text: str) -> list[int]:
     line: list[int] = []
     stack: list[tuple[str, list[int]]] = []  # each open bracket, and its segments
     for piece in _PIECE.findall(text):
@@ -57,7 +59,7 @@ def _read_line(transcript: Transcript, speaker: str, text: str) -> list[int]:
     return line
 
 
-def _open(transcript: Transcript, speaker: str, label: str) -> int:
+def _open(transcript: DialogueBuilder, speaker: str, label: str) -> int:
     earlier = list(enumerate(transcript.segments))[::-1]
     if label == "+":
         return next(at for at, s in earlier if s.speaker == speaker and s.dimension == "task")

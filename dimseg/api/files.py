@@ -10,8 +10,8 @@ from dimseg.api.reading import (
     Names,
     ReadOptions,
     Sources,
-    loaded,
-    names,
+    as_names,
+    load_sources,
     only_dimensions,
     with_pitch_range,
 )
@@ -23,7 +23,7 @@ from dimseg.segmentation import TURN_PAUSE
 if TYPE_CHECKING:
     import pandas as pd
 
-    from dimseg.experiments.check import Check
+    from dimseg.analysis.check import Check
 
 
 def features(
@@ -70,7 +70,7 @@ def features(
     ['initGreeting', 'Hi.']
     """
     from dimseg.features.frame import FrameSettings, feature_frame
-    from dimseg.features.groups import TABLE_GROUPS, chosen_groups
+    from dimseg.features.groups import TABLE_GROUPS, choose_groups
     from dimseg.formats.tables.feature_table import table_writer, write_table
 
     if output is not None:
@@ -78,18 +78,18 @@ def features(
     if not 0 <= contour <= 1000 or not (pause >= 0 and turn_pause >= 0):
         raise UsageError("--contour takes 0 to 1000 points, and a pause cannot be negative.")
     wanted = [
-        *(names(features) or TABLE_GROUPS),
+        *(as_names(features) or TABLE_GROUPS),
         *["words"] * words,
         *["phonetics"] * bool(contour),
     ]
-    groups = chosen_groups(wanted, names(without), TABLE_GROUPS)
+    groups = choose_groups(wanted, as_names(without), TABLE_GROUPS)
     ignore_clicks = choose("level", level, ["robust", "peak"]) == "robust"
     annotated_links = choose("kind of links", links, ["latest", "reference"]) == "reference"
-    found, _ = loaded(sources, options, names(dimension))
+    found, _ = load_sources(sources, options, as_names(dimension))
     for error in found.errors:
         warn(f"{error} It is left out.")
     known = dict.fromkeys(name for dialogue in found.dialogues for name in dialogue.dimensions)
-    dimensions = tuple(choose("dimension", name, known) for name in names(dimension))
+    dimensions = tuple(choose("dimension", name, known) for name in as_names(dimension))
     settings = FrameSettings(
         groups, unit, dimensions, contour, annotated_links, turn_pause, pause, ignore_clicks, jobs
     )
@@ -129,15 +129,15 @@ def convert(
         Destination.of(Path(output), format, [])
     if learn_from:
         options.pop("scheme", None)
-    found, _ = loaded(sources, options, names(dimension), closest=closest)
+    found, _ = load_sources(sources, options, as_names(dimension), closest=closest)
     dialogues = found.dialogues
     if learn_from:
-        sides = [loaded([side], {})[0] for side in learn_from]
+        sides = [load_sources([side], {})[0] for side in learn_from]
         found.files.update(*(side.files for side in sides))
         dialogues = _converted_as_learned(
             dialogues, *(side.dialogues for side in sides), method=method
         )
-    dialogues = only_dimensions(dialogues, names(dimension))
+    dialogues = only_dimensions(dialogues, as_names(dimension))
     if output is not None:
         destination = write_dialogues(dialogues, Path(output), found.files, format)
         print(destination.summary(dialogues), file=sys.stderr)
@@ -148,10 +148,10 @@ def _converted_as_learned(
     dialogues: list[Dialogue], *sides: list[Dialogue], method: str
 ) -> list[Dialogue]:
     from dimseg.conversion.learned import METHODS, LearnedConverter
-    from dimseg.conversion.matching import same_dialogues
+    from dimseg.conversion.matching import match_dialogues
 
     method = choose("method", method, METHODS)
-    pairs = [pair for pair in same_dialogues(*sides) if all(each.segments for each in pair)]
+    pairs = [pair for pair in match_dialogues(*sides) if all(each.segments for each in pair)]
     if not pairs:
         raise InputError(
             "--learn-from: the two sources have no annotated dialogue in common, by id or by words."
@@ -191,12 +191,12 @@ def check(
     draft
         A folder in which to start a ``mapping.toml`` and a ``speakers.csv``.
     """
-    from dimseg.experiments.check import check as checked
-    from dimseg.experiments.drafts import write_drafts
+    from dimseg.analysis.check import check as checked
+    from dimseg.analysis.drafts import write_drafts
 
     with warnings.catch_warnings(record=True) as caught:
         warnings.simplefilter("always", DimsegWarning)
-        found, reading = loaded(sources, options, names(dimension), keep_going=True)
+        found, reading = load_sources(sources, options, as_names(dimension), keep_going=True)
     ours = [warning for warning in caught if warning.category is DimsegWarning]
     result = checked(found.dialogues, reading.found, found.errors, ours)
     if draft is None:
@@ -226,11 +226,11 @@ def count(
     output
         A table file to write.
     """
-    from dimseg.experiments.count import count as counted
+    from dimseg.analysis.count import count as counted
     from dimseg.formats.tables.feature_table import write_table
 
-    found, _ = loaded(sources, options, names(dimension), pooled=True)
-    frame = counted(found.dialogues, by, names(dimension))
+    found, _ = load_sources(sources, options, as_names(dimension), pooled=True)
+    frame = counted(found.dialogues, by, as_names(dimension))
     if output is not None:
         write_table(frame, Path(output), found.files)
     return frame
@@ -257,4 +257,6 @@ def fetch(
     """
     from dimseg.corpora.download import fetch as fetched
 
-    return fetched(corpus, Path(output) if output else None, names(audio), mix=mix, mirror=mirror)
+    return fetched(
+        corpus, Path(output) if output else None, as_names(audio), mix=mix, mirror=mirror
+    )

@@ -8,10 +8,10 @@ from dimseg.api.reading import (
     Names,
     ReadOptions,
     Sources,
-    counterparts,
+    as_names,
     in_scheme,
-    loaded,
-    names,
+    load_counterparts,
+    load_sources,
     only_dimensions,
 )
 from dimseg.dialogue import Dialogue
@@ -20,12 +20,12 @@ from dimseg.formats.base.output import refuse_overwriting
 from dimseg.formats.writers import Destination
 from dimseg.runtime.tasks import check_jobs
 from dimseg.schemes import load_scheme
-from dimseg.tagging.model import SHIPPED_MODEL, Model, Tagging, load_model
-from dimseg.tagging.recognition import DEFAULT_RECOGNISER
+from dimseg.speech.recognition import DEFAULT_RECOGNISER
+from dimseg.tagging.model import SHIPPED_MODEL, Model, TagOptions, load_model
 
 if TYPE_CHECKING:
-    from dimseg.experiments.scheme_tables import SchemeTable
-    from dimseg.experiments.score import Agreement
+    from dimseg.analysis.scheme_tables import SchemeTable
+    from dimseg.analysis.score import Agreement
 
 
 def train(
@@ -65,7 +65,7 @@ def train(
     from dimseg.tagging.cascade.settings import CASCADE, CascadeSettings
     from dimseg.tagging.cascade.stored_links import STORABLE
     from dimseg.tagging.training import train_model
-    from dimseg.tagging.training_data import learnable
+    from dimseg.tagging.training_data import select_learnable
 
     check_jobs(jobs)
     if seed < 0 or (steps is not None and steps < 1):
@@ -79,17 +79,17 @@ def train(
         kind,
         learner=learner and choose("learner", learner, STORABLE),
         first_words=first_words,
-        entities=names(entities),
+        entities=as_names(entities),
         roles=roles,
         turn_history=turn_history,
-        order=names(order),
-        features=names(features),
-        without=names(without),
+        order=as_names(order),
+        features=as_names(features),
+        without=as_names(without),
     )
-    found, _ = loaded(sources, options, names(dimension), pooled=True)
+    found, _ = load_sources(sources, options, as_names(dimension), pooled=True)
     if output is not None:
         refuse_overwriting(Path(output), found.files)
-    dialogues = learnable(only_dimensions(found.dialogues, names(dimension)))
+    dialogues = select_learnable(only_dimensions(found.dialogues, as_names(dimension)))
     model = train_model(
         dialogues,
         kind,
@@ -158,9 +158,9 @@ def tag(
     target = load_scheme(scheme) if (scheme := options.pop("scheme", None)) else None
     kept = {
         choose("dimension", name, target.dimensions if target else model.card.labels)
-        for name in names(dimension)
+        for name in as_names(dimension)
     }
-    found, _ = loaded(sources, options, keep_going=True)
+    found, _ = load_sources(sources, options, keep_going=True)
     if found.errors and not found.dialogues:
         raise InputError(found.errors[0])
     for error in found.errors:
@@ -175,7 +175,7 @@ def tag(
         dialogue = convert([dialogue], target)[0][0] if target else dialogue
         return dialogue.in_dimensions(kept) if kept else dialogue
 
-    tagging = Tagging(keep_segments, back_off, why, names(entities), jobs)
+    tagging = TagOptions(keep_segments, back_off, why, as_names(entities), jobs)
     tagged = Batch(model, tagging, recogniser, is_verbatim, finish).run(
         found.dialogues, destination, found.files | model_files
     )
@@ -192,17 +192,17 @@ def score(
     >>> score("example", "example").scores["task"]["dser"]
     0.0
     """
-    from dimseg.experiments.score import score as scored
+    from dimseg.analysis.score import score as scored
 
-    references = loaded([reference], options, names(dimension))[0].dialogues
-    others = counterparts(references, other, options, names(dimension)).dialogues
+    references = load_sources([reference], options, as_names(dimension))[0].dialogues
+    others = load_counterparts(references, other, options, as_names(dimension)).dialogues
     schemes = [
         next((dialogue.scheme for dialogue in side if dialogue.scheme), None)
         for side in (references, others)
     ]
     if all(schemes) and schemes[0] != schemes[1]:
         others = in_scheme(others, schemes[0], closest=True)
-    return scored(references, others, names(dimension))
+    return scored(references, others, as_names(dimension))
 
 
 def schemes(*name: str | Path) -> "SchemeTable":
@@ -211,6 +211,6 @@ def schemes(*name: str | Path) -> "SchemeTable":
     >>> schemes("iso:answer", "iso:inform").records()[0]["relation"]
     'more specific'
     """
-    from dimseg.experiments.scheme_tables import describe
+    from dimseg.analysis.scheme_tables import describe
 
     return describe([str(each) for each in name])

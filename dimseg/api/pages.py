@@ -7,16 +7,16 @@ from dimseg.api.reading import (
     Names,
     ReadOptions,
     Sources,
-    counterparts,
+    as_names,
     in_scheme,
-    loaded,
-    names,
+    load_counterparts,
+    load_sources,
     only_dimensions,
 )
-from dimseg.conversion.matching import same_dialogues
+from dimseg.conversion.matching import match_dialogues
 from dimseg.dialogue import Dialogue
 from dimseg.errors import InputError, UsageError, listed
-from dimseg.formats.base.output import drafts
+from dimseg.formats.base.output import atomic_write
 
 _MOST_DIALOGUES = 30
 
@@ -46,8 +46,8 @@ def view(
     path = Path(output)
     if path.suffix.lower() not in (".html", ".htm"):
         raise UsageError(f"{path}: the viewer is a page. Give -o a name that ends in .html.")
-    found, _ = loaded([source], options, names(dimension))
-    dialogues = only_dimensions(found.dialogues, names(dimension))
+    found, _ = load_sources([source], options, as_names(dimension))
+    dialogues = only_dimensions(found.dialogues, as_names(dimension))
     if len(dialogues) > _MOST_DIALOGUES:
         raise UsageError(
             f"A page holds up to {_MOST_DIALOGUES} dialogues, and there are {len(dialogues):,} "
@@ -58,12 +58,12 @@ def view(
         soundless: Any = {
             key: own for key, own in options.items() if key not in ("audio", "speakers")
         }
-        second = counterparts(dialogues, other, soundless, names(dimension))
+        second = load_counterparts(dialogues, other, soundless, as_names(dimension))
         found.files |= second.files
         others = in_scheme(
             second.dialogues, dialogues[0].scheme if second.dialogues[0].scheme else None
         )
-        pairs = list(same_dialogues(dialogues, only_dimensions(others, names(dimension))))
+        pairs = list(match_dialogues(dialogues, only_dimensions(others, as_names(dimension))))
         if not pairs:
             raise InputError(f"{source} and {other} have no dialogue in common, by id or by words.")
     sides = [
@@ -71,6 +71,6 @@ def view(
         for each, name in ((source, "the first"), (other, "the second"))
     ]
     page = viewer_page(pairs, sides if other is not None else [], sound=sound, jobs=jobs)
-    with drafts([path], found.files) as (draft,):
+    with atomic_write([path], found.files) as (draft,):
         draft.write_text(page, encoding="utf-8")
     return path

@@ -7,16 +7,16 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any, TypedDict, Unpack
 
-from dimseg.conversion.by_similarity import convert, declared
-from dimseg.corpora.sources import Loaded, Source, load
-from dimseg.corpora.speaker_audio import Audio, with_named_audio
+from dimseg.conversion.by_similarity import convert, declare_scheme
 from dimseg.corpora.splits import split_named
 from dimseg.dialogue import Dialogue
 from dimseg.errors import InputError, UsageError, choose, counted, listed, warn
-from dimseg.formats.base.mapping import Mapping
-from dimseg.formats.base.reading import Reading
+from dimseg.formats.base.mapping import TierMapping
+from dimseg.formats.base.request import ReadRequest
 from dimseg.formats.tables.speaker_table import assign_speakers
 from dimseg.schemes import load_scheme
+from dimseg.sources.loading import Loaded, Source, load
+from dimseg.sources.speaker_audio import Audio, with_named_audio
 
 Sources = Source | Iterable[Source]
 Names = str | Sequence[str]
@@ -59,10 +59,10 @@ def read(*sources: Sources, **options: Unpack[ReadOptions]) -> list[Dialogue]:
     >>> read("example", only="*-library")
     [<Dialogue example-library: 2 speakers, ...>]
     """
-    return loaded(sources, options)[0].dialogues
+    return load_sources(sources, options)[0].dialogues
 
 
-def names(given: Any, separator: str | None = ",") -> tuple[Any, ...]:
+def as_names(given: Any, separator: str | None = ",") -> tuple[Any, ...]:
     """One value or several, where a string may list several."""
     several = () if given is None else given if isinstance(given, list | tuple | set) else [given]
     parts = (
@@ -71,7 +71,7 @@ def names(given: Any, separator: str | None = ",") -> tuple[Any, ...]:
     return tuple(part.strip() if isinstance(part, str) else part for own in parts for part in own)
 
 
-def flattened(sources: Iterable[Sources]) -> list[Source]:
+def flatten_sources(sources: Iterable[Sources]) -> list[Source]:
     flat = [
         each
         for source in sources
@@ -84,20 +84,20 @@ def flattened(sources: Iterable[Sources]) -> list[Source]:
     return flat
 
 
-def reading_for(options: ReadOptions, dimensions: Sequence[str] = ()) -> Reading:
+def reading_for(options: ReadOptions, dimensions: Sequence[str] = ()) -> ReadRequest:
     if unknown := options.keys() - ReadOptions.__annotations__.keys():
         raise TypeError(f"unexpected keyword argument {min(unknown)!r}")
     scheme, mapping = options.get("scheme"), options.get("mapping")
-    return Reading(
+    return ReadRequest(
         load_scheme(scheme).name if scheme else None,
-        names(options.get("only"), None),
-        Mapping.load(
-            Path(mapping) if mapping else None, names(options.get("tier"), None), dimensions
+        as_names(options.get("only"), None),
+        TierMapping.load(
+            Path(mapping) if mapping else None, as_names(options.get("tier"), None), dimensions
         ),
     )
 
 
-def loaded(
+def load_sources(
     sources: Iterable[Sources],
     options: ReadOptions,
     dimensions: Sequence[str] = (),
@@ -105,17 +105,17 @@ def loaded(
     keep_going: bool = False,
     closest: bool = False,
     pooled: bool = False,
-) -> tuple[Loaded, Reading]:
+) -> tuple[Loaded, ReadRequest]:
     """The sources' dialogues and files, and what their readers noted.
 
     With ``pooled``, different schemes are brought to one: ISO, unless another is asked for.
     """
     reading = reading_for(options, dimensions)
-    found = load(flattened(sources), reading, keep_going=keep_going)
+    found = load(flatten_sources(sources), reading, keep_going=keep_going)
     found.files |= {
         Path(str(path)) for key in ("mapping", "speakers") if (path := options.get(key))
     }
-    dialogues = _in_splits(found.dialogues, names(options.get("split")))
+    dialogues = _in_splits(found.dialogues, as_names(options.get("split")))
     if table := options.get("speakers"):
         dialogues = assign_speakers(dialogues, Path(table), complete=not reading.only)
     if (
@@ -139,7 +139,7 @@ def loaded(
             f"{listed(stray, 4)}. Assign them with --speakers."
         )
     if source := options.get("from_scheme"):
-        dialogues = [declared(dialogue, load_scheme(source)) for dialogue in dialogues]
+        dialogues = [declare_scheme(dialogue, load_scheme(source)) for dialogue in dialogues]
     several = len({dialogue.scheme for dialogue in dialogues if dialogue.segments} - {None}) > 1
     found.dialogues = in_scheme(
         dialogues, reading.scheme or ("iso" if pooled and several else None), closest=closest
@@ -195,17 +195,17 @@ def _in_splits(dialogues: list[Dialogue], wanted: Sequence[str]) -> list[Dialogu
     return kept
 
 
-def counterparts(
+def load_counterparts(
     dialogues: Sequence[Dialogue], other: Sources, options: ReadOptions, dimensions: Sequence[str]
 ) -> Loaded:
     """The second source, or enough of it to hold these dialogues, whatever their ids are there."""
     shared: Any = {key: value for key, value in options.items() if key != "split"}
-    sources = flattened([other])
+    sources = flatten_sources([other])
     if shared.get("only"):
         # Where the ids agree, the rest of a large corpus need not be read.
         with suppress(InputError):
-            second, _ = loaded(sources, shared, dimensions)
+            second, _ = load_sources(sources, shared, dimensions)
             if {each.id for each in dialogues} <= {each.id for each in second.dialogues}:
                 return second
         del shared["only"]
-    return loaded(sources, shared, dimensions)[0]
+    return load_sources(sources, shared, dimensions)[0]

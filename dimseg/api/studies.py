@@ -9,10 +9,10 @@ from dimseg.api.reading import (
     Names,
     ReadOptions,
     Sources,
-    flattened,
+    as_names,
+    flatten_sources,
     in_scheme,
-    loaded,
-    names,
+    load_sources,
     with_pitch_range,
 )
 from dimseg.corpora import example
@@ -80,25 +80,25 @@ def compare(
         The same seed gives the same result with any number of processes.
     """
     call = _arguments(locals())
+    from dimseg.classifiers.registry import PAPER_LEARNERS, make_classifiers
     from dimseg.experiments import compare as study
-    from dimseg.tagging.learners import PAPER_LEARNERS, named_learners
 
     protocol = _protocol(call, history=history, boundaries=boundaries)
-    learners = named_learners(names(classifier) or PAPER_LEARNERS, seed)
-    found, _ = loaded(sources, options, names(dimension), pooled=True)
+    learners = make_classifiers(as_names(classifier) or PAPER_LEARNERS, seed)
+    found, _ = load_sources(sources, options, as_names(dimension), pooled=True)
     prepared = study.comparable(with_pitch_range(found.dialogues, pitch_range), protocol)
     if not protocol.predicted_boundaries:
         return _reported(
-            study.compare(prepared, learners, names(dimension)), compare, call, found.files
+            study.compare(prepared, learners, as_names(dimension)), compare, call, found.files
         )
     from dimseg.experiments.end_to_end import compare_end_to_end
 
-    if names(classifier):
+    if as_names(classifier):
         raise UsageError(
             "With --boundaries predicted the light tagger is the classifier. "
             "Leave out --classifier."
         )
-    return _reported(compare_end_to_end(prepared, names(dimension)), compare, call, found.files)
+    return _reported(compare_end_to_end(prepared, as_names(dimension)), compare, call, found.files)
 
 
 def evaluate(
@@ -149,29 +149,29 @@ def evaluate(
     The other parameters are those of :func:`compare`.
     """
     call = _arguments(locals())
+    from dimseg.classifiers.registry import PAPER_LEARNERS
     from dimseg.experiments.study import Study
-    from dimseg.experiments.systems import Lineup
+    from dimseg.experiments.systems import Systems
     from dimseg.tagging.cascade.settings import CASCADE, CascadeSettings
-    from dimseg.tagging.learners import PAPER_LEARNERS
-    from dimseg.tagging.training_data import learnable
+    from dimseg.tagging.training_data import select_learnable
 
     segmentation = choose("segmentation", segmentation, CONDITIONS)
     settings = CascadeSettings.from_options(
         CASCADE,
         first_words=first_words,
-        entities=names(entities),
+        entities=as_names(entities),
         roles=roles,
-        order=names(order),
+        order=as_names(order),
         turn_history="none" if history == "none" else turn_history,
-        features=names(features),
+        features=as_names(features),
     )
-    lineup = Lineup(names(classifier) or PAPER_LEARNERS, segmentation, settings, learner, seed)
+    lineup = Systems(as_names(classifier) or PAPER_LEARNERS, segmentation, settings, learner, seed)
     protocol = _protocol(call, tested=bool(test), **lineup.protocol_options(history))
-    data = _training_and_test(sources, test, options, names(dimension))
-    tested = learnable(data.tested, testing=True) if test else []
-    training = learnable(data.training, tested)
+    data = _training_and_test(sources, test, options, as_names(dimension))
+    tested = select_learnable(data.tested, testing=True) if test else []
+    training = select_learnable(data.training, tested)
     prepared = Study(with_pitch_range([*training, *tested], pitch_range), protocol, len(tested))
-    result = lineup.evaluate(prepared, data.as_annotated, names(dimension), ablation=ablation)
+    result = lineup.evaluate(prepared, data.as_annotated, as_names(dimension), ablation=ablation)
     return _reported(result, evaluate, call, data.files)
 
 
@@ -190,10 +190,10 @@ def _training_and_test(
     options: ReadOptions,
     dimensions: Sequence[str],
 ) -> _Data:
-    found, _ = loaded(sources, options, dimensions, pooled=True)
+    found, _ = load_sources(sources, options, dimensions, pooled=True)
     if not test:
         return _Data(found.dialogues, [], found.dialogues, found.files)
-    first, *others = names(test, None)
+    first, *others = as_names(test, None)
     if first in ("test", "dev") and not others and not Path(first).exists():
         training, tested = (
             [d for d in found.dialogues if d.split == name] for name in ("train", first)
@@ -207,7 +207,7 @@ def _training_and_test(
     shared: Any = {
         key: value for key, value in options.items() if key not in ("only", "split", "audio")
     }
-    other, _ = loaded([test], shared, dimensions, pooled=True)
+    other, _ = load_sources([test], shared, dimensions, pooled=True)
     schemes = [{d.scheme for d in each.dialogues if d.segments} - {None} for each in (found, other)]
     target = next(iter(schemes[1])) if all(schemes) and schemes[0] != schemes[1] else None
     training = in_scheme(found.dialogues, target, closest=True)
@@ -222,7 +222,7 @@ def _protocol(call: dict[str, Any], **own: Any) -> "Protocol":
         name: call[name] for name in ("folds", "links", "preset", "turn_pause", "seed", "jobs")
     }
     return Protocol.from_options(
-        features=names(call["features"]), without=names(call["without"]), **shared, **own
+        features=as_names(call["features"]), without=as_names(call["without"]), **shared, **own
     )
 
 
@@ -246,7 +246,11 @@ def _reported(
         }
         given |= {name: value for name, value in call["options"].items() if value is not None}
         run = provenance(
-            command.__name__, flattened(call["sources"]), given, files, result.setting.dialogues
+            command.__name__,
+            flatten_sources(call["sources"]),
+            given,
+            files,
+            result.setting.dialogues,
         )
         write_report(result, Path(call["output"]), run, files)
     return result
@@ -291,13 +295,17 @@ def rules(
     call = _arguments(locals())
     from dimseg.experiments.rules import induce
     from dimseg.experiments.study import Study
-    from dimseg.tagging.training_data import learnable
+    from dimseg.tagging.training_data import select_learnable
 
     protocol = _protocol(call)
     segmentation = choose("segmentation", segmentation, CONDITIONS)
-    found, _ = loaded(sources, options, names(dimension), pooled=True)
-    prepared = Study(with_pitch_range(learnable(found.dialogues), pitch_range), protocol)
+    found, _ = load_sources(sources, options, as_names(dimension), pooled=True)
+    prepared = Study(with_pitch_range(select_learnable(found.dialogues), pitch_range), protocol)
     result = induce(
-        prepared, segmentation, names(dimension), whole_tag=whole_tag, n_examples=max(examples, 0)
+        prepared,
+        segmentation,
+        as_names(dimension),
+        whole_tag=whole_tag,
+        n_examples=max(examples, 0),
     )
     return _reported(result, rules, call, found.files)

@@ -79,7 +79,7 @@ def convert(
     converted = []
     for dialogue in dialogues:
         if dialogue.scheme != target.name and dialogue.segments:
-            dialogue = declared(dialogue, target) if dialogue.scheme is None else dialogue
+            dialogue = declare_scheme(dialogue, target) if dialogue.scheme is None else dialogue
         if dialogue.scheme not in (None, target.name):
             name = str(dialogue.scheme)
             if name not in summaries:
@@ -89,7 +89,7 @@ def convert(
     return converted, list(summaries.values())
 
 
-def declared(dialogue: Dialogue, scheme: Scheme) -> Dialogue:
+def declare_scheme(dialogue: Dialogue, scheme: Scheme) -> Dialogue:
     """The dialogue as one of this scheme, which must define its labels."""
     unknown = dict.fromkeys(
         repr(s.function) for s in dialogue.segments if scheme.parts(s.function) is None

@@ -18,7 +18,7 @@ from sklearn.linear_model import LogisticRegression
 from dimseg.classifiers import NaiveBayes
 from dimseg.classifiers.margins import fitted_svm
 from dimseg.conversion.by_similarity import main_acts
-from dimseg.conversion.matching import matched_words
+from dimseg.conversion.matching import match_words
 from dimseg.dialogue import Dialogue, Segment
 from dimseg.schemes import Scheme, load_scheme, map_labels
 from dimseg.segmentation import Segmenter
@@ -136,7 +136,7 @@ class LearnedConverter:
         features, answers = [], []
         for source, target in pairs:
             match, segmenter, stretches = (
-                matched_words(source.words, target.words),
+                match_words(source.words, target.words),
                 Segmenter(target),
                 stretches_of(source, converter.target),
             )

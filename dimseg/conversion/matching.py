@@ -19,7 +19,7 @@ def _spoken(words: Words, speaker: str | None = None) -> list[int]:
     ]
 
 
-def matched_words(one: Words, other: Words) -> dict[int, int]:
+def match_words(one: Words, other: Words) -> dict[int, int]:
     """For each spoken word of ``one`` that ``other`` has too, its position there.
 
     Overlapping speech may be ordered differently, so speakers are matched one by one if possible.
@@ -59,7 +59,7 @@ def _aligned(one: Words, ones: list[int], other: Words, others: list[int]) -> di
     return {ones[a + step]: others[b + step] for a, b, size in blocks for step in range(size)}
 
 
-def same_dialogues(
+def match_dialogues(
     ones: Sequence[Dialogue], others: Sequence[Dialogue]
 ) -> list[tuple[Dialogue, Dialogue]]:
     """Pairs by id, or else by their words: one corpus's sw00-0004 is another's 4327."""

@@ -15,7 +15,7 @@ import requests
 
 from dimseg.corpora.ami.meetings import headset_channels
 from dimseg.errors import InputError, UsageError, choose
-from dimseg.formats.base.reading import Reading
+from dimseg.formats.base.request import ReadRequest
 from dimseg.runtime.progress import track
 
 _CHUNK = 1 << 16
@@ -54,7 +54,7 @@ def fetch(
 def _fetch_audio(
     template: str, folder: Path, patterns: Sequence[str], mix: bool, mirror: str | None
 ) -> None:
-    reading = Reading(only=tuple(patterns))
+    reading = ReadRequest(only=tuple(patterns))
     channels = {
         meeting: own for meeting, own in headset_channels(folder).items() if reading.wants(meeting)
     }

@@ -10,27 +10,27 @@ from typing import Any
 
 from dimseg.audio.files import audio_named
 from dimseg.dialogue import Dialogue, Speaker
-from dimseg.formats.base.reading import Reading
+from dimseg.formats.base.builder import DialogueBuilder
+from dimseg.formats.base.request import ReadRequest
 from dimseg.formats.base.source_file import SourceFile
-from dimseg.formats.base.transcript import Transcript
 
 
-def recognises(file: SourceFile, reading: Reading) -> bool:
+def recognises(file: SourceFile, reading: ReadRequest) -> bool:
     first = file.json[0] if isinstance(file.json, list) and file.json else None
     return isinstance(first, dict) and {"speaker_role", "word_offsets_ms"} <= set(first)
 
 
 def recognises_folder(folder: Path) -> bool:
     first = next((folder / "transcript").glob("*.json"), None)
-    return first is not None and recognises(SourceFile(first), Reading())
+    return first is not None and recognises(SourceFile(first), ReadRequest())
 
 
-def read_folder(root: Path, reading: Reading) -> list[Dialogue]:
+def read_folder(root: Path, reading: ReadRequest) -> list[Dialogue]:
     paths = sorted((root / "transcript").glob("*.json"))
     return [dialogue for path in paths for dialogue in read(SourceFile(path), reading)]
 
 
-def read(file: SourceFile, reading: Reading) -> list[Dialogue]:
+def read(file: SourceFile, reading: ReadRequest) -> list[Dialogue]:
     if not reading.wants(file.stem):
         return []
     try:
@@ -44,7 +44,7 @@ def _call(file: SourceFile) -> Dialogue:
     root = file.path.resolve().parent.parent
     listing = root / "metadata" / file.path.name
     metadata: dict[str, Any] = SourceFile(listing).json if listing.exists() else {}
-    transcript, speakers = Transcript(file.stem, file.path), []
+    transcript, speakers = DialogueBuilder(file.stem, file.path), []
     for role in dict.fromkeys(utterance["speaker_role"] for utterance in file.json):
         own = [utterance for utterance in file.json if utterance["speaker_role"] == role]
         offset = median_low(utterance["offset_ms"] - utterance["start_ms"] for utterance in own)

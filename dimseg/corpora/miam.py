@@ -2,30 +2,30 @@
 
 from dimseg.corpora.splits import split_named
 from dimseg.dialogue import Dialogue
-from dimseg.formats.base.labels import respelled
-from dimseg.formats.base.reading import Reading
+from dimseg.formats.base.builder import DialogueBuilder
+from dimseg.formats.base.labels import respell_labels
+from dimseg.formats.base.request import ReadRequest
 from dimseg.formats.base.source_file import SourceFile
-from dimseg.formats.base.transcript import Transcript
 from dimseg.formats.tables.sheet import sheets_of
 from dimseg.schemes import FLAT_DIMENSION
 
 _COLUMNS = ("dialogueid", "speaker", "utterance", "dialogueact")
 
 
-def recognises(file: SourceFile, reading: Reading) -> bool:
+def recognises(file: SourceFile, reading: ReadRequest) -> bool:
     return split_named(file.stem) is not None and sheets_of(file, reading.mapping)[0].has(*_COLUMNS)
 
 
-def read(file: SourceFile, reading: Reading) -> list[Dialogue]:
+def read(file: SourceFile, reading: ReadRequest) -> list[Dialogue]:
     """Each file numbers its dialogues anew, so ids are like ``train-12``."""
     sheet = sheets_of(file, reading.mapping)[0]
-    transcripts: dict[str, Transcript] = {}
+    transcripts: dict[str, DialogueBuilder] = {}
     rows = zip(*map(sheet.column, _COLUMNS), strict=True)
     for row, (number, speaker, text, tag) in enumerate(rows):
         if not (number and speaker):
             raise sheet.error("needs a Dialogue_ID and a Speaker. Fill them in or delete it.", row)
         if number not in transcripts:
-            transcripts[number] = Transcript(f"{file.stem}-{number}", file.path)
+            transcripts[number] = DialogueBuilder(f"{file.stem}-{number}", file.path)
         transcript = transcripts[number]
         # A typed "?" or ":)" is a whole message.
         words = transcript.add_text(text, speaker) if any(map(str.isalnum, text)) else []
@@ -36,5 +36,6 @@ def read(file: SourceFile, reading: Reading) -> list[Dialogue]:
             transcript.unlabelled += words
     wanted = (transcript for transcript in transcripts.values() if reading.wants(transcript.id))
     return [
-        respelled(each.dialogue(split=split_named(file.stem)), reading.mapping) for each in wanted
+        respell_labels(each.dialogue(split=split_named(file.stem)), reading.mapping)
+        for each in wanted
     ]

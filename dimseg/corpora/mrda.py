@@ -9,10 +9,10 @@ from dimseg.corpora.packed import entry_for, remembered
 from dimseg.corpora.splits import split_of
 from dimseg.dialogue import Dialogue, Speaker
 from dimseg.errors import counted, listed, warn
-from dimseg.formats.base.reading import Reading
+from dimseg.formats.base.builder import DialogueBuilder
+from dimseg.formats.base.request import ReadRequest
 from dimseg.formats.base.source_file import SourceFile, in_either_case
 from dimseg.formats.base.tokens import is_punctuation
-from dimseg.formats.base.transcript import Transcript
 from dimseg.schemes import FLAT_DIMENSION, load_scheme, map_labels
 
 # MRDA marks no filler or repair inside an utterance, so time and own communication are unknown.
@@ -24,7 +24,7 @@ _UNLABELLED = ("", "z")
 _PAIR_PART = re.compile(r"(\d+)([ab])")
 
 
-def read(file: SourceFile, reading: Reading) -> list[Dialogue]:
+def read(file: SourceFile, reading: ReadRequest) -> list[Dialogue]:
     """The ISO view, or with the scheme ``mrda`` the compound tags."""
     trans = in_either_case(file.path.with_suffix(".trans"))
     reading.companions.add(trans)
@@ -48,7 +48,7 @@ def read(file: SourceFile, reading: Reading) -> list[Dialogue]:
 def _parsed(file: SourceFile, trans: Path, *, original: bool) -> tuple[Dialogue, list[str]]:
     lines = (_fields(line.rstrip(",")) for _, line in SourceFile(trans).lines)
     texts = {fields[0]: fields[-1] for fields in lines if fields[1:]}
-    meeting, without_text = _Meeting(Transcript(file.stem, file.path), original=original), []
+    meeting, without_text = _Meeting(DialogueBuilder(file.stem, file.path), original=original), []
     for number, line in file.lines:
         fields = _fields(line)
         try:
@@ -79,7 +79,7 @@ def _fields(line: str) -> list[str]:
 
 
 class _Meeting:
-    def __init__(self, transcript: Transcript, *, original: bool) -> None:
+    def __init__(self, transcript: DialogueBuilder, *, original: bool) -> None:
         self.transcript, self.original = transcript, original
         self.first_parts: dict[str, tuple[str, str]] = {}
         self.problems: list[str] = []

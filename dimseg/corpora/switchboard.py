@@ -13,10 +13,10 @@ from dimseg.corpora.repairs import OWN, TIME, Stretch, merged_stretches
 from dimseg.dialogue import Dialogue
 from dimseg.errors import counted, listed, warn
 from dimseg.formats.base.alignment import spelling
-from dimseg.formats.base.reading import Reading
+from dimseg.formats.base.builder import DialogueBuilder
+from dimseg.formats.base.request import ReadRequest
 from dimseg.formats.base.source_file import SourceFile
 from dimseg.formats.base.switchboard_markup import pieces
-from dimseg.formats.base.transcript import Transcript
 from dimseg.formats.tables.sheet import sheets_of
 from dimseg.schemes import FLAT_DIMENSION, load_scheme, map_labels
 
@@ -52,11 +52,11 @@ def clustered(tag: str) -> str:
     return _CLUSTERS.get(bare, bare)
 
 
-def recognises_table(file: SourceFile, reading: Reading) -> bool:
+def recognises_table(file: SourceFile, reading: ReadRequest) -> bool:
     return sheets_of(file, reading.mapping)[0].has("conversationno", "caller", "acttag", "text")
 
 
-def read_table(file: SourceFile, reading: Reading) -> list[Dialogue]:
+def read_table(file: SourceFile, reading: ReadRequest) -> list[Dialogue]:
     sheet = sheets_of(file, reading.mapping)[0]
     calls: dict[str, list[tuple[str, str, str]]] = {}
     for name, *row in zip(
@@ -68,7 +68,7 @@ def read_table(file: SourceFile, reading: Reading) -> list[Dialogue]:
     ]
 
 
-def read(file: SourceFile, reading: Reading) -> list[Dialogue]:
+def read(file: SourceFile, reading: ReadRequest) -> list[Dialogue]:
     name = re.sub(r"^sw_?(\d{4}_)?(?=\d{4}$)", "", file.stem)
     if not reading.wants(name):
         return []
@@ -97,9 +97,9 @@ class _Markup:
 
 
 def _call(
-    name: str, path: Path, rows: Iterable[tuple[str, str, str]], reading: Reading
+    name: str, path: Path, rows: Iterable[tuple[str, str, str]], reading: ReadRequest
 ) -> Dialogue:
-    call = _Call(Transcript(name, path))
+    call = _Call(DialogueBuilder(name, path))
     for tag, speaker, text in rows:
         call.add_line(clustered(tag), speaker, text)
     swda, transcript = load_scheme("swda"), call.transcript
@@ -119,7 +119,7 @@ def _call(
 
 
 class _Call:
-    def __init__(self, transcript: Transcript) -> None:
+    def __init__(self, transcript: DialogueBuilder) -> None:
         self.transcript = transcript
         self.units: list[tuple[str, list[int]]] = []
         self.open: dict[str, _Markup] = {}

@@ -5,10 +5,10 @@ from itertools import dropwhile
 
 from dimseg.corpora.splits import split_named
 from dimseg.dialogue import Dialogue, Speaker
-from dimseg.formats.base.labels import respelled
-from dimseg.formats.base.reading import Reading
+from dimseg.formats.base.builder import DialogueBuilder
+from dimseg.formats.base.labels import respell_labels
+from dimseg.formats.base.request import ReadRequest
 from dimseg.formats.base.source_file import SourceFile
-from dimseg.formats.base.transcript import Transcript
 from dimseg.schemes import FLAT_DIMENSION
 
 _MRDA_COLUMNS = ("basic", "general", "full")
@@ -18,13 +18,13 @@ _ROLES = {
 }
 
 
-def recognises(file: SourceFile, reading: Reading) -> bool:
+def recognises(file: SourceFile, reading: ReadRequest) -> bool:
     lines = [line for _, line in file.lines[:50]]
     tagged = sum(line.count("|") >= 2 for line in lines)
     return 2 * tagged > len(lines)
 
 
-def read(file: SourceFile, reading: Reading) -> list[Dialogue]:
+def read(file: SourceFile, reading: ReadRequest) -> list[Dialogue]:
     if not reading.wants(file.stem):
         return []
     rows = [(number, [field.strip() for field in line.split("|")]) for number, line in file.lines]
@@ -35,7 +35,7 @@ def read(file: SourceFile, reading: Reading) -> list[Dialogue]:
     is_mrda = all(len(fields) == 5 and fields[2] in "SBDFQ" for _, fields in rows)
     if not is_mrda and len(rows) > 1 and all(len(fields) > 3 for _, fields in rows):
         raise file.error("has more columns than speaker|text|tag. Save it as .csv, with a header.")
-    transcript = Transcript(file.stem, file.path)
+    transcript = DialogueBuilder(file.stem, file.path)
     for number, fields in rows:
         if len(fields) < 3 or not fields[0]:
             raise file.error("is not of the form speaker|text|tag. Mend the line.", number)
@@ -59,10 +59,10 @@ def read(file: SourceFile, reading: Reading) -> list[Dialogue]:
     dialogue = transcript.dialogue(
         scheme="mrda" if is_mrda else None, split=split_named(file.path.resolve().parent.name)
     )
-    return [respelled(dialogue, reading.mapping)]
+    return [respell_labels(dialogue, reading.mapping)]
 
 
-def _mrda_tag(tags: list[str], reading: Reading) -> str:
+def _mrda_tag(tags: list[str], reading: ReadRequest) -> str:
     """The five classes, or the column that ``--tier`` picks. A conversion gets all there is."""
     for name, tag in zip(_MRDA_COLUMNS, tags, strict=True):
         if (role := reading.mapping.role(name)) and role.kind == "dimension":

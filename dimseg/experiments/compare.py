@@ -14,19 +14,19 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from dimseg.classifiers.base import TableClassifier
-from dimseg.dialogue import Dialogue
+from dimseg.dialogue import Dialogue, place_of
 from dimseg.errors import InputError, counted, listed, warn
 from dimseg.experiments.protocol import Protocol
-from dimseg.experiments.result import Record, Result
-from dimseg.experiments.setting import Setting, unsupplied
 from dimseg.experiments.study import Problem, Study
+from dimseg.experiments.summary import RunSummary, unsupplied
 from dimseg.experiments.validation import Run, out_of_fold
 from dimseg.experiments.word_scores import WordScorer, WordScores
+from dimseg.result import Record, Result
 from dimseg.scoring.metrics import Confusion
 from dimseg.segmentation import CONDITIONS, PER_DIMENSION, SPLIT, UNIFORM, Segmenter
 from dimseg.segmentation.slices import in_time_slices, needs_time_scoring
-from dimseg.tagging.partial_labels import Labels, sharpened
-from dimseg.tagging.training_data import learnable, place_of
+from dimseg.tagging.partial_labels import Labels, refine_labels
+from dimseg.tagging.training_data import select_learnable
 
 _PAPER_ROWS = (
     *(
@@ -96,7 +96,7 @@ class DimensionComparison:
 
 @dataclass(frozen=True, repr=False)
 class Comparison(Result):
-    setting: Setting
+    setting: RunSummary
     dimensions: tuple[DimensionComparison, ...]
     unsupplied: tuple[str, ...]
     by_time: bool
@@ -199,7 +199,7 @@ def _joined(items: Sequence[str]) -> str:
 
 def comparable(dialogues: Sequence[Dialogue], protocol: Protocol) -> Study:
     """A study of the dialogues whose dimensions have boundaries of their own."""
-    dialogues = learnable(dialogues)
+    dialogues = select_learnable(dialogues)
     by_time = any(map(needs_time_scoring, dialogues))
     if by_time:
         if untimed := [each for each in dialogues if np.isnan(each.words.start).any()]:
@@ -273,11 +273,13 @@ def compare(
         }
         sizes = {name: len(problem.rows) for name, problem in own.items()}
         compared.append(summarised(scorer, conditions, sizes, instance_of))
-    return comparison(study, compared, Setting.of(study, problems.values(), notes_on(study)))
+    return comparison(study, compared, RunSummary.of(study, problems.values(), notes_on(study)))
 
 
 def _accuracy(problem: Problem, predicted: Labels) -> float:
-    return Confusion.of(sharpened(problem.labels, problem.open_to, predicted), predicted).accuracy
+    return Confusion.of(
+        refine_labels(problem.labels, problem.open_to, predicted), predicted
+    ).accuracy
 
 
 def summarised(
@@ -315,7 +317,7 @@ def notes_on(study: Study) -> list[str]:
 
 
 def comparison(
-    study: Study, compared: Sequence[DimensionComparison], setting: Setting
+    study: Study, compared: Sequence[DimensionComparison], setting: RunSummary
 ) -> Comparison:
     missing = unsupplied(study, _PAPER_ROWS) if study.protocol.preset else []
     return Comparison(setting, tuple(compared), tuple(missing), any(study.by_time))

@@ -5,18 +5,17 @@ from dataclasses import replace
 
 import numpy as np
 
-from dimseg.dialogue import Dialogue, Segment
+from dimseg.dialogue import Dialogue, Segment, place_of
 from dimseg.errors import InputError
 from dimseg.experiments.compare import Comparison, Condition, comparison, summarised
-from dimseg.experiments.setting import Setting
 from dimseg.experiments.study import Study
+from dimseg.experiments.summary import RunSummary
 from dimseg.experiments.word_scores import WordScorer
 from dimseg.features.groups import NEED_AUDIO
 from dimseg.runtime.tasks import run_tasks
 from dimseg.segmentation import CONDITIONS, NONE, PER_DIMENSION, Reference, Unit, scored_dimension
-from dimseg.tagging.model import Tagging
+from dimseg.tagging.model import TagOptions
 from dimseg.tagging.sequence.light import LightTagger
-from dimseg.tagging.training_data import place_of
 
 TAGGER = "light"
 _SECONDS_PER_WORD = 2e-4
@@ -73,7 +72,7 @@ def compare_end_to_end(study: Study, wanted: Sequence[str]) -> Comparison:
         "The light tagger finds and labels the segments itself. "
         "Instances are those that it found; ceilings are the reference's."
     )
-    return comparison(study, compared, Setting.of(study, [], [note]))
+    return comparison(study, compared, RunSummary.of(study, [], [note]))
 
 
 def _units(study: Study, at: int, segmentation: str, dimension: str) -> list[Unit]:
@@ -117,7 +116,7 @@ def _tag_fold(
     ]
     tagger = LightTagger.trained(training, prosody=prosody, seed=seed, jobs=1)
     return [
-        tagger.tag(d, Tagging(back_off=False, jobs=1))
+        tagger.tag(d, TagOptions(back_off=False, jobs=1))
         for d, tested in zip(dialogues, held_out, strict=True)
         if tested
     ]

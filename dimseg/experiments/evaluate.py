@@ -12,18 +12,18 @@ import numpy as np
 import pandas as pd
 
 from dimseg.classifiers.base import TableClassifier
+from dimseg.classifiers.registry import BASELINES
+from dimseg.dialogue import place_of
 from dimseg.errors import InputError, listed
-from dimseg.experiments.result import Record, Result
-from dimseg.experiments.setting import Setting, unsupplied
 from dimseg.experiments.study import DIMENSIONS_TARGET, TAG_TARGET, Problem, Study
+from dimseg.experiments.summary import RunSummary, unsupplied
 from dimseg.experiments.validation import Run, out_of_fold
+from dimseg.result import Record, Result
 from dimseg.schemes import load_scheme
 from dimseg.scoring.folds import TRAINING_ONLY
 from dimseg.scoring.metrics import Confusion
 from dimseg.segmentation import NONE, Unit
-from dimseg.tagging.learners import BASELINES
-from dimseg.tagging.partial_labels import Labels, sharpened
-from dimseg.tagging.training_data import place_of
+from dimseg.tagging.partial_labels import Labels, refine_labels
 
 FUNCTION_TARGET, ALL_DIMENSIONS = "function", "all"
 _PAPER_ROWS = (
@@ -72,7 +72,7 @@ class Evaluation(Result):
     ``by_position`` is the cascade's mean accuracy over dimensions, by a unit's place in its turn.
     """
 
-    setting: Setting
+    setting: RunSummary
     segmentation: str
     targets: tuple[Target, ...]
     unsupplied: tuple[str, ...] = ()
@@ -247,7 +247,7 @@ def evaluate(
         if partial and (TAG_TARGET, ALL_DIMENSIONS) in problems
         else []
     )
-    setting = Setting.of(study, problems.values(), [*notes, *about_tag])
+    setting = RunSummary.of(study, problems.values(), [*notes, *about_tag])
     left_out = setting.groups if ablation and len(setting.groups) > 1 else ()
     runs = {
         (key, name, group): Run(problem, name, learner, [group] if group else [])
@@ -289,7 +289,7 @@ def evaluate(
 def _confusion(problem: Problem, predicted: Labels) -> Confusion:
     tested = problem.folds != TRAINING_ONLY
     return Confusion.of(
-        sharpened(problem.labels, problem.open_to, predicted)[tested], predicted[tested]
+        refine_labels(problem.labels, problem.open_to, predicted)[tested], predicted[tested]
     )
 
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Self
 
 from dimseg.errors import UsageError, choose
-from dimseg.features.groups import LEARNING_GROUPS, PAPER_GROUPS, chosen_groups
+from dimseg.features.groups import LEARNING_GROUPS, PAPER_GROUPS, choose_groups
 from dimseg.runtime.tasks import check_jobs
 from dimseg.segmentation import TURN_PAUSE
 
@@ -63,7 +63,7 @@ class Protocol:
             "kind of links", links or ("reference" if preset else "latest"), ["latest", "reference"]
         )
         without = [*without, "history"] if history == "none" else without
-        groups = chosen_groups(features, without, PAPER_GROUPS if preset else LEARNING_GROUPS)
+        groups = choose_groups(features, without, PAPER_GROUPS if preset else LEARNING_GROUPS)
         found = _FOLDS.fullmatch(str(folds or "").lower()) if folds != 0 else None
         if found is None or int(found[2] or 10) < 2:
             raise UsageError(

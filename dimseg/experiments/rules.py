@@ -15,10 +15,10 @@ from numpy.typing import NDArray
 from dimseg.classifiers import Ripper, Table
 from dimseg.classifiers.ripper import RuleList
 from dimseg.errors import counted
-from dimseg.experiments.result import Record, Result
-from dimseg.experiments.setting import Setting
 from dimseg.experiments.study import TAG_TARGET, Problem, Study
+from dimseg.experiments.summary import RunSummary
 from dimseg.experiments.validation import fitted_on
+from dimseg.result import Record, Result
 from dimseg.runtime.tasks import run_tasks
 from dimseg.segmentation import NONE, Unit
 from dimseg.tagging.explanations import premise
@@ -62,7 +62,7 @@ class RuleSet(NamedTuple):
 
 @dataclass(frozen=True, repr=False)
 class Rules(Result):
-    setting: Setting
+    setting: RunSummary
     segmentation: str
     sets: tuple[RuleSet, ...]
     n_examples: int
@@ -136,7 +136,7 @@ def induce(
         )
         for name, problem in problems.items()
     ]
-    return Rules(Setting.of(study, problems.values()), segmentation, tuple(sets), n_examples)
+    return Rules(RunSummary.of(study, problems.values()), segmentation, tuple(sets), n_examples)
 
 
 def _learn(

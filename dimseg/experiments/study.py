@@ -10,10 +10,10 @@ from numpy.typing import NDArray
 from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
 
-from dimseg.dialogue import Dialogue
+from dimseg.dialogue import Dialogue, place_of
 from dimseg.errors import InputError, choose, listed
 from dimseg.experiments.protocol import Protocol
-from dimseg.features.columns import stacked
+from dimseg.features.columns import stack_columns
 from dimseg.features.context import Context
 from dimseg.features.groups import NEED_AUDIO, extract, history_length
 from dimseg.features.instances import Instances
@@ -25,7 +25,6 @@ from dimseg.runtime.progress import track
 from dimseg.scoring.folds import TRAINING_ONLY, Folds, balanced_folds, stratified_folds
 from dimseg.segmentation import PER_DIMENSION, Reference, Segmenter, Unit, scored_dimensions
 from dimseg.tagging.partial_labels import Labels, OpenLabels
-from dimseg.tagging.training_data import place_of
 
 DIMENSIONS_TARGET, TAG_TARGET = "dimensions", "tag"
 
@@ -167,7 +166,7 @@ class Study:
             history.append(np.where(shown < 0, -1, shown + offset))
             offset += len(tags)
         sizes = [len(own) for own in units]
-        columns = {group: stacked([part[group] for part in parts], sizes) for group in groups}
+        columns = {group: stack_columns([part[group] for part in parts], sizes) for group in groups}
         return Dataset(
             segmentation, units, FeatureTable.of(columns, sum(sizes)), np.concatenate(history)
         )

@@ -8,6 +8,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
+from dimseg.classifiers.registry import BASELINES, make_classifiers
 from dimseg.dialogue import Dialogue
 from dimseg.errors import UsageError
 from dimseg.experiments import across_schemes, cascade
@@ -15,10 +16,9 @@ from dimseg.experiments.evaluate import Evaluation, evaluate, problems_of
 from dimseg.experiments.study import Study
 from dimseg.segmentation import PER_DIMENSION
 from dimseg.tagging.cascade.settings import CASCADE, CascadeSettings
-from dimseg.tagging.learners import BASELINES, named_learners
 
 
-class Lineup:
+class Systems:
     """The wanted classifiers and the baselines. It checks them before any data is read.
 
     ``settings`` and ``learner`` are the cascade's.
@@ -40,10 +40,10 @@ class Lineup:
         self.segmentation, self.settings = segmentation, settings
         self.cross_scheme = [name for name in systems if name != CASCADE]
         single = (each for each in wanted if each not in systems)
-        self.learners = named_learners([*BASELINES, *single], seed)
+        self.learners = make_classifiers([*BASELINES, *single], seed)
         self.cascade_learner = None
         if CASCADE in systems:
-            (self.cascade_learner,) = named_learners([learner or settings.learner], seed).values()
+            (self.cascade_learner,) = make_classifiers([learner or settings.learner], seed).values()
 
     def protocol_options(self, history: str | None) -> dict[str, Any]:
         """The cascade reads its own earlier answers, so it needs whole dialogues held out."""

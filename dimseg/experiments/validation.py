@@ -9,13 +9,13 @@ from numpy.typing import NDArray
 from sklearn.base import clone
 
 from dimseg.classifiers.base import TableClassifier
+from dimseg.classifiers.registry import BASELINES, PREVIOUS_TAG
 from dimseg.classifiers.table import UNSEEN, Table
 from dimseg.experiments.study import TAG_TARGET, Problem, Study
 from dimseg.features.history import NO_UNIT
 from dimseg.runtime.tasks import run_tasks
 from dimseg.scoring.folds import TRAINING_ONLY
 from dimseg.segmentation import NONE
-from dimseg.tagging.learners import BASELINES, PREVIOUS_TAG
 from dimseg.tagging.partial_labels import Labels, fit_with_open_labels
 
 _SECONDS_PER_ROW_AND_FOLD = 1.5e-5

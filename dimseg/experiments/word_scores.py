@@ -6,13 +6,13 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from dimseg.dialogue import place_of
 from dimseg.errors import InputError
 from dimseg.experiments.study import Problem, Study
 from dimseg.scoring.intervals import Bootstrap, blocks
 from dimseg.scoring.metrics import Confusion
 from dimseg.segmentation import NONE, Unit
-from dimseg.tagging.partial_labels import Labels, sharpened
-from dimseg.tagging.training_data import place_of
+from dimseg.tagging.partial_labels import Labels, refine_labels
 
 
 class WordScores(NamedTuple):
@@ -72,7 +72,7 @@ class WordScorer:
         return np.array(owners, dtype=np.intp)
 
     def score(self, predicted: Labels) -> WordScores:
-        reference = sharpened(self.labels, self.open_to, predicted)
+        reference = refine_labels(self.labels, self.open_to, predicted)
         confusion, correct = (
             Confusion.of(reference, predicted, self.weights),
             reference == predicted,

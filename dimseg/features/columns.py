@@ -20,7 +20,7 @@ Columns = dict[str, NDArray[Any] | Bag]
 """Floats are numbers, with NaN for missing; objects are categories, with None for missing."""
 
 
-def stacked(parts: Sequence[Columns], sizes: Sequence[int]) -> Columns:
+def stack_columns(parts: Sequence[Columns], sizes: Sequence[int]) -> Columns:
     """One set of columns from those of successive dialogues with so many instances each."""
     starts = np.cumsum([0, *sizes[:-1]])
     columns: Columns = {}

@@ -10,7 +10,7 @@ import pandas as pd
 from dimseg.dialogue import Dialogue
 from dimseg.errors import InputError, listed
 from dimseg.features import voice
-from dimseg.features.columns import Bag, Columns, presence, stacked
+from dimseg.features.columns import Bag, Columns, presence, stack_columns
 from dimseg.features.context import Context
 from dimseg.features.groups import NEED_AUDIO, extract, history_length
 from dimseg.features.instances import Instances
@@ -72,7 +72,7 @@ def feature_frame(dialogues: Sequence[Dialogue], settings: FrameSettings) -> pd.
         columns = {k: v for group in extract(instances, groups).values() for k, v in group.items()}
         parts.append(columns | (voice.analysis(instances) if any(tracks) else {}))
     head = pd.DataFrame([row for dialogue_rows in heads for row in dialogue_rows])
-    features = stacked(parts, [len(each.units) for each in rows])
+    features = stack_columns(parts, [len(each.units) for each in rows])
     for name in ("speaker", "role"):  # these stand among the first columns
         features.pop(name, None)
     if "addressee" in head:

@@ -29,7 +29,7 @@ LEARNING_GROUPS = tuple(name for name in GROUPS if name not in {"phonetics", "bi
 TABLE_GROUPS = tuple(name for name in GROUPS if name not in {"words", "bigrams"})
 
 
-def chosen_groups(
+def choose_groups(
     wanted: Iterable[str], without: Iterable[str], default: Sequence[str]
 ) -> tuple[str, ...]:
     """The wanted groups, or else the default ones, less those to do without."""

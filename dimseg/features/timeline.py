@@ -7,7 +7,7 @@ from itertools import chain
 import numpy as np
 from numpy.typing import NDArray
 
-from dimseg.features.prosody.track import Spans, merged
+from dimseg.features.prosody.track import Spans, merge_spans
 from dimseg.segmentation import Segmenter, Unit
 
 Floats = NDArray[np.float64]
@@ -95,6 +95,6 @@ class Timeline:
         speech = [np.column_stack([self.words.start[others], self.words.end[others]])]
         if not len(self.words):
             speech.append(self.part_spans[(self.speakers != speaker)[self.part_owner]])
-        starts, ends = merged(np.concatenate(speech)).T
+        starts, ends = merge_spans(np.concatenate(speech)).T
         following = np.searchsorted(ends, spans[:, 0], side="right")
         return np.append(starts, np.inf)[following] < spans[:, 1]

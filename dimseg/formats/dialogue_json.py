@@ -12,18 +12,18 @@ import numpy as np
 
 from dimseg.dialogue import Dialogue, Interval, Segment, Speaker, Tier, Words
 from dimseg.errors import InputError
-from dimseg.formats.base.reading import Reading
+from dimseg.formats.base.request import ReadRequest
 from dimseg.formats.base.source_file import SourceFile
 
 FORMAT = "dimseg-dialogues"
 FORMAT_VERSION = 1
 
 
-def recognises(file: SourceFile, reading: Reading) -> bool:
+def recognises(file: SourceFile, reading: ReadRequest) -> bool:
     return isinstance(file.json, dict) and file.json.get("format") == FORMAT
 
 
-def read(file: SourceFile, reading: Reading) -> list[Dialogue]:
+def read(file: SourceFile, reading: ReadRequest) -> list[Dialogue]:
     version = file.json.get("format_version")
     if version != FORMAT_VERSION:
         raise file.error(

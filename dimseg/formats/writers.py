@@ -9,8 +9,8 @@ from typing import NamedTuple, Self
 from dimseg.dialogue import Dialogue
 from dimseg.errors import InputError, UsageError, counted, warn
 from dimseg.formats import dialogue_json
-from dimseg.formats.base.output import drafts
-from dimseg.formats.base.reading import Reading
+from dimseg.formats.base.output import atomic_write
+from dimseg.formats.base.request import ReadRequest
 from dimseg.formats.base.source_file import SourceFile
 from dimseg.formats.dialogbank import diaml, multitab
 from dimseg.formats.tables import segment_table, word_table
@@ -119,7 +119,7 @@ class Destination:
             jobs[path] = (self.writer.write, held)
             if self.writer.write is segment_table.write and _needs_word_table(held, path, inputs):
                 jobs[segment_table.words_beside(path)] = (word_table.write, held)
-        with drafts(list(jobs), inputs) as written:
+        with atomic_write(list(jobs), inputs) as written:
             for draft, (target, (write, held)) in track(
                 zip(written, jobs.items(), strict=True), "Writing", len(jobs)
             ):
@@ -161,7 +161,7 @@ def _needs_word_table(dialogues: Sequence[Dialogue], path: Path, inputs: Collect
     if path.exists() and not is_input:
         return True
     try:
-        there = {each.id: each.words for each in word_table.read(SourceFile(beside), Reading())}
+        there = {each.id: each.words for each in word_table.read(SourceFile(beside), ReadRequest())}
     except InputError:
         there = {}
     if any(each.id not in there or there[each.id].text != each.words.text for each in dialogues):

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
+from dimseg.analysis.score import Agreement
 from dimseg.errors import counted
-from dimseg.experiments.score import Agreement
 from dimseg.report.blocks import Block, Grid, Heading, Paragraph, decimal, percent
 
 _ERRORS = {"DSER": "dser", "DER": "der", "SegWER": "segwer", "JointWER": "jointwer"}

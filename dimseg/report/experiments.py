@@ -4,21 +4,21 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from dimseg.classifiers.registry import BASELINES
 from dimseg.errors import counted
 from dimseg.experiments.compare import Comparison, DimensionComparison
 from dimseg.experiments.evaluate import Evaluation, Target
 from dimseg.experiments.rules import Example, InducedRule, Rules
-from dimseg.experiments.setting import Setting
+from dimseg.experiments.summary import RunSummary
 from dimseg.report.blocks import Block, Grid, Heading, Paragraph, decimal, percent, points
 from dimseg.scoring.intervals import ENOUGH_DIALOGUES
 from dimseg.segmentation import CONDITIONS, UNIFORM
-from dimseg.tagging.learners import BASELINES
 
 _COMMONEST_CLASSES = 12
 _LONGEST_QUOTE = 110
 
 
-def setting_blocks(setting: Setting, segmentation: str | None = None) -> Iterator[Block]:
+def setting_blocks(setting: RunSummary, segmentation: str | None = None) -> Iterator[Block]:
     tested = f" ({setting.n_tested:,} for testing)" if setting.n_tested else ""
     sizes = (
         f"{counted(len(setting.dialogues), 'dialogue')}{tested}, "

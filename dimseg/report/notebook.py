@@ -4,12 +4,12 @@ import html
 
 from dimseg.dialogue import Dialogue
 from dimseg.report.content import blocks_of
-from dimseg.report.pages.rendering import rendered
+from dimseg.report.pages.rendering import render
 from dimseg.report.pages.viewer import viewer_page
 
 
 def result_html(result: object) -> str:
-    return rendered("result.html", blocks=list(blocks_of(result)))
+    return render("result.html", blocks=list(blocks_of(result)))
 
 
 def dialogue_html(dialogue: Dialogue) -> str:

@@ -6,10 +6,10 @@ from typing import Any
 
 import pandas as pd
 
+from dimseg.analysis.check import Check, sound_of, timing
+from dimseg.analysis.scheme_tables import SchemeTable
 from dimseg.corpora import example
 from dimseg.errors import counted, listed
-from dimseg.experiments.check import Check, sound_of, timing
-from dimseg.experiments.scheme_tables import SchemeTable
 from dimseg.report.blocks import Block, Grid, Heading, Paragraph
 
 _MOST_DIALOGUES = 20

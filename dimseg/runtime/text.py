@@ -12,7 +12,7 @@ _ENCODINGS = (
 )
 
 
-def decoded(data: bytes) -> str | None:
+def decode_text(data: bytes) -> str | None:
     """With accents composed, as macOS often leaves them apart. None for what is not text."""
     encoding = chardet.detect(data, include_encodings=_ENCODINGS, max_bytes=len(data) + 1)[
         "encoding"

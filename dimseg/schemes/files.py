@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from dimseg.errors import InputError, choose
-from dimseg.runtime.text import decoded
+from dimseg.runtime.text import decode_text
 from dimseg.schemes.meaning import Feature, Features, Meaning
 from dimseg.schemes.scheme import FLAT_DIMENSION, Label, Scheme
 
@@ -53,7 +53,7 @@ class _SchemeFile:
     def __init__(self, path: Path, name: str) -> None:
         self.path, self.name, self.mistakes = path, name, list[str]()
         try:
-            self.data = tomllib.loads(decoded(path.read_bytes()) or "?")
+            self.data = tomllib.loads(decode_text(path.read_bytes()) or "?")
         except (OSError, ValueError, RecursionError) as error:
             raise InputError(f"{path}: cannot be read as a scheme: {error}.") from error
 

@@ -14,8 +14,8 @@ from dimseg.errors import DimsegWarning, InputError, UsageError, counted, listed
 from dimseg.formats.writers import Destination
 from dimseg.runtime.cache import Entry, file_stamp
 from dimseg.runtime.progress import track
-from dimseg.tagging.model import Model, Tagging, relabelled
-from dimseg.tagging.recognition import transcribed
+from dimseg.speech.recognition import transcribe
+from dimseg.tagging.model import Model, TagOptions, relabelled
 from dimseg.tagging.sequence.english import is_plainly_not_english, is_tidied
 
 # What a recogniser drops: fillers, repairs and backchannels. Turns are mostly kept by fillers too.
@@ -27,7 +27,7 @@ class Batch:
     """``verbatim`` is None where it is to be judged from the words."""
 
     model: Model
-    tagging: Tagging
+    tagging: TagOptions
     recogniser: str
     verbatim: bool | None
     finish: Callable[[Dialogue], Dialogue]
@@ -78,7 +78,7 @@ class Batch:
 
     def _tagged(self, dialogue: Dialogue) -> Dialogue:
         if not len(dialogue.words):
-            dialogue = transcribed(dialogue, self.recogniser)
+            dialogue = transcribe(dialogue, self.recogniser)
         if self.tagging.keep_segments and not (dialogue.segments or dialogue.utterances):
             raise InputError(
                 f"{dialogue.place}: has no segments to keep. Leave out --keep-segments."

@@ -22,7 +22,7 @@ import numpy as np
 from dimseg import __version__
 from dimseg.dialogue import Dialogue, Segment
 from dimseg.errors import InputError
-from dimseg.formats.base.output import drafts
+from dimseg.formats.base.output import atomic_write
 
 FORMAT = "dimseg-model"
 FORMAT_VERSION = 1
@@ -38,7 +38,7 @@ _KINDS = {
 
 
 @dataclass(frozen=True)
-class Tagging:
+class TagOptions:
     """How to tag.
 
     Attributes
@@ -101,7 +101,7 @@ class Model(ABC):
     """Of the file that it was read from."""
 
     @abstractmethod
-    def tag(self, dialogue: Dialogue, tagging: Tagging) -> Dialogue:
+    def tag(self, dialogue: Dialogue, tagging: TagOptions) -> Dialogue:
         """The dialogue with this model's segments in place of any that it had."""
 
     @abstractmethod
@@ -144,7 +144,7 @@ class Model(ABC):
             _MANIFEST: json.dumps(manifest, indent=1),
             _STATE: json.dumps(self.state(), default=stored),
         }
-        with drafts([path], inputs) as (draft,), zipfile.ZipFile(draft, "w") as archive:
+        with atomic_write([path], inputs) as (draft,), zipfile.ZipFile(draft, "w") as archive:
             for name, content in (texts | members).items():
                 archive.writestr(zipfile.ZipInfo(name), content, zipfile.ZIP_DEFLATED)
 
@@ -154,7 +154,7 @@ def relabelled(
     segments: Sequence[Segment],
     card: Card,
     dimensions: tuple[str, ...],
-    tagging: Tagging,
+    tagging: TagOptions,
 ) -> Dialogue:
     """The dialogue's words and speakers, with nothing left of its earlier annotation."""
     return replace(

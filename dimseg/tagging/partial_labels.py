@@ -48,7 +48,7 @@ class OpenLabels:
         return frozenset(self._below.get((origin, dimension, function), ()))
 
 
-def sharpened(labels: Labels, open_to: NDArray[Any] | None, predicted: Labels) -> Labels:
+def refine_labels(labels: Labels, open_to: NDArray[Any] | None, predicted: Labels) -> Labels:
     """The reference labels, each replaced by the prediction where that is one it is open to."""
     if open_to is None:
         return labels
@@ -66,5 +66,5 @@ def fit_with_open_labels(
     if open_to is not None and is_open.any() and not is_open.all():
         guesses = learner.fit(table[~is_open], labels[~is_open]).predict(table[is_open])
         labels = labels.copy()
-        labels[is_open] = sharpened(labels[is_open], open_to[is_open], guesses)
+        labels[is_open] = refine_labels(labels[is_open], open_to[is_open], guesses)
     return learner.fit(table, labels)

@@ -11,7 +11,7 @@ _FEWEST_PHRASES = 40
 _SHARED_SHARE = 0.5
 
 
-def repeated(
+def find_repeats(
     kept: Sequence[Dialogue],
     suspects: Sequence[Dialogue],
     can_repeat: Callable[[Dialogue, Dialogue], bool],

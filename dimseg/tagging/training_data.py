@@ -2,18 +2,14 @@
 
 from collections.abc import Sequence
 
-from dimseg.dialogue import Dialogue
+from dimseg.dialogue import Dialogue, place_of
 from dimseg.errors import InputError, UsageError, counted, listed, warn
-from dimseg.tagging.repeats import repeated
+from dimseg.tagging.repeats import find_repeats
 
 _FEWEST_SEGMENTS = 4
 
 
-def place_of(dialogues: Sequence[Dialogue]) -> str:
-    return listed(dict.fromkeys(dialogue.source or dialogue.id for dialogue in dialogues), 2)
-
-
-def learnable(
+def select_learnable(
     dialogues: Sequence[Dialogue], tested: Sequence[Dialogue] = (), *, testing: bool = False
 ) -> list[Dialogue]:
     """The annotated dialogues, each once and none of them in the test set."""
@@ -40,7 +36,9 @@ def learnable(
         )
     if tested or len(set(map(_kind, annotated))) > 1:
         test_ids = set(map(id, tested))
-        again = repeated(tested, annotated, lambda a, b: id(a) in test_ids or _kind(a) != _kind(b))
+        again = find_repeats(
+            tested, annotated, lambda a, b: id(a) in test_ids or _kind(a) != _kind(b)
+        )
         if again:
             pairs = (f"{annotated[at].id} (as {other.id})" for at, other in again.items())
             where = "in the test set or in another format" if tested else "in another format"

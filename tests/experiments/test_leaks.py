@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 from dimseg import api
+from dimseg.classifiers.registry import PAPER_LEARNERS, make_classifiers
 from dimseg.dialogue import Speaker
 from dimseg.experiments.protocol import Protocol
 from dimseg.experiments.study import Study
@@ -11,7 +12,6 @@ from dimseg.experiments.validation import Run, out_of_fold
 from dimseg.features.context import acts_of
 from dimseg.scoring.metrics import Confusion
 from dimseg.segmentation import CONDITIONS, Segmenter
-from dimseg.tagging.learners import PAPER_LEARNERS, named_learners
 
 
 def silent(dialogue):
@@ -73,7 +73,7 @@ def test_with_labels_shuffled_before_extraction_kappa_is_about_zero(example, con
         dialogues.append(replace(dialogue, id=str(number), segments=tuple(segments)))
     study = Study(dialogues, Protocol(jobs=1))
     problem = study.problem(condition, "task")
-    runs = [Run(problem, *pair) for pair in named_learners(PAPER_LEARNERS, 0).items()]
+    runs = [Run(problem, *pair) for pair in make_classifiers(PAPER_LEARNERS, 0).items()]
     for predicted in out_of_fold(study, runs):
         # Whether there is a function at all is not shuffled, so it can still be learned.
         both = (problem.labels != "none") & (predicted != "none")

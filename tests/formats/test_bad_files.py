@@ -8,7 +8,7 @@ from samples import DADB, MULTITAB, TRANS, TRANSCRIPTS, UTT
 
 from dimseg import api
 from dimseg.errors import InputError, UsageError
-from dimseg.formats.base.output import drafts
+from dimseg.formats.base.output import atomic_write
 
 pytestmark = pytest.mark.filterwarnings("ignore::dimseg.errors.DimsegWarning")
 
@@ -120,7 +120,7 @@ def test_someone_elses_word_table_is_not_replaced(write, tmp_path):
 
 def test_a_failed_write_leaves_the_old_file(write, tmp_path):
     path = write("x.json", "old")
-    with contextlib.suppress(KeyboardInterrupt), drafts([path]) as (draft,):
+    with contextlib.suppress(KeyboardInterrupt), atomic_write([path]) as (draft,):
         draft.write_text("half")
         raise KeyboardInterrupt
     assert [(each.name, each.read_text()) for each in tmp_path.iterdir()] == [("x.json", "old")]

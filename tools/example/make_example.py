@@ -14,7 +14,7 @@ from parselmouth.praat import call
 
 from dimseg.corpora import example
 from dimseg.dialogue import Dialogue, Speaker
-from dimseg.formats.base.transcript import Transcript
+from dimseg.formats.base.builder import DialogueBuilder
 from dimseg.formats.writers import write_dialogues
 from dimseg.schemes import load_scheme
 from tools.script_markup import read_script
@@ -27,7 +27,7 @@ DIMENSIONS = tuple(
 PRONOUNCED = {"um": "umm", "mm-hmm": "uhm-hum"}
 
 
-def phrases(transcript: Transcript, line: list[int]) -> Iterator[list[int]]:
+def phrases(transcript: DialogueBuilder, line: list[int]) -> Iterator[list[int]]:
     """A line's words, cut at punctuation and around fillers."""
     phrase: list[int] = []
     for word in line:

@@ -15,7 +15,7 @@ _SAME_DISTANCE = 1e-11
 _BLOCK = 1024
 
 
-class Instances(NamedTuple):
+class ScaledRows(NamedTuple):
     """Features scaled so that a plain difference is the weighted distance.
 
     For stored instances ``starts`` and ``others`` index the sparse block by column, and for
@@ -32,9 +32,9 @@ class Instances(NamedTuple):
 
 @njit(cache=True, nogil=True)
 def count_neighbours(
-    stored: Instances,
+    stored: ScaledRows,
     labels: NDArray[np.int64],
-    queries: Instances,
+    queries: ScaledRows,
     weights: NDArray[np.float64],
     counts: NDArray[np.int32],
 ) -> None:
@@ -53,7 +53,7 @@ def count_neighbours(
 
 @njit(cache=True)
 def distances_from(
-    stored: Instances, queries: Instances, query: int, weights: NDArray[Any], out: NDArray[Any]
+    stored: ScaledRows, queries: ScaledRows, query: int, weights: NDArray[Any], out: NDArray[Any]
 ) -> None:
     """Fill ``out`` with one query's distance from every stored instance."""
     _sparse_distances(stored, queries, query, weights, out)
@@ -72,7 +72,7 @@ def _difference(a: float, b: float, weight: float) -> float:
 
 @njit(cache=True)
 def _sparse_distances(
-    stored: Instances, queries: Instances, query: int, weights: NDArray[Any], out: NDArray[Any]
+    stored: ScaledRows, queries: ScaledRows, query: int, weights: NDArray[Any], out: NDArray[Any]
 ) -> None:
     """Start as if the two shared no column, then correct for those that they do share."""
     own, from_zero = queries.from_zero[query], stored.from_zero
@@ -91,8 +91,8 @@ def _sparse_distances(
 
 @njit(cache=True)
 def _add_dense(
-    stored: Instances,
-    queries: Instances,
+    stored: ScaledRows,
+    queries: ScaledRows,
     query: int,
     weights: NDArray[Any],
     start: int,

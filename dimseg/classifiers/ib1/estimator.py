@@ -102,7 +102,7 @@ class IB1(TableClassifier):
         self.stored_ = self._instances(table, by_column=True)
 
     def _instances(self, table: Table, *, by_column: bool) -> Any:
-        from dimseg.classifiers.ib1.distances import Instances
+        from dimseg.classifiers.ib1.distances import ScaledRows
 
         columns = table.first_sparse + table.sparse.indices
         layout = (table.sparse.indices, table.sparse.indptr)
@@ -111,7 +111,7 @@ class IB1(TableClassifier):
         sparse = csr_array((values, *layout), shape=table.sparse.shape)
         sparse = sparse.tocsc() if by_column else sparse
         numbers = (table.numbers - self.origin_) * self.scales_[: table.first_category]
-        return Instances(
+        return ScaledRows(
             np.array(numbers.T, order="C"),
             np.array(table.categories.T, dtype=np.int32, order="C"),
             sparse.indptr.astype(np.int64),

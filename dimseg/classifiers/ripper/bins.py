@@ -9,7 +9,7 @@ from typing import Any, Literal
 import numpy as np
 from numpy.typing import NDArray
 
-from dimseg.classifiers.ripper.counting import Layout
+from dimseg.classifiers.ripper.counting import BinIndex
 from dimseg.classifiers.ripper.rules import Condition
 from dimseg.classifiers.table import Table
 
@@ -54,7 +54,7 @@ class Bins:
         ordered[first_sparse:] = ~table.is_flag
         self.n_possible_tests = int(((sizes - 1) * np.where(ordered, 2, 1)).sum())
         n_blocks = int(first_bin[-1]) // 8 + 1
-        self.layout = Layout(
+        self.layout = BinIndex(
             row_starts=row_starts.astype(np.int64),
             row_bins=row_bins,
             column_of_bin=np.repeat(np.arange(n_columns, dtype=np.int32), sizes),

@@ -11,7 +11,7 @@ _POSITIVE = 1 << 32
 _LOW_BITS = _POSITIVE - 1
 
 
-class Layout(NamedTuple):
+class BinIndex(NamedTuple):
     """Every distinct value of every column is a *bin*; a column's bins ascend by value.
 
     Rows list only the bins that they store. A sparse column's zeros are left implicit.
@@ -32,7 +32,7 @@ class Layout(NamedTuple):
 
 @njit(cache=True, nogil=True)
 def best_test(
-    layout: Layout, rows: NDArray[np.intp], positive: NDArray[np.bool_]
+    layout: BinIndex, rows: NDArray[np.intp], positive: NDArray[np.bool_]
 ) -> tuple[int, int, int, int]:
     """The range of bins with the highest FOIL gain on ``rows``.
 
@@ -87,7 +87,7 @@ def _foil_gain(count: int, baseline: float, log2: NDArray[Any]) -> float:
 
 
 @njit(cache=True)
-def _count(layout: Layout, rows: NDArray[np.intp], positive: NDArray[np.bool_]) -> int:
+def _count(layout: BinIndex, rows: NDArray[np.intp], positive: NDArray[np.bool_]) -> int:
     counts, dirty, starts, bins = layout.counts, layout.dirty, layout.row_starts, layout.row_bins
     total = 0
     for row in rows:
@@ -100,7 +100,7 @@ def _count(layout: Layout, rows: NDArray[np.intp], positive: NDArray[np.bool_]) 
 
 
 @njit(cache=True)
-def _list_touched(layout: Layout) -> int:
+def _list_touched(layout: BinIndex) -> int:
     """List the counted bins in order, so that few rows cost little however many bins there are."""
     counts, dirty, touched = layout.counts, layout.dirty, layout.touched
     n_touched = 0

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from dimseg.corpora.ami.nxt import Act, Disfluency, Pair
 from dimseg.corpora.repairs import OWN, TIME, Stretch, merged_stretches
-from dimseg.formats.base.transcript import Transcript
+from dimseg.formats.base.builder import DialogueBuilder
 from dimseg.schemes import FLAT_DIMENSION, load_scheme, map_labels
 
 WITHOUT_DISFLUENCIES = ("task", "autoFeedback", "alloFeedback", "socialObligationsManagement")
@@ -28,7 +28,7 @@ class Labelled(NamedTuple):
 
 
 def iso_segments(
-    transcript: Transcript,
+    transcript: DialogueBuilder,
     acts: Mapping[str, Act],
     pairs: Mapping[str, list[Pair]],
     disfluencies: Sequence[Disfluency] | None,
@@ -93,7 +93,7 @@ def _nested(disfluencies: Sequence[Disfluency]) -> Iterator[Disfluency]:
         yield from _nested(disfluency.parts)
 
 
-def _runs(words: set[int], transcript: Transcript) -> list[set[int]]:
+def _runs(words: set[int], transcript: DialogueBuilder) -> list[set[int]]:
     """Runs of one speaker's words. A vocal event between two does not end a run."""
     runs: list[set[int]] = []
     previous = -1

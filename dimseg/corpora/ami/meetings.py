@@ -10,9 +10,9 @@ from dimseg.corpora.packed import entry_for, packed, unpacked
 from dimseg.corpora.splits import split_of
 from dimseg.dialogue import Dialogue, Speaker
 from dimseg.errors import InputError, counted, listed, warn
-from dimseg.formats.base.reading import Reading
+from dimseg.formats.base.builder import DialogueBuilder
+from dimseg.formats.base.request import ReadRequest
 from dimseg.formats.base.source_file import SourceFile
-from dimseg.formats.base.transcript import Transcript
 from dimseg.runtime.progress import track
 from dimseg.schemes import FLAT_DIMENSION
 
@@ -23,7 +23,7 @@ def recognises(folder: Path) -> bool:
     return any((folder / "words").glob("*.words.xml"))
 
 
-def read(root: Path, reading: Reading) -> list[Dialogue]:
+def read(root: Path, reading: ReadRequest) -> list[Dialogue]:
     """The ISO view, or with the scheme ``ami`` the fifteen original tags."""
     files: dict[str, list[Path]] = {}
     for layer in (root / name for name in _LAYERS if (root / name).is_dir()):
@@ -110,7 +110,7 @@ class _Corpus:
         )
 
     def annotations(self, name: str, labels: Sequence[str]) -> Dialogue:
-        transcript = Transcript(name, self.root)
+        transcript = DialogueBuilder(name, self.root)
         layers = [nxt.SpeakerLayers(self.root, name, label, transcript) for label in labels]
         acts = {act.id: act for layer in layers for act in layer.acts(self.types) or ()}
         if not acts:
@@ -152,7 +152,7 @@ class _Corpus:
 
 
 def _add_segments(
-    transcript: Transcript, labelled: list[iso_view.Labelled], pairs: dict[str, list[nxt.Pair]]
+    transcript: DialogueBuilder, labelled: list[iso_view.Labelled], pairs: dict[str, list[nxt.Pair]]
 ) -> None:
     labelled.sort(key=lambda each: transcript.start[each.words[0]])
     ids = {each.act.id: f"s{number}" for number, each in enumerate(labelled, 1) if each.act}

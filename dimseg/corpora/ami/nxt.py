@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from dimseg.formats.base.builder import DialogueBuilder
 from dimseg.formats.base.source_file import SourceFile
-from dimseg.formats.base.transcript import Transcript
 
 _NITE = "{http://nite.sourceforge.net/}"
 _ID, _CHILD, _POINTER = f"{_NITE}id", f"{_NITE}child", f"{_NITE}pointer"
@@ -47,11 +47,11 @@ def _target(pointer: Any) -> str:
 class SpeakerLayers:
     """Reads one speaker's files, adding their words to the meeting's transcript."""
 
-    def __init__(self, root: Path, meeting: str, speaker: str, transcript: Transcript) -> None:
+    def __init__(self, root: Path, meeting: str, speaker: str, transcript: DialogueBuilder) -> None:
         self.root, self.name, self.speaker = root, f"{meeting}.{speaker}", speaker
         self._read_words(SourceFile(root / "words" / f"{self.name}.words.xml"), transcript)
 
-    def _read_words(self, file: SourceFile, transcript: Transcript) -> None:
+    def _read_words(self, file: SourceFile, transcript: DialogueBuilder) -> None:
         """Notes for each element the first word at or after it, and the first after it."""
         self.spans: dict[str, tuple[int, int]] = {}
         text, start, end, vocal = transcript.text, [], [], []

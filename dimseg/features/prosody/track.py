@@ -70,7 +70,7 @@ def load_track(speaker: Speaker, needed: Spans, own_voice: Spans, *, ignore_clic
         return Track(speaker, frames, channel.duration, pitch_range, level)
 
 
-def merged(spans: Spans, gap: float = 0.0) -> Spans:
+def merge_spans(spans: Spans, gap: float = 0.0) -> Spans:
     """The union of the spans, with gaps up to ``gap`` closed."""
     spans = spans[spans[:, 1] > spans[:, 0]]
     if not len(spans):
@@ -93,12 +93,12 @@ def _pieces(spans: Spans, longest: float) -> list[tuple[float, float]]:
 
 def _regions(spans: Spans) -> list[tuple[float, float]]:
     # The margin keeps a frame that falls exactly on a boundary.
-    return _pieces(merged(spans, 2 * PADDING) + np.array([-1e-3, 1e-3]), _LONGEST_REGION)
+    return _pieces(merge_spans(spans, 2 * PADDING) + np.array([-1e-3, 1e-3]), _LONGEST_REGION)
 
 
 def _estimated_range(channel: Channel, speech: Spans, level: float) -> tuple[float, float]:
     """0.75 times the first quartile to twice the third, from a minute spread over the speech."""
-    pieces = [(a, b) for a, b in _pieces(merged(speech), _RANGE_PIECE_SECONDS) if b - a > 0.1]
+    pieces = [(a, b) for a, b in _pieces(merge_spans(speech), _RANGE_PIECE_SECONDS) if b - a > 0.1]
     pieces = pieces[:: math.ceil(sum(b - a for a, b in pieces) / _RANGE_SAMPLE_SECONDS) or 1]
     entry = Entry("ranges", (channel.identity, pieces, level))
     if stored := entry.load():

@@ -17,7 +17,7 @@ from urllib.parse import unquote
 
 from dimseg.dialogue import Dialogue, Segment
 from dimseg.errors import warn
-from dimseg.formats.base.mapping import Mapping
+from dimseg.formats.base.mapping import TierMapping
 from dimseg.schemes import is_iso, load_scheme
 
 CONTINUATION = "+"
@@ -62,7 +62,7 @@ def typed_label(segment: Segment, *, with_id: bool) -> str:
     return " ".join([segment.function, *escaped])
 
 
-def respelled(dialogue: Dialogue, mapping: Mapping) -> Dialogue:
+def respell_labels(dialogue: Dialogue, mapping: TierMapping) -> Dialogue:
     """The dialogue with the mapping's label merges, its scheme, and that scheme's spellings."""
     merged = {
         (s.dimension, s.function): (s.dimension, mapping.labels.get(s.function, s.function))

@@ -44,7 +44,7 @@ class Role(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Mapping:
+class TierMapping:
     rules: tuple[tuple[str, Role], ...] = ()
     silence: frozenset[str] = SILENCE
     labels: dict[str, str] = field(default_factory=dict)

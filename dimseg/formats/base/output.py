@@ -26,7 +26,7 @@ def refuse_overwriting(path: Path, inputs: Collection[Path]) -> None:
 
 
 @contextmanager
-def drafts(paths: Sequence[Path], inputs: Collection[Path] = ()) -> Iterator[list[Path]]:
+def atomic_write(paths: Sequence[Path], inputs: Collection[Path] = ()) -> Iterator[list[Path]]:
     """Scratch files to write, which take the place of ``paths`` once all are complete."""
     for path in paths:
         refuse_overwriting(path, inputs)

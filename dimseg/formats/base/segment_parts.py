@@ -6,14 +6,14 @@ from typing import Any
 
 from dimseg.dialogue import Segment
 from dimseg.errors import InputError
+from dimseg.formats.base.builder import DialogueBuilder
 from dimseg.formats.base.labels import CONTINUATION, TypedLabel
-from dimseg.formats.base.transcript import Transcript
 
 
 class SegmentParts:
     """Takes parts in order of time, and keeps the transcript's segments up to date."""
 
-    def __init__(self, transcript: Transcript) -> None:
+    def __init__(self, transcript: DialogueBuilder) -> None:
         self.transcript = transcript
         self.continued = False
         self._latest: dict[tuple[str, str], int] = {}

@@ -8,7 +8,7 @@ from typing import Any
 from lxml import etree
 
 from dimseg.errors import InputError
-from dimseg.runtime.text import decoded
+from dimseg.runtime.text import decode_text
 
 MOST_BYTES = 1 << 30
 
@@ -64,7 +64,7 @@ class SourceFile:
     @cached_property
     def text(self) -> str:
         """The decoded text, with ``\\n`` between lines."""
-        if (text := decoded(self.data)) is None or "\0" in text:
+        if (text := decode_text(self.data)) is None or "\0" in text:
             raise self.error("is not text. Save it again as UTF-8.")
         return text.replace("\r\n", "\n").replace("\r", "\n")
 

@@ -10,12 +10,12 @@ from lxml import etree
 
 from dimseg.dialogue import Dialogue, Segment, Speaker
 from dimseg.errors import warn
-from dimseg.formats.base.labels import respelled
+from dimseg.formats.base.builder import UNNAMED_SPEAKER, DialogueBuilder
+from dimseg.formats.base.labels import respell_labels
 from dimseg.formats.base.output import add_element, write_xml
-from dimseg.formats.base.reading import Reading
+from dimseg.formats.base.request import ReadRequest
 from dimseg.formats.base.source_file import SourceFile
 from dimseg.formats.base.times import seconds
-from dimseg.formats.base.transcript import UNNAMED_SPEAKER, Transcript
 from dimseg.formats.dialogbank.events import PAUSES, event_text
 from dimseg.schemes import UNSPECIFIED, load_scheme
 
@@ -23,14 +23,14 @@ _ID = "{http://www.w3.org/XML/1998/namespace}id"
 _QUALIFIERS = ("certainty", "conditionality", "sentiment")
 
 
-def recognises(file: SourceFile, reading: Reading) -> bool:
+def recognises(file: SourceFile, reading: ReadRequest) -> bool:
     return any(True for _ in file.xml.iter("{*}diaml", "{*}dialogueAct"))
 
 
-def read(file: SourceFile, reading: Reading) -> list[Dialogue]:
+def read(file: SourceFile, reading: ReadRequest) -> list[Dialogue]:
     if not reading.wants(file.stem):
         return []
-    return [respelled(_Document(file).dialogue(), reading.mapping)]
+    return [respell_labels(_Document(file).dialogue(), reading.mapping)]
 
 
 def _references(element: Any, *attributes: str) -> list[str]:
@@ -42,7 +42,7 @@ def _references(element: Any, *attributes: str) -> list[str]:
 class _Document:
     def __init__(self, file: SourceFile) -> None:
         self.file, self.root = file, file.xml
-        self.transcript = Transcript(file.stem, file.path)
+        self.transcript = DialogueBuilder(file.stem, file.path)
         self.elements = {element.get(_ID): element for element in self.root.iter("{*}*")}
         self.labels = {e.get(_ID): e.get("n", e.get(_ID)) for e in self.root.iter("{*}particDescr")}
         self.words: dict[str, list[int]] = {}

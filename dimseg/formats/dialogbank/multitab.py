@@ -13,13 +13,13 @@ from typing import NamedTuple
 from dimseg.dialogue import Dialogue, Segment
 from dimseg.errors import warn
 from dimseg.formats.base.alignment import align, spelling
-from dimseg.formats.base.labels import respelled
+from dimseg.formats.base.builder import DialogueBuilder
+from dimseg.formats.base.labels import respell_labels
 from dimseg.formats.base.output import write_csv
-from dimseg.formats.base.reading import Reading
+from dimseg.formats.base.request import ReadRequest
 from dimseg.formats.base.source_file import SourceFile
 from dimseg.formats.base.switchboard_markup import pieces
 from dimseg.formats.base.tokens import bracketed
-from dimseg.formats.base.transcript import Transcript
 from dimseg.formats.dialogbank.events import PAUSES, event_text
 from dimseg.formats.tables.columns import iso_dimension
 from dimseg.formats.tables.sheet import Sheet, sheets_of
@@ -58,16 +58,16 @@ class _Speech:
     previous_start: int = -1
 
 
-def recognises(file: SourceFile, reading: Reading) -> bool:
+def recognises(file: SourceFile, reading: ReadRequest) -> bool:
     return sheets_of(file, reading.mapping)[0].has("fstext", "turntranscription")
 
 
-def read(file: SourceFile, reading: Reading) -> list[Dialogue]:
+def read(file: SourceFile, reading: ReadRequest) -> list[Dialogue]:
     name = _NAME_ENDING.sub("", file.stem) or file.stem
     if not reading.wants(name):
         return []
     sheet = sheets_of(file, reading.mapping)[0]
-    transcript, senders = Transcript(name, file.path), sheet.column("sender", "speaker")
+    transcript, senders = DialogueBuilder(name, file.path), sheet.column("sender", "speaker")
     speech: dict[str, _Speech] = {}
     cell_of_row = []
     for row, (sender, turn) in enumerate(
@@ -109,10 +109,10 @@ def read(file: SourceFile, reading: Reading) -> list[Dialogue]:
             )
     columns = tuple(filter(None, map(iso_dimension, sheet.header)))
     nine = tuple(load_scheme("iso").dimensions)[:9] if sheet.has("dialogueacts") else ()
-    return [respelled(transcript.dialogue(dimensions=columns or nine), reading.mapping)]
+    return [respell_labels(transcript.dialogue(dimensions=columns or nine), reading.mapping)]
 
 
-def _add_turn(transcript: Transcript, text: str, speaker: str, *, plain: bool) -> list[int]:
+def _add_turn(transcript: DialogueBuilder, text: str, speaker: str, *, plain: bool) -> list[int]:
     if plain:
         return [
             at
@@ -163,7 +163,7 @@ def _parse_act(text: str, dimension: str | None, name: str | None, *, has_id: bo
     return _Act(name or "", dimension, function, targets[-1] if targets else None, notes)
 
 
-def _given_words(sheet: Sheet, row: int, transcript: Transcript) -> list[int]:
+def _given_words(sheet: Sheet, row: int, transcript: DialogueBuilder) -> list[int]:
     """The positions that dimseg wrote beside the text, unless someone has since edited either."""
     numbers = [int(number) for number in re.findall(r"\d{1,9}", sheet.column("wordnumbers")[row])]
     if not numbers or max(numbers) >= len(transcript.text):
@@ -173,7 +173,7 @@ def _given_words(sheet: Sheet, row: int, transcript: Transcript) -> list[int]:
 
 
 def _find_words(
-    sheet: Sheet, row: int, transcript: Transcript, own: _Speech, cell: int, acts: list[_Act]
+    sheet: Sheet, row: int, transcript: DialogueBuilder, own: _Speech, cell: int, acts: list[_Act]
 ) -> list[int]:
     text = sheet.column("fstext")[row]
     parts = (

@@ -38,7 +38,7 @@ _OF_OTHER_TABLES = {
 _UNIT = re.compile(r"(?:in)?(ms|msec|millis|milliseconds?|s|secs?|seconds?|ssmsec|hhmmssms|mmss)$")
 
 
-def squeezed(name: str) -> str:
+def squeeze_name(name: str) -> str:
     """Lower case, without accents, spaces and punctuation."""
     return re.sub(r"[\W_]", "", unicodedata.normalize("NFKD", name).casefold())
 
@@ -49,7 +49,7 @@ def usual_role(name: str) -> tuple[str | None, float | None]:
     >>> usual_role("Start Time (ms)"), usual_role("Dialogue_Act")
     (('start', 0.001), ('function', None))
     """
-    bare = squeezed(name)
+    bare = squeeze_name(name)
     if bare in _ROLE_OF:
         return _ROLE_OF[bare], None
     for cut in range(len(bare) - 1, 1, -1):
@@ -62,13 +62,15 @@ def usual_role(name: str) -> tuple[str | None, float | None]:
 def is_known(name: str) -> bool:
     if len(name) > 60:
         return False
-    return bool(usual_role(name)[0] or squeezed(name) in _OF_OTHER_TABLES or iso_dimension(name))
+    return bool(
+        usual_role(name)[0] or squeeze_name(name) in _OF_OTHER_TABLES or iso_dimension(name)
+    )
 
 
 def iso_dimension(name: str) -> str | None:
     """Abbreviations such as ``DS`` or ``Tim`` could be anything, so only full names count."""
     return (
         load_scheme("iso").dimension_named(name)
-        if len(squeezed(name)) > 5 or squeezed(name) == "task"
+        if len(squeeze_name(name)) > 5 or squeeze_name(name) == "task"
         else None
     )

@@ -9,7 +9,7 @@ import pandas as pd
 from scipy.sparse import csr_array
 
 from dimseg.errors import UsageError
-from dimseg.formats.base.output import as_text, drafts
+from dimseg.formats.base.output import as_text, atomic_write
 
 _CELLS_AT_ONCE = 20_000_000
 _FREE_TEXT = ("words", "text", "id", "responds_to", "audio", "drawn")
@@ -28,7 +28,7 @@ def table_writer(path: Path) -> Callable[[pd.DataFrame, Path], None]:
 
 
 def write_table(frame: pd.DataFrame, path: Path, inputs: Collection[Path] = ()) -> None:
-    with drafts([path], inputs) as (draft,):
+    with atomic_write([path], inputs) as (draft,):
         table_writer(path)(frame, draft)
 
 

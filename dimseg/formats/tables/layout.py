@@ -7,10 +7,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from dimseg.errors import listed
+from dimseg.formats.base.builder import UNNAMED_SPEAKER
 from dimseg.formats.base.mapping import Role
-from dimseg.formats.base.reading import Reading
-from dimseg.formats.base.transcript import UNNAMED_SPEAKER
-from dimseg.formats.tables.columns import iso_dimension, squeezed, usual_role
+from dimseg.formats.base.request import ReadRequest
+from dimseg.formats.tables.columns import iso_dimension, squeeze_name, usual_role
 from dimseg.formats.tables.sheet import Sheet
 from dimseg.schemes import FLAT_DIMENSION
 
@@ -18,7 +18,7 @@ _TIMES = ("start", "end", "duration")
 _LONGEST_WORD_SECONDS = 20
 
 
-class Layout:
+class TableLayout:
     """
     Attributes
     ----------
@@ -30,7 +30,7 @@ class Layout:
         The columns that have no role.
     """
 
-    def __init__(self, sheet: Sheet, reading: Reading) -> None:
+    def __init__(self, sheet: Sheet, reading: ReadRequest) -> None:
         self.sheet, self.mapping = sheet, reading.mapping
         self.label_columns: dict[str, int] = {}
         self._units: dict[int, float | None] = {}
@@ -51,7 +51,9 @@ class Layout:
     def _place(self, at: int, name: str) -> bool:
         """Note the column's role; false if the mapping says that it has none."""
         usual, self._units[at] = usual_role(name)
-        chosen = [each for each in self.mapping.dimensions if squeezed(each) == squeezed(name)]
+        chosen = [
+            each for each in self.mapping.dimensions if squeeze_name(each) == squeeze_name(name)
+        ]
         if (role := self.mapping.role(name)) is not None:
             if role.kind == "dimension":
                 self.label_columns[role.name or name] = at
@@ -68,7 +70,7 @@ class Layout:
         return True
 
     def _pick(self, role: str, found: list[int]) -> int:
-        exact = [at for at in found if self.sheet.keys[at] == squeezed(role)]
+        exact = [at for at in found if self.sheet.keys[at] == squeeze_name(role)]
         if len(exact) == 1 or len(found) == 1 or role in self._assigned:
             return (exact or found)[0]
         same = len({tuple(self.sheet.columns[at]) for at in found}) == 1
@@ -144,7 +146,7 @@ class Layout:
         cells = ((self.sheet.header[at], self.sheet.columns[at][row]) for at in self.others)
         return {name: cell for name, cell in cells if cell and name not in without} or None
 
-    def report(self, reading: Reading) -> None:
+    def report(self, reading: ReadRequest) -> None:
         """Tell `check` what each column was taken for."""
         kinds = {"word": "words", "text": "words", "speaker": "speaker", "dialogue": "dialogue"}
         for role, at in self.index.items():

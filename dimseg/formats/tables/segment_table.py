@@ -13,13 +13,13 @@ from typing import Any
 from dimseg.dialogue import Dialogue, Segment, Speaker
 from dimseg.errors import InputError, counted, listed, warn
 from dimseg.formats.base.alignment import spelling
-from dimseg.formats.base.labels import respelled
+from dimseg.formats.base.labels import respell_labels
 from dimseg.formats.base.output import write_csv
-from dimseg.formats.base.reading import Reading
+from dimseg.formats.base.request import ReadRequest
 from dimseg.formats.base.source_file import SourceFile
 from dimseg.formats.base.times import number
 from dimseg.formats.tables import word_table
-from dimseg.formats.tables.layout import Layout
+from dimseg.formats.tables.layout import TableLayout
 from dimseg.formats.tables.sheet import sheets_of
 
 COLUMNS = (
@@ -30,7 +30,7 @@ _SPEAKER_FIELDS = ("person", "role")
 _POSITIONS = re.compile(r"\d{1,12}(?:[\s,]+\d{1,12})*|")
 
 
-def recognises(file: SourceFile, reading: Reading) -> bool:
+def recognises(file: SourceFile, reading: ReadRequest) -> bool:
     sheet = sheets_of(file, reading.mapping)[0]
     if not sheet.has("dimension", "function", "words"):
         return False
@@ -38,8 +38,8 @@ def recognises(file: SourceFile, reading: Reading) -> bool:
     return sheet.has("text") or 2 * numeric >= len(sheet)
 
 
-def read(file: SourceFile, reading: Reading) -> list[Dialogue]:
-    layout = Layout(sheets_of(file, reading.mapping)[0], reading)
+def read(file: SourceFile, reading: ReadRequest) -> list[Dialogue]:
+    layout = TableLayout(sheets_of(file, reading.mapping)[0], reading)
     rows = layout.rows_by_dialogue(file.stem)
     dimensions = tuple(dict.fromkeys(filter(None, layout.cells("dimension"))))
     wanted = {name for name in rows if reading.wants(name)}
@@ -56,7 +56,7 @@ def read(file: SourceFile, reading: Reading) -> list[Dialogue]:
             source=file.path,
         )
         _check_text(layout, own, dialogue)
-        dialogues.append(respelled(dialogue, reading.mapping))
+        dialogues.append(respell_labels(dialogue, reading.mapping))
     return dialogues
 
 
@@ -65,7 +65,7 @@ def words_beside(path: Path) -> Path:
 
 
 def _word_tables(
-    file: SourceFile, reading: Reading, wanted: set[str]
+    file: SourceFile, reading: ReadRequest, wanted: set[str]
 ) -> list[tuple[Dialogue, set[str]]]:
     """The dialogues of the word tables that hold the wanted ones: given, namesake or neighbour."""
     namesake = words_beside(file.path)
@@ -96,7 +96,7 @@ def _word_tables(
     return found
 
 
-def _segment(layout: Layout, row: int, dialogue: Dialogue) -> Segment:
+def _segment(layout: TableLayout, row: int, dialogue: Dialogue) -> Segment:
     sheet, words = layout.sheet, dialogue.words
     cell = layout.cells("words")[row]
     if not _POSITIONS.fullmatch(cell):
@@ -143,7 +143,7 @@ def _with_ids(segments: list[Segment]) -> Iterator[Segment]:
     return (segment if segment.id else replace(segment, id=next(free)) for segment in segments)
 
 
-def _speakers(layout: Layout, rows: list[int], segments: list[Segment]) -> list[Speaker]:
+def _speakers(layout: TableLayout, rows: list[int], segments: list[Segment]) -> list[Speaker]:
     person, role = map(layout.sheet.column, _SPEAKER_FIELDS)
     first = {s.speaker: row for s, row in zip(segments[::-1], rows[::-1], strict=True)}
     return [
@@ -151,7 +151,7 @@ def _speakers(layout: Layout, rows: list[int], segments: list[Segment]) -> list[
     ]
 
 
-def _check_text(layout: Layout, rows: list[int], dialogue: Dialogue) -> None:
+def _check_text(layout: TableLayout, rows: list[int], dialogue: Dialogue) -> None:
     text = layout.cells("text")
     differing = [
         row

@@ -15,11 +15,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from dimseg.errors import InputError, listed
-from dimseg.formats.base.mapping import Mapping
+from dimseg.formats.base.mapping import TierMapping
 from dimseg.formats.base.output import from_text
 from dimseg.formats.base.source_file import MOST_BYTES, SourceFile
 from dimseg.formats.base.times import seconds
-from dimseg.formats.tables.columns import is_known, squeezed
+from dimseg.formats.tables.columns import is_known, squeeze_name
 
 WORKBOOKS = (".xlsx", ".xlsm", ".xls", ".ods")
 _DELIMITERS = ",;\t|"
@@ -45,7 +45,7 @@ class Sheet:
 
     @cached_property
     def keys(self) -> list[str]:
-        return [squeezed(name) for name in self.header]
+        return [squeeze_name(name) for name in self.header]
 
     def has(self, *keys: str) -> bool:
         return all(key in self.keys for key in keys)
@@ -102,7 +102,7 @@ def _has_thousands_marks(cells: Sequence[str]) -> bool:
     return marked > 0 and any(len(cell) == 3 and cell.isdigit() for cell in cells)
 
 
-def sheets_of(file: SourceFile, mapping: Mapping) -> list[Sheet]:
+def sheets_of(file: SourceFile, mapping: TierMapping) -> list[Sheet]:
     """The file's table, or each table of a workbook that has a header that is known."""
     if file not in _sheets:
         if file.path.suffix.lower() in WORKBOOKS:
@@ -120,11 +120,11 @@ def _opening(file: SourceFile, delimiter: str) -> list[Row]:
     return list(islice(_rows(file, file.text[:100_000], delimiter, strict=False), MOST_TITLE_ROWS))
 
 
-def _score(cells: Iterable[str], mapping: Mapping) -> int:
+def _score(cells: Iterable[str], mapping: TierMapping) -> int:
     return sum(is_known(cell) or mapping.role(cell) is not None for cell in set(cells) if cell)
 
 
-def _header(rows: Sequence[Row], mapping: Mapping) -> tuple[tuple[int, int], int]:
+def _header(rows: Sequence[Row], mapping: TierMapping) -> tuple[tuple[int, int], int]:
     """How much the best of these rows looks like a header, and its index."""
     scores = [(_score(cells, mapping), sum(map(bool, cells))) for _, cells in rows]
     if not scores:
@@ -157,7 +157,7 @@ def _rows(file: SourceFile, text: str, delimiter: str, *, strict: bool = True) -
             raise file.error(f"is not a table: {error}. Mend this row.", line + 1) from error
 
 
-def _sheet(file: SourceFile, name: str, rows: Iterator[Row], mapping: Mapping) -> Sheet:
+def _sheet(file: SourceFile, name: str, rows: Iterator[Row], mapping: TierMapping) -> Sheet:
     place = f"{file}, sheet {name}" if name else str(file)
     opening = list(islice(rows, MOST_TITLE_ROWS))
     if not opening:

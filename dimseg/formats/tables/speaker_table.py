@@ -9,7 +9,7 @@ from typing import Any
 
 from dimseg.dialogue import MIX, Dialogue, Speaker
 from dimseg.errors import listed, warn
-from dimseg.formats.base.mapping import Mapping
+from dimseg.formats.base.mapping import TierMapping
 from dimseg.formats.base.output import write_csv
 from dimseg.formats.base.source_file import SourceFile
 from dimseg.formats.dialogue_json import relative_link
@@ -48,7 +48,7 @@ def assign_speakers(dialogues: Sequence[Dialogue], path: Path, *, complete: bool
 
     With ``complete``, all dialogues are at hand, so a row that names nobody is reported.
     """
-    sheet = sheets_of(SourceFile(path), Mapping())[0]
+    sheet = sheets_of(SourceFile(path), TierMapping())[0]
     if not any(sheet.has(key) for key in _KEYS["speaker"]):
         raise sheet.error(f"has no speaker column. The columns are {', '.join(COLUMNS)}.")
     names, labels = sheet.column(*_KEYS["dialogue"]), sheet.column(*_KEYS["speaker"])

@@ -7,20 +7,20 @@ from typing import Any
 from dimseg.dialogue import Dialogue
 from dimseg.errors import counted, listed, warn
 from dimseg.formats.base.alignment import align, spelling
-from dimseg.formats.base.labels import CONTINUATION, NO_FUNCTION, parse_label, respelled
-from dimseg.formats.base.reading import Reading
+from dimseg.formats.base.builder import DialogueBuilder
+from dimseg.formats.base.labels import CONTINUATION, NO_FUNCTION, parse_label, respell_labels
+from dimseg.formats.base.request import ReadRequest
 from dimseg.formats.base.segment_parts import SegmentParts
 from dimseg.formats.base.source_file import SourceFile
 from dimseg.formats.base.tokens import split_words
-from dimseg.formats.base.transcript import Transcript
-from dimseg.formats.tables.layout import Layout
+from dimseg.formats.tables.layout import TableLayout
 from dimseg.formats.tables.sheet import sheets_of
 
 _BIO = re.compile(r"([BI])[-_](.+)|O")
 
 
-def recognises(file: SourceFile, reading: Reading) -> bool:
-    layout = Layout(sheets_of(file, reading.mapping)[0], reading)
+def recognises(file: SourceFile, reading: ReadRequest) -> bool:
+    layout = TableLayout(sheets_of(file, reading.mapping)[0], reading)
     labelled = bool(layout.label_columns) or layout.has("function")
     if layout.has("word") or layout.has("text") or (labelled and layout.has("start")):
         return True
@@ -28,21 +28,21 @@ def recognises(file: SourceFile, reading: Reading) -> bool:
     return False
 
 
-def read(file: SourceFile, reading: Reading) -> list[Dialogue]:
+def read(file: SourceFile, reading: ReadRequest) -> list[Dialogue]:
     sheets, dialogues = sheets_of(file, reading.mapping), []
     for sheet in sheets:
-        layout = Layout(sheet, reading)
+        layout = TableLayout(sheet, reading)
         layout.report(reading)
         _warn_of_guesses(layout)
         name = f"{file.stem}.{sheet.name}" if len(sheets) > 1 else file.stem
         for dialogue_id, rows in layout.rows_by_dialogue(name).items():
             if reading.wants(dialogue_id):
-                built = _TableDialogue(layout, Transcript(dialogue_id, file.path), rows).read()
-                dialogues.append(respelled(built, reading.mapping))
+                built = _TableDialogue(layout, DialogueBuilder(dialogue_id, file.path), rows).read()
+                dialogues.append(respell_labels(built, reading.mapping))
     return dialogues
 
 
-def _warn_of_guesses(layout: Layout) -> None:
+def _warn_of_guesses(layout: TableLayout) -> None:
     unknown = [layout.sheet.header[at] for at in layout.others]
     if unknown and not layout.has("speaker"):
         warn(
@@ -52,7 +52,7 @@ def _warn_of_guesses(layout: Layout) -> None:
 
 
 class _TableDialogue:
-    def __init__(self, layout: Layout, transcript: Transcript, rows: list[int]) -> None:
+    def __init__(self, layout: TableLayout, transcript: DialogueBuilder, rows: list[int]) -> None:
         self.layout, self.transcript, self.rows = layout, transcript, rows
         self.parts = SegmentParts(transcript)
         self.by_word = layout.has("word")

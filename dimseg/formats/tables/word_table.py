@@ -11,10 +11,10 @@ import numpy as np
 
 from dimseg.dialogue import Dialogue, Words
 from dimseg.formats.base.output import write_csv
-from dimseg.formats.base.reading import Reading
+from dimseg.formats.base.request import ReadRequest
 from dimseg.formats.base.source_file import SourceFile
 from dimseg.formats.base.tokens import is_event
-from dimseg.formats.tables.layout import Layout
+from dimseg.formats.tables.layout import TableLayout
 from dimseg.formats.tables.sheet import sheets_of
 
 SUFFIX = ".words.csv"
@@ -24,22 +24,24 @@ _OWN_COLUMNS = ("estimated", "uniform", "unannotated")
 _TRUE = frozenset({"1", "true", "yes", "y", "x"})
 
 
-def recognises(file: SourceFile, reading: Reading) -> bool:
+def recognises(file: SourceFile, reading: ReadRequest) -> bool:
     sheet = sheets_of(file, reading.mapping)[0]
     own = sheet.has(*_FIRST_COLUMNS) or (
         sheet.has("word") and file.path.name.lower().endswith(SUFFIX)
     )
-    return own and not Layout(sheet, reading).label_columns and not sheet.has("function")
+    return own and not TableLayout(sheet, reading).label_columns and not sheet.has("function")
 
 
-def read(file: SourceFile, reading: Reading) -> list[Dialogue]:
+def read(file: SourceFile, reading: ReadRequest) -> list[Dialogue]:
     return [dialogue for dialogue, _ in read_with_unannotated(file, reading)]
 
 
-def read_with_unannotated(file: SourceFile, reading: Reading) -> list[tuple[Dialogue, set[str]]]:
+def read_with_unannotated(
+    file: SourceFile, reading: ReadRequest
+) -> list[tuple[Dialogue, set[str]]]:
     """Each dialogue, and the dimensions that its ``unannotated`` column names."""
     sheet = sheets_of(file, reading.mapping)[0]
-    layout = Layout(sheet, reading)
+    layout = TableLayout(sheet, reading)
     layout.report(reading)
     (start, end), text = layout.times, layout.cells("word")
     if (halves := np.isnan(start) != np.isnan(end)).any():

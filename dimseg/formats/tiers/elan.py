@@ -18,7 +18,7 @@ from dimseg.audio.files import AUDIO_SUFFIXES
 from dimseg.dialogue import Dialogue, Interval, Speaker
 from dimseg.errors import listed, warn
 from dimseg.formats.base.output import add_element, write_xml
-from dimseg.formats.base.reading import Reading
+from dimseg.formats.base.request import ReadRequest
 from dimseg.formats.base.source_file import SourceFile
 from dimseg.formats.dialogue_json import relative_link, speaker_from, speaker_record
 from dimseg.formats.tiers.reading import dialogue_from_tiers
@@ -29,7 +29,7 @@ _SPEAKERS_PROPERTY = "dimseg.speakers"
 _SCHEMA = "{http://www.w3.org/2001/XMLSchema-instance}noNamespaceSchemaLocation"
 
 
-def read(file: SourceFile, reading: Reading) -> list[Dialogue]:
+def read(file: SourceFile, reading: ReadRequest) -> list[Dialogue]:
     if not reading.wants(file.stem):
         return []
     if file.xml.tag != "ANNOTATION_DOCUMENT":

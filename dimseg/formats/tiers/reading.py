@@ -8,12 +8,12 @@ import numpy as np
 
 from dimseg.dialogue import Dialogue, Interval, Speaker, Tier, Words
 from dimseg.errors import listed, warn
-from dimseg.formats.base.labels import NO_FUNCTION, parse_label, respelled
+from dimseg.formats.base.builder import UNNAMED_SPEAKER, DialogueBuilder
+from dimseg.formats.base.labels import NO_FUNCTION, parse_label, respell_labels
 from dimseg.formats.base.mapping import Role
-from dimseg.formats.base.reading import Reading
+from dimseg.formats.base.request import ReadRequest
 from dimseg.formats.base.segment_parts import SegmentParts
 from dimseg.formats.base.source_file import SourceFile
-from dimseg.formats.base.transcript import UNNAMED_SPEAKER, Transcript
 from dimseg.formats.tiers.matching import WordFinder
 from dimseg.formats.tiers.roles import EMPTY, ESTIMATED, UNTIMED, RawTier, ambiguity, tier_roles
 from dimseg.segmentation import Segmenter
@@ -21,7 +21,9 @@ from dimseg.segmentation import Segmenter
 _WORDS_PER_LABEL_OF_A_WORD_TIER = 1.3
 
 
-def dialogue_from_tiers(file: SourceFile, tiers: Sequence[RawTier], reading: Reading) -> Dialogue:
+def dialogue_from_tiers(
+    file: SourceFile, tiers: Sequence[RawTier], reading: ReadRequest
+) -> Dialogue:
     mapping = reading.mapping
     for tier in tiers:
         tier.intervals = sorted(
@@ -42,12 +44,12 @@ def dialogue_from_tiers(file: SourceFile, tiers: Sequence[RawTier], reading: Rea
             "'NAME=nothing' ends this note."
         )
     others = [(tier, Role("nothing", tier.bare_name, tier.participant)) for tier in unknown]
-    return respelled(_TieredDialogue(file, known + others, reading).build(), mapping)
+    return respell_labels(_TieredDialogue(file, known + others, reading).build(), mapping)
 
 
 class _TieredDialogue:
     def __init__(
-        self, file: SourceFile, tiers: list[tuple[RawTier, Role]], reading: Reading
+        self, file: SourceFile, tiers: list[tuple[RawTier, Role]], reading: ReadRequest
     ) -> None:
         self.file, self.tiers, self.mapping = file, tiers, reading.mapping
         self.turns = sorted(each for tier, _ in self._of("speaker") for each in tier.intervals)
@@ -120,7 +122,7 @@ class _TieredDialogue:
         )
 
     def _words(self) -> Words:
-        transcript = Transcript(self.file.stem, self.file.path)
+        transcript = DialogueBuilder(self.file.stem, self.file.path)
         for tier, role in self._of("words"):
             by_word = (
                 tier.words_per_label < _WORDS_PER_LABEL_OF_A_WORD_TIER or " - words" in tier.name
@@ -142,9 +144,9 @@ class _TieredDialogue:
                     transcript.add_text(" ".join(spoken), speaker, start, end)
         return transcript.dialogue().words
 
-    def _joined(self, kind: str) -> Transcript:
+    def _joined(self, kind: str) -> DialogueBuilder:
         """The intervals of all tiers of this kind, as segments."""
-        holder = Transcript(self.file.stem, self.file.path)
+        holder = DialogueBuilder(self.file.stem, self.file.path)
         parts = SegmentParts(holder)
         drawn = [(each, tier, role) for tier, role in self._of(kind) for each in tier.intervals]
         for interval, tier, role in sorted(drawn, key=lambda entry: entry[0].start):

@@ -7,8 +7,8 @@ from dataclasses import dataclass
 
 from dimseg.dialogue import Interval
 from dimseg.errors import InputError, counted
-from dimseg.formats.base.mapping import Mapping, Role
-from dimseg.formats.tables.columns import iso_dimension, squeezed
+from dimseg.formats.base.mapping import Role, TierMapping
+from dimseg.formats.tables.columns import iso_dimension, squeeze_name
 from dimseg.schemes import FLAT_DIMENSION
 
 OWN_DIMENSION_ENDING = " acts"
@@ -64,7 +64,7 @@ class RawTier:
         return sum(label.strip().count(" ") + 1 for label in labels) / max(len(labels), 1)
 
 
-def tier_roles(tiers: Sequence[RawTier], mapping: Mapping, place: str) -> list[Role | None]:
+def tier_roles(tiers: Sequence[RawTier], mapping: TierMapping, place: str) -> list[Role | None]:
     """A role for each tier, None where it is unknown. Each speaker gets at most one of words."""
     mapped = [mapping.role(tier.name) or mapping.role(tier.bare_name) for tier in tiers]
     roles = [role or _by_name(tier, mapping) for tier, role in zip(tiers, mapped, strict=True)]
@@ -84,19 +84,19 @@ def ambiguity(place: str, problem: str, tiers: Sequence[RawTier]) -> InputError:
     )
 
 
-def _named(name: str, mapping: Mapping) -> Role | None:
-    if name.endswith(OWN_DIMENSION_ENDING) and squeezed(name) not in _KIND_OF:
+def _named(name: str, mapping: TierMapping) -> Role | None:
+    if name.endswith(OWN_DIMENSION_ENDING) and squeeze_name(name) not in _KIND_OF:
         return Role("dimension", name.removesuffix(OWN_DIMENSION_ENDING))
-    chosen = [each for each in mapping.dimensions if squeezed(each) == squeezed(name)]
+    chosen = [each for each in mapping.dimensions if squeeze_name(each) == squeeze_name(name)]
     if dimension := iso_dimension(name) or (chosen[0] if chosen else None):
         return Role("dimension", dimension)
-    kind = _KIND_OF.get(squeezed(name))
+    kind = _KIND_OF.get(squeeze_name(name))
     if kind is None or name == "MOT":  # in CHILDES the mother, not French for a word
         return None
     return Role(kind, FLAT_DIMENSION if kind == "dimension" else name)
 
 
-def _by_name(tier: RawTier, mapping: Mapping) -> Role | None:
+def _by_name(tier: RawTier, mapping: TierMapping) -> Role | None:
     """Names such as ``words``, ``A - words``, ``Anna_task`` and ``tx@B``."""
     name = tier.bare_name
     speaker, dash, rest = name.rpartition(" - ")
@@ -114,7 +114,7 @@ def _by_name(tier: RawTier, mapping: Mapping) -> Role | None:
         for own, speaker in ((after, before), (before, after)):
             if speaker and (role := _named(own, mapping)) and role.kind != "speaker":
                 readings.append(role._replace(speaker=speaker))
-    readings = [_named(name, mapping)] if squeezed(name) in _KIND_OF else readings
+    readings = [_named(name, mapping)] if squeeze_name(name) in _KIND_OF else readings
     found = [role for role in readings if role]
     # "words-pos" is about words, and holds none.
     return next((role for role in found if role.kind == "nothing"), found[0] if found else None)

@@ -11,7 +11,7 @@ from pathlib import Path
 
 from dimseg.audio.praat import load_parselmouth
 from dimseg.dialogue import Dialogue, Interval
-from dimseg.formats.base.reading import Reading
+from dimseg.formats.base.request import ReadRequest
 from dimseg.formats.base.source_file import SourceFile
 from dimseg.formats.base.times import number
 from dimseg.formats.tiers.reading import dialogue_from_tiers
@@ -21,7 +21,7 @@ from dimseg.formats.tiers.writing import tiers_of
 _VALUE = re.compile(r'"((?:[^"]|"")*+)"|(?<![^\s=])([-+]?\.?\d[\d.,eE+-]*)(?!\S)|![^\n]*')
 
 
-def read(file: SourceFile, reading: Reading) -> list[Dialogue]:
+def read(file: SourceFile, reading: ReadRequest) -> list[Dialogue]:
     if not reading.wants(file.stem):
         return []
     binary = file.data.startswith(b"ooBinaryFile")

@@ -5,10 +5,10 @@ import re
 from collections.abc import Iterator
 
 from dimseg.dialogue import Dialogue, Speaker
-from dimseg.formats.base.reading import Reading
+from dimseg.formats.base.builder import DialogueBuilder
+from dimseg.formats.base.request import ReadRequest
 from dimseg.formats.base.source_file import SourceFile
 from dimseg.formats.base.times import number
-from dimseg.formats.base.transcript import Transcript
 from dimseg.formats.transcripts.rttm import take_speakers
 
 _WORD_TAGS = re.compile(r"(?<!\\);\S*")
@@ -16,16 +16,16 @@ _ALTERNATION = re.compile(r"\{\s([^/}]*)/[^}]*\}")
 _NOT_SPEECH = ("ignore_time_segment_in_scoring", "inter_segment_gap", "excluded_region")
 
 
-def read_ctm(file: SourceFile, reading: Reading) -> list[Dialogue]:
+def read_ctm(file: SourceFile, reading: ReadRequest) -> list[Dialogue]:
     """Each channel is a speaker, unless an RTTM names them. Of alternatives, the first is read."""
-    transcripts: dict[str, Transcript] = {}
+    transcripts: dict[str, DialogueBuilder] = {}
     skipping = False
     for line, fields in _records(file, 5, "recording, channel, start, duration and word"):
         if fields[4].upper().startswith("<ALT"):
             skipping = fields[4].upper() == "<ALT>"
         elif not skipping and fields[4] != "@":
             start, duration = _times(file, line, fields[2:4])
-            transcript = transcripts.setdefault(fields[0], Transcript(fields[0], file.path))
+            transcript = transcripts.setdefault(fields[0], DialogueBuilder(fields[0], file.path))
             transcript.add_word(_untagged(fields[4]), fields[1], start, round(start + duration, 9))
     dialogues = []
     for transcript in filter(lambda each: reading.wants(each.id), transcripts.values()):
@@ -35,7 +35,7 @@ def read_ctm(file: SourceFile, reading: Reading) -> list[Dialogue]:
     return dialogues
 
 
-def read_stm(file: SourceFile, reading: Reading) -> list[Dialogue]:
+def read_stm(file: SourceFile, reading: ReadRequest) -> list[Dialogue]:
     utterances: dict[str, list[tuple[float, float, str, str, str]]] = {}
     for line, fields in _records(file, 5, "recording, channel, speaker, start, end and text"):
         start, end = _times(file, line, fields[3:5])
@@ -49,7 +49,7 @@ def read_stm(file: SourceFile, reading: Reading) -> list[Dialogue]:
     dialogues = []
     for recording, own in utterances.items():
         if reading.wants(recording):
-            transcript = Transcript(recording, file.path)
+            transcript = DialogueBuilder(recording, file.path)
             for start, end, speaker, _, text in sorted(own, key=lambda each: each[0]):
                 transcript.add_text(text, speaker, start, end)
             channels = {speaker: channel for _, _, speaker, channel, _ in own}

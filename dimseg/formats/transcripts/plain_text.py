@@ -5,10 +5,10 @@ import re
 
 from dimseg.dialogue import Dialogue
 from dimseg.errors import warn
-from dimseg.formats.base.reading import Reading
+from dimseg.formats.base.builder import UNNAMED_SPEAKER, DialogueBuilder
+from dimseg.formats.base.request import ReadRequest
 from dimseg.formats.base.source_file import SourceFile
 from dimseg.formats.base.times import seconds
-from dimseg.formats.base.transcript import UNNAMED_SPEAKER, Transcript
 
 _CLOCK = r"[\[(]?((?:\d+:)?\d+:\d\d(?:[.,]\d+)?)[\])]?"
 _TIME_FIRST = re.compile(rf"{_CLOCK}\s*-?\s*(.*)")
@@ -68,7 +68,7 @@ def opens_turn(line: str) -> bool:
     return name is not None or not math.isnan(time)
 
 
-def recognises(file: SourceFile, reading: Reading) -> bool:
+def recognises(file: SourceFile, reading: ReadRequest) -> bool:
     """Any text that the user named; in a folder, only text in which speakers take turns."""
     names = [name for _, line in file.lines[:200] if (name := _parsed(line)[1])]
     return file.path in reading.named or (
@@ -76,7 +76,7 @@ def recognises(file: SourceFile, reading: Reading) -> bool:
     )
 
 
-def read(file: SourceFile, reading: Reading) -> list[Dialogue]:
+def read(file: SourceFile, reading: ReadRequest) -> list[Dialogue]:
     if not reading.wants(file.stem):
         return []
     lines = [(number, *_parsed(line)) for number, line in file.lines]
@@ -100,7 +100,7 @@ def read(file: SourceFile, reading: Reading) -> list[Dialogue]:
             pending = math.nan
         else:
             turns[-1][2].append(text)
-    transcript = Transcript(file.stem, file.path)
+    transcript = DialogueBuilder(file.stem, file.path)
     timed = all(
         not math.isnan(start) for start, _, _ in turns
     )  # a stamp now and then times nothing

@@ -5,16 +5,16 @@ from collections.abc import Iterable
 from typing import Any
 
 from dimseg.dialogue import Dialogue
-from dimseg.formats.base.reading import Reading
+from dimseg.formats.base.builder import UNNAMED_SPEAKER, DialogueBuilder
+from dimseg.formats.base.request import ReadRequest
 from dimseg.formats.base.source_file import SourceFile
-from dimseg.formats.base.transcript import UNNAMED_SPEAKER, Transcript
 from dimseg.formats.transcripts.rttm import take_speakers
 
 _LISTS = ("segments", "utterances", "words", "word_segments")
 _OF_ASSEMBLYAI = ("audio_url", "audio_duration", "acoustic_model", "utterances")
 
 
-def recognises(file: SourceFile, reading: Reading) -> bool:
+def recognises(file: SourceFile, reading: ReadRequest) -> bool:
     data = file.json
     lists = [data.get(key) for key in _LISTS] if isinstance(data, dict) else [data]
     firsts = [items[0] for items in lists if isinstance(items, list) and items]
@@ -24,11 +24,11 @@ def recognises(file: SourceFile, reading: Reading) -> bool:
     )
 
 
-def read(file: SourceFile, reading: Reading) -> list[Dialogue]:
+def read(file: SourceFile, reading: ReadRequest) -> list[Dialogue]:
     if not reading.wants(file.stem):
         return []
     data = file.json if isinstance(file.json, dict) else {"segments": file.json}
-    transcript = Transcript(file.stem, file.path)
+    transcript = DialogueBuilder(file.stem, file.path)
     try:
         segments = data.get("segments") or data.get("utterances") or []
         loose = data.get("words") or data.get("word_segments")
@@ -63,7 +63,7 @@ def _time(item: dict[str, Any], key: str, unit: float) -> float:
 
 
 def add_segments(
-    transcript: Transcript, segments: Iterable[dict[str, Any]], unit: float = 1.0
+    transcript: DialogueBuilder, segments: Iterable[dict[str, Any]], unit: float = 1.0
 ) -> bool:
     """Add the words, and say whether the recogniser named speakers.
 

@@ -7,10 +7,10 @@ import numpy as np
 
 from dimseg.dialogue import Dialogue, Interval, Speaker, Tier, Words
 from dimseg.errors import warn
-from dimseg.formats.base.reading import Reading
+from dimseg.formats.base.builder import DialogueBuilder
+from dimseg.formats.base.request import ReadRequest
 from dimseg.formats.base.source_file import SourceFile, in_either_case
 from dimseg.formats.base.times import number
-from dimseg.formats.base.transcript import Transcript
 
 SPEECH_TIER = "speech"
 _UNUSED = ["<NA>", "<NA>"]
@@ -40,7 +40,7 @@ def _name(fields: list[str]) -> str:
     return " ".join(fields[:end])
 
 
-def read(file: SourceFile, reading: Reading) -> list[Dialogue]:
+def read(file: SourceFile, reading: ReadRequest) -> list[Dialogue]:
     """Dialogues with no words, whose speakers each have a tier of their speech."""
     dialogues = []
     for recording, turns in speaker_turns(file).items():
@@ -56,7 +56,9 @@ def read(file: SourceFile, reading: Reading) -> list[Dialogue]:
     return dialogues
 
 
-def take_speakers(transcript: Transcript, reading: Reading, *, alone_in_file: bool = True) -> bool:
+def take_speakers(
+    transcript: DialogueBuilder, reading: ReadRequest, *, alone_in_file: bool = True
+) -> bool:
     """Give each word the speaker who covers most of it, if an RTTM is given or lies beside it.
 
     The recording's name need not agree where each of the two files holds only one.
@@ -80,7 +82,7 @@ def take_speakers(transcript: Transcript, reading: Reading, *, alone_in_file: bo
     return False
 
 
-def assign_speakers(transcript: Transcript, turns: list[Interval]) -> None:
+def assign_speakers(transcript: DialogueBuilder, turns: list[Interval]) -> None:
     starts, ends = np.array([turn[:2] for turn in turns]).T
     latest = turns[0].label
     for at, (start, end) in enumerate(zip(transcript.start, transcript.end, strict=True)):

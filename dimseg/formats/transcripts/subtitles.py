@@ -4,10 +4,10 @@ import html
 import re
 
 from dimseg.dialogue import Dialogue
-from dimseg.formats.base.reading import Reading
+from dimseg.formats.base.builder import UNNAMED_SPEAKER, DialogueBuilder
+from dimseg.formats.base.request import ReadRequest
 from dimseg.formats.base.source_file import SourceFile
 from dimseg.formats.base.times import seconds
-from dimseg.formats.base.transcript import UNNAMED_SPEAKER, Transcript
 from dimseg.formats.transcripts.plain_text import split_speaker
 from dimseg.formats.transcripts.rttm import take_speakers
 
@@ -23,7 +23,7 @@ _BRACKETED_SPEAKER = re.compile(
 Cue = tuple[float, float, list[str]]
 
 
-def read(file: SourceFile, reading: Reading) -> list[Dialogue]:
+def read(file: SourceFile, reading: ReadRequest) -> list[Dialogue]:
     if not reading.wants(file.stem):
         return []
     cues = [
@@ -35,7 +35,7 @@ def read(file: SourceFile, reading: Reading) -> list[Dialogue]:
     named = bool(names) and (
         "<v" in file.text or bool(cues[0][2] and cues[0][2][0][0]) or 3 * len(names) > len(cues)
     )
-    transcript, speaker = Transcript(file.stem, file.path), UNNAMED_SPEAKER
+    transcript, speaker = DialogueBuilder(file.stem, file.path), UNNAMED_SPEAKER
     for start, end, voices in cues:
         words = []
         for name, text, whole in voices:

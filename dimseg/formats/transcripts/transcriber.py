@@ -5,20 +5,20 @@ from typing import Any
 
 from dimseg.audio.files import audio_named
 from dimseg.dialogue import Dialogue, Speaker
-from dimseg.formats.base.reading import Reading
+from dimseg.formats.base.builder import UNNAMED_SPEAKER, DialogueBuilder
+from dimseg.formats.base.request import ReadRequest
 from dimseg.formats.base.source_file import SourceFile
 from dimseg.formats.base.times import number
-from dimseg.formats.base.transcript import UNNAMED_SPEAKER, Transcript
 
 
-def read(file: SourceFile, reading: Reading) -> list[Dialogue]:
+def read(file: SourceFile, reading: ReadRequest) -> list[Dialogue]:
     if not reading.wants(file.stem):
         return []
     root = file.xml
     if root.tag != "Trans":
         raise file.error("is not a Transcriber file. Save it again from Transcriber.")
     names = {each.get("id"): each.get("name") or each.get("id") for each in root.iter("Speaker")}
-    transcript = Transcript(file.stem, file.path)
+    transcript = DialogueBuilder(file.stem, file.path)
     for turn in root.iter("Turn"):
         speakers = [names.get(name, name) for name in turn.get("speaker", "").split()]
         try:
@@ -34,7 +34,7 @@ def read(file: SourceFile, reading: Reading) -> list[Dialogue]:
 
 
 def _stretches(
-    turn: Any, speakers: list[str], transcript: Transcript
+    turn: Any, speakers: list[str], transcript: DialogueBuilder
 ) -> Iterator[tuple[float, float, list[int]]]:
     """Each speaker's words between two time marks."""
     start, speaker = number(turn.get("startTime")), speakers[0]

@@ -4,7 +4,7 @@ import math
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from dimseg.report.pages.rendering import rendered
+from dimseg.report.pages.rendering import render
 
 _LEFT, _WIDTH, _ROW, _GAP, _TOP = 230, 440, 15, 14, 34
 
@@ -70,7 +70,7 @@ def dot_plot(dots: Sequence[Dot], axis: str, *, signed: bool = False) -> str:
         }
         for n in range(first, last + 1)
     ]
-    return rendered(
+    return render(
         "dot_plot.svg",
         groups=groups,
         series=series,

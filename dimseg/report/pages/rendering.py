@@ -29,5 +29,5 @@ def _environment() -> Environment:
     return environment
 
 
-def rendered(template: str, **values: Any) -> str:
+def render(template: str, **values: Any) -> str:
     return _environment().get_template(template).render(**values)

@@ -8,18 +8,18 @@ from typing import Any
 
 from markupsafe import Markup
 
+from dimseg.classifiers.registry import BASELINES
 from dimseg.experiments.compare import Comparison
 from dimseg.experiments.evaluate import Evaluation
 from dimseg.experiments.rules import Rules
-from dimseg.formats.base.output import drafts, write_csv
+from dimseg.formats.base.output import atomic_write, write_csv
 from dimseg.formats.tables.feature_table import table_writer
 from dimseg.report import experiments
 from dimseg.report.blocks import Grid, percent, points
 from dimseg.report.content import blocks_of
 from dimseg.report.pages.figures import Dot, dot_plot
 from dimseg.report.pages.matrices import in_context, target_matrices, word_matrices
-from dimseg.report.pages.rendering import rendered
-from dimseg.tagging.learners import BASELINES
+from dimseg.report.pages.rendering import render
 
 Study = Comparison | Evaluation | Rules
 
@@ -55,7 +55,7 @@ def write_report(
     for name, frame in frames.items():
         writers[name] = lambda path, frame=frame: table_writer(path)(frame, path)  # type: ignore[misc]
     names = sorted([*texts, *writers])
-    texts["report.html"] = rendered(
+    texts["report.html"] = render(
         "report.html",
         **page | {"figure": Markup(page["figure"])},
         finding=result.finding,
@@ -63,7 +63,7 @@ def write_report(
         files=names,
     )
     names.append("report.html")
-    with drafts([folder / name for name in names], inputs) as paths:
+    with atomic_write([folder / name for name in names], inputs) as paths:
         for name, path in zip(names, paths, strict=True):
             if name in texts:
                 path.write_text(texts[name], encoding="utf-8")

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from dimseg.conversion.matching import matched_words
+from dimseg.conversion.matching import match_words
 from dimseg.corpora import example
 from dimseg.dialogue import Dialogue
 from dimseg.features.context import Context
@@ -17,7 +17,7 @@ from dimseg.features.prosody.measures import semitones
 from dimseg.features.prosody.recordings import load_tracks
 from dimseg.features.prosody.track import Track
 from dimseg.features.timeline import Timeline
-from dimseg.report.pages.rendering import rendered
+from dimseg.report.pages.rendering import render
 from dimseg.report.pages.sound import CLIP_SECONDS, clips
 from dimseg.segmentation import Segmenter, Unit
 
@@ -52,7 +52,7 @@ def viewer_page(
         for at, (dialogue, _) in enumerate(pairs)
         for number, clip in (clips(dialogue) if sound else {}).items()
     }
-    return rendered(
+    return render(
         "viewer.html",
         title=pairs[0][0].id if len(pairs) == 1 else f"{len(pairs)} dialogues",
         data={"dialogues": data, "names": list(names), "clipSeconds": CLIP_SECONDS},
@@ -73,7 +73,7 @@ def _dialogue_data(dialogue: Dialogue, other: Dialogue | None, jobs: int | None)
     segmenter, words = Segmenter(dialogue), dialogue.words
     sides = [(dialogue, segmenter.segments)]
     if other is not None:
-        match = matched_words(other.words, words)
+        match = match_words(other.words, words)
         moved = [tuple(sorted(match[at] for at in s.words if at in match)) for s in other.segments]
         speakers = [
             words.speaker[own[0]] if own else s.speaker

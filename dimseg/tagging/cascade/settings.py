@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Self
 
 from dimseg.errors import UsageError, choose
-from dimseg.features.groups import LEARNING_GROUPS, chosen_groups
+from dimseg.features.groups import LEARNING_GROUPS, choose_groups
 
 CASCADE = "cascade"
 HISTORIES = ("none", "full", "variant1", "variant2", "variant3")
@@ -73,7 +73,7 @@ class CascadeSettings:
             raise UsageError(f"--first-words takes two numbers, as in 2+4; not {first_words!r}.")
         # The cascade brings its own history, since reference tags are unknown when tagging.
         groups = (
-            chosen_groups(features, [*without, "history"], LEARNING_GROUPS)
+            choose_groups(features, [*without, "history"], LEARNING_GROUPS)
             if features or not is_cascade
             else ()
         )

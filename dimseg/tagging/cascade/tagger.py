@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
 from dimseg.classifiers import IB1, Ripper, Table
+from dimseg.classifiers.registry import make_classifiers
 from dimseg.dialogue import Dialogue, Segment
 from dimseg.errors import UsageError, choose
 from dimseg.features.entities import Entities
@@ -22,9 +23,8 @@ from dimseg.tagging.cascade.settings import CASCADE, CascadeSettings
 from dimseg.tagging.cascade.stored_links import classifier_state, restored_classifier
 from dimseg.tagging.cascade.units import UnitFeatures
 from dimseg.tagging.explanations import premise
-from dimseg.tagging.learners import named_learners
 from dimseg.tagging.links import with_links
-from dimseg.tagging.model import Card, Model, Tagging, relabelled
+from dimseg.tagging.model import Card, Model, TagOptions, relabelled
 
 _NEAREST_SHOWN = 3
 
@@ -62,7 +62,7 @@ class Cascade(Model):
         jobs: int | None = None,
     ) -> Self:
         (learner,), entities = (
-            named_learners([settings.learner], seed).values(),
+            make_classifiers([settings.learner], seed).values(),
             Entities.load(settings.entities),
         )
         segmenters, parent_of = (
@@ -104,7 +104,7 @@ class Cascade(Model):
             Card.of(dialogues, found), settings, entities, parent_of, chain, boundaries, memory
         )
 
-    def tag(self, dialogue: Dialogue, tagging: Tagging) -> Dialogue:
+    def tag(self, dialogue: Dialogue, tagging: TagOptions) -> Dialogue:
         if tagging.explain and self.settings.learner not in ("ripper", "ib1"):
             raise UsageError(
                 "Only a model of RIPPER or IB1 can say why. Train one with --classifier ripper."
@@ -231,7 +231,7 @@ class Cascade(Model):
                 memory.codes[rows],
                 chain.order[: chain.order.index(at)],
             )
-            (learner,) = named_learners([settings.learner], 0).values()
+            (learner,) = make_classifiers([settings.learner], 0).values()
             chain.links[link["role"], at] = Link(
                 restored_classifier(learner, link["learned"], table, memory.codes[rows, at]), rows
             )

@@ -8,7 +8,7 @@ from typing import Self
 import numpy as np
 from numpy.typing import NDArray
 
-from dimseg.features.columns import Columns, stacked
+from dimseg.features.columns import Columns, stack_columns
 from dimseg.features.context import Context
 from dimseg.features.entities import Entities
 from dimseg.features.groups import NEED_AUDIO, extract
@@ -88,7 +88,9 @@ class UnitFeatures:
                 if _has_lag(name, settings.history)
             }
         if settings.groups:
-            columns |= stacked(_group_columns(segmenters, units, settings.groups, jobs), sizes)
+            columns |= stack_columns(
+                _group_columns(segmenters, units, settings.groups, jobs), sizes
+            )
         role_of = [
             {speaker.label: speaker.role for speaker in each.dialogue.speakers}
             for each in segmenters

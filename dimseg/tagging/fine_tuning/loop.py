@@ -11,7 +11,7 @@ import numpy as np
 import torch
 from torch.utils.data import DataLoader
 
-from dimseg.formats.base.output import drafts
+from dimseg.formats.base.output import atomic_write
 from dimseg.runtime.progress import track
 from dimseg.runtime.tasks import usable_cores
 from dimseg.tagging.fine_tuning.lessons import Batch, Batches, Lesson
@@ -134,5 +134,5 @@ def _digest(network: Network, batches: Batches, schedule: Schedule) -> str:
 
 def _save(checkpoint: Path, network: Network, optimiser: torch.optim.Optimizer, done: int) -> None:
     state = {"network": network.state_dict(), "optimiser": optimiser.state_dict(), "done": done}
-    with drafts([checkpoint]) as (draft,):
+    with atomic_write([checkpoint]) as (draft,):
         torch.save(state, draft)

@@ -12,7 +12,7 @@ import numpy as np
 
 from dimseg.dialogue import Dialogue, Segment
 from dimseg.schemes import load_scheme
-from dimseg.tagging.model import Tagging
+from dimseg.tagging.model import TagOptions
 from dimseg.tagging.partial_labels import labels_by_origin
 from dimseg.tagging.sequence.decoding import Floats, decode, log_softmax
 from dimseg.tagging.sequence.outputs import LINK, MEMBERSHIP
@@ -49,7 +49,7 @@ def calibrate(tagger: SequenceTagger, held_out: Sequence[Output]) -> None:
     for judge, (dialogue, view, logits) in zip(
         judges([dialogue for dialogue, _, _ in held_out]), held_out, strict=True
     ):
-        for segment, its_evidence in tagger.proposals(dialogue, view, logits, Tagging()):
+        for segment, its_evidence in tagger.proposals(dialogue, view, logits, TagOptions()):
             if (verdict := judge.is_right(segment)) is not None:
                 evidence.append(its_evidence)
                 right.append(verdict)

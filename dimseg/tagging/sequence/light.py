@@ -6,7 +6,7 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from dimseg.dialogue import Dialogue
+from dimseg.dialogue import Dialogue, place_of
 from dimseg.errors import InputError
 from dimseg.runtime.progress import track
 from dimseg.tagging.model import Card
@@ -17,7 +17,6 @@ from dimseg.tagging.sequence.light_features import segment_bags, word_bags, word
 from dimseg.tagging.sequence.outputs import FUNCTION, Outputs
 from dimseg.tagging.sequence.tagger import SequenceTagger, given_segments
 from dimseg.tagging.sequence.view import View, as_typed, view_of
-from dimseg.tagging.training_data import place_of
 
 # Up to this many words, each dialogue is also learned without its times and its punctuation.
 _SMALL_CORPUS = 100_000

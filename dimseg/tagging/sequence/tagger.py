@@ -13,7 +13,7 @@ from dimseg.dialogue import Dialogue, Segment
 from dimseg.errors import UsageError
 from dimseg.schemes import load_scheme
 from dimseg.tagging.links import with_links
-from dimseg.tagging.model import Card, Model, Tagging, relabelled
+from dimseg.tagging.model import Card, Model, TagOptions, relabelled
 from dimseg.tagging.sequence.decoding import Floats, Found, add_disputed, decode, log_softmax
 from dimseg.tagging.sequence.outputs import FUNCTION, INSIDE, LINK, MEMBERSHIP, Outputs
 from dimseg.tagging.sequence.view import FULL_STOP, QUESTION_MARK, View, stretches, view_of
@@ -80,7 +80,7 @@ class SequenceTagger(Model):
         """Segments of one group share a calibration. Questions have a cue that others lack."""
         return segment.dimension + "?" * self._always("seeks", segment.function)
 
-    def tag(self, dialogue: Dialogue, tagging: Tagging) -> Dialogue:
+    def tag(self, dialogue: Dialogue, tagging: TagOptions) -> Dialogue:
         if tagging.explain:
             raise UsageError(
                 "Only a model of RIPPER or IB1 can say why. Train one with --classifier ripper."
@@ -103,7 +103,7 @@ class SequenceTagger(Model):
         return relabelled(dialogue, segments, self.card, tuple(self.outputs.functions), tagging)
 
     def proposals(
-        self, dialogue: Dialogue, view: View, logits: Floats, tagging: Tagging
+        self, dialogue: Dialogue, view: View, logits: Floats, tagging: TagOptions
     ) -> list[Proposal]:
         membership = {
             d: log_softmax(logits[:, self.outputs.columns(d, MEMBERSHIP)])

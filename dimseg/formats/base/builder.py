@@ -19,7 +19,7 @@ UNNAMED_SPEAKER = "A"
 _USUAL_WORD_SECONDS = 0.3
 
 
-class Transcript:
+class DialogueBuilder:
     """Words are known by the order in which they were added, until :meth:`dialogue` sorts them."""
 
     def __init__(self, id: str, source: Path) -> None:

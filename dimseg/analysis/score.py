@@ -3,14 +3,13 @@
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
-from dimseg.conversion.matching import matched_words, same_dialogues
-from dimseg.dialogue import Dialogue
+from dimseg.conversion.matching import match_dialogues, match_words
+from dimseg.dialogue import Dialogue, place_of
 from dimseg.errors import InputError, choose, counted, listed, warn
-from dimseg.experiments.result import Record, Result
+from dimseg.result import Record, Result
 from dimseg.schemes import UNSPECIFIED, load_scheme
 from dimseg.scoring.segments import SegmentScores, Span
 from dimseg.segmentation.slices import needs_time_scoring
-from dimseg.tagging.training_data import place_of
 
 _LEAST_SHARED_WORDS = 0.4
 
@@ -39,7 +38,7 @@ class Agreement(Result):
 def score(
     references: Sequence[Dialogue], others: Sequence[Dialogue], wanted: Sequence[str] = ()
 ) -> Agreement:
-    pairs = same_dialogues(references, others)
+    pairs = match_dialogues(references, others)
     if not pairs:
         raise InputError(
             f"{place_of(references)} and {place_of(others)} "
@@ -102,7 +101,7 @@ def score(
 
 def _scored_words(reference: Dialogue, other: Dialogue) -> dict[int, int]:
     """The reference's position for each spoken word of the other that both sides label."""
-    match = matched_words(other.words, reference.words)
+    match = match_words(other.words, reference.words)
     if len(match) <= _LEAST_SHARED_WORDS * (~reference.words.vocal).sum():
         raise InputError(
             f"{other.place}: has only {counted(len(match), 'word')} "

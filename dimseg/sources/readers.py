@@ -7,7 +7,7 @@ from typing import NamedTuple
 from dimseg.corpora import ami, harper_valley, miam, mrda, switchboard, tagged_lines
 from dimseg.dialogue import Dialogue
 from dimseg.formats import dialogue_json
-from dimseg.formats.base.reading import Reading
+from dimseg.formats.base.request import ReadRequest
 from dimseg.formats.base.source_file import SourceFile
 from dimseg.formats.dialogbank import diaml, multitab
 from dimseg.formats.tables import in_text, segment_table, user_table, word_table
@@ -20,13 +20,13 @@ class Reader(NamedTuple):
     """The first reader with the file's suffix that recognises its content reads it."""
 
     suffixes: tuple[str, ...]
-    read: Callable[[SourceFile, Reading], list[Dialogue]]
-    recognises: Callable[[SourceFile, Reading], bool] = lambda file, reading: True
+    read: Callable[[SourceFile, ReadRequest], list[Dialogue]]
+    recognises: Callable[[SourceFile, ReadRequest], bool] = lambda file, reading: True
 
 
 class CorpusReader(NamedTuple):
     recognises: Callable[[Path], bool]
-    read: Callable[[Path, Reading], list[Dialogue]]
+    read: Callable[[Path, ReadRequest], list[Dialogue]]
 
 
 TABLES = (".csv", ".tsv", *WORKBOOKS)
@@ -63,7 +63,7 @@ CORPUS_READERS = (
 SUFFIXES = tuple(dict.fromkeys(suffix for reader in READERS for suffix in reader.suffixes))
 
 
-def suffix_by_content(file: SourceFile, reading: Reading) -> str:
+def suffix_by_content(file: SourceFile, reading: ReadRequest) -> str:
     """The suffix that picks the file's readers: its own, but ``.csv`` for a table in a ``.txt``."""
     suffix = file.path.suffix.lower()
     is_text = suffix == ".txt" and not tagged_lines.recognises(file, reading)

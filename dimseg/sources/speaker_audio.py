@@ -12,9 +12,9 @@ from dimseg.audio.channel import Channel
 from dimseg.audio.files import audio_named
 from dimseg.dialogue import Dialogue, Samples, Speaker, Words
 from dimseg.errors import InputError, UsageError, choose
+from dimseg.formats.base.builder import UNNAMED_SPEAKER
 from dimseg.formats.base.source_file import SourceFile
 from dimseg.formats.base.times import seconds
-from dimseg.formats.base.transcript import UNNAMED_SPEAKER
 from dimseg.formats.tables.speaker_table import channel_number
 
 Sound = str | Path | Samples | tuple[Any, int]

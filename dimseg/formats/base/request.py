@@ -4,11 +4,11 @@ from dataclasses import dataclass, field
 from fnmatch import fnmatchcase
 from pathlib import Path
 
-from dimseg.formats.base.mapping import Mapping, Role
+from dimseg.formats.base.mapping import Role, TierMapping
 
 
 @dataclass
-class Reading:
+class ReadRequest:
     """
     Attributes
     ----------
@@ -27,7 +27,7 @@ class Reading:
 
     scheme: str | None = None
     only: tuple[str, ...] = ()
-    mapping: Mapping = field(default_factory=Mapping)
+    mapping: TierMapping = field(default_factory=TierMapping)
     jobs: int | None = None
     files: list[Path] = field(default_factory=list)
     named: set[Path] = field(default_factory=set)

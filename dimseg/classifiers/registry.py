@@ -30,7 +30,7 @@ LEARNERS: dict[str, Callable[[], TableClassifier]] = {
 }
 
 
-def named_learners(wanted: Iterable[Any], seed: int) -> dict[str, TableClassifier]:
+def make_classifiers(wanted: Iterable[Any], seed: int) -> dict[str, TableClassifier]:
     """From names and scikit-learn classifiers, with every open random state set from the seed."""
     learners: dict[str, TableClassifier] = {}
     for each in wanted:

@@ -9,12 +9,11 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from dimseg.dialogue import Dialogue, Speaker
+from dimseg.dialogue import Dialogue, Speaker, place_of
 from dimseg.errors import InputError, choose, listed, warn
 from dimseg.formats.tables.segment_table import speaker_columns
 from dimseg.schemes import UNSPECIFIED, load_scheme
 from dimseg.scoring.metrics import share
-from dimseg.tagging.training_data import place_of
 
 ALL_FUNCTIONS = "all"
 _GROUPINGS = ("corpus", "dialogue", "speaker", "person", "role")

@@ -9,19 +9,19 @@ from pathlib import Path
 
 from dimseg.audio.files import AUDIO_SUFFIXES
 from dimseg.corpora import example
-from dimseg.corpora.readers import CORPUS_READERS, READERS, SUFFIXES, TABLES, suffix_by_content
-from dimseg.corpora.speaker_audio import recording, with_audio_beside
 from dimseg.corpora.tagged_lines import with_roles
 from dimseg.dialogue import Dialogue
 from dimseg.errors import InputError, counted, listed, warn
-from dimseg.formats.base.labels import respelled
-from dimseg.formats.base.mapping import Mapping
-from dimseg.formats.base.reading import Reading
+from dimseg.formats.base.labels import respell_labels
+from dimseg.formats.base.mapping import TierMapping
+from dimseg.formats.base.request import ReadRequest
 from dimseg.formats.base.source_file import SourceFile, in_either_case
 from dimseg.formats.tables.sheet import sheets_of
 from dimseg.runtime.memory import without_collection
 from dimseg.runtime.progress import track
 from dimseg.schemes import recognise_scheme
+from dimseg.sources.readers import CORPUS_READERS, READERS, SUFFIXES, TABLES, suffix_by_content
+from dimseg.sources.speaker_audio import recording, with_audio_beside
 
 Source = str | Path | Dialogue
 
@@ -36,7 +36,7 @@ class Loaded:
 
 
 @without_collection()
-def load(sources: Sequence[Source], reading: Reading, *, keep_going: bool = False) -> Loaded:
+def load(sources: Sequence[Source], reading: ReadRequest, *, keep_going: bool = False) -> Loaded:
     """With ``keep_going``, a file that cannot be read is noted, and the others still are."""
     loaded = Loaded(
         [each for each in sources if isinstance(each, Dialogue) and reading.wants(each.id)]
@@ -109,7 +109,7 @@ def _places(path: Path, above: frozenset[Path] = frozenset()) -> Iterator[Path]:
                 yield from _places(child, above | {path.resolve()})
 
 
-def _read(path: Path, reading: Reading) -> list[Dialogue] | None:
+def _read(path: Path, reading: ReadRequest) -> list[Dialogue] | None:
     """None for a file in a folder that is of no known kind."""
     if path.is_dir():
         return next(r for r in CORPUS_READERS if r.recognises(path)).read(path, reading)
@@ -152,7 +152,7 @@ def _read(path: Path, reading: Reading) -> list[Dialogue] | None:
 
 
 def _without_companions(
-    read: dict[Path, list[Dialogue] | None], reading: Reading
+    read: dict[Path, list[Dialogue] | None], reading: ReadRequest
 ) -> dict[Path, list[Dialogue] | None]:
     """Leave out files read as part of another, and RTTMs that a transcript makes needless."""
     companions = {path.resolve() for path in reading.companions}
@@ -171,7 +171,7 @@ def _without_companions(
 
 
 def _bare_recordings(
-    places: Iterable[Path], loaded: Loaded, reading: Reading, *, keep_going: bool
+    places: Iterable[Path], loaded: Loaded, reading: ReadRequest, *, keep_going: bool
 ) -> list[Dialogue]:
     used = {
         s.audio.resolve().with_suffix("")
@@ -202,7 +202,7 @@ def _bare_recordings(
     return dialogues
 
 
-def _why_nothing(sources: Sequence[Source], reading: Reading) -> str:
+def _why_nothing(sources: Sequence[Source], reading: ReadRequest) -> str:
     place = listed((source.id if isinstance(source, Dialogue) else source for source in sources), 3)
     if reading.passed_over:
         ids = listed(dict.fromkeys(reading.passed_over))
@@ -218,7 +218,7 @@ def _with_scheme(dialogues: list[Dialogue]) -> list[Dialogue]:
     pairs = ((s.dimension, s.function) for dialogue in dialogues for s in dialogue.segments)
     if any(unknown) and (scheme := recognise_scheme(pairs)):
         dialogues = [
-            respelled(dialogue.changed(scheme=scheme), Mapping()) if wanting else dialogue
+            respell_labels(dialogue.changed(scheme=scheme), TierMapping()) if wanting else dialogue
             for dialogue, wanting in zip(dialogues, unknown, strict=True)
         ]
     return [with_roles(dialogue) for dialogue in dialogues]

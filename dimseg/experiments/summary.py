@@ -14,7 +14,7 @@ from dimseg.features.groups import GROUPS
 
 
 @dataclass(frozen=True)
-class Setting:
+class RunSummary:
     dialogues: tuple[Dialogue, ...]
     n_tested: int
     protocol: Protocol

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from dimseg.errors import UsageError, choose
-from dimseg.experiments.result import Record, Result
+from dimseg.result import Record, Result
 from dimseg.schemes import Meaning, Relation, Scheme, built_in_schemes, load_scheme, map_labels
 
 

@@ -4,9 +4,9 @@ import json
 from collections.abc import Mapping
 from pathlib import Path
 
-from dimseg.experiments.check import Check, label_slips
+from dimseg.analysis.check import Check, label_slips
 from dimseg.formats.base.mapping import Role
-from dimseg.formats.base.output import drafts
+from dimseg.formats.base.output import atomic_write
 from dimseg.formats.tables import speaker_table
 
 _HEADING = """\
@@ -30,7 +30,7 @@ def write_drafts(found: Check, folder: Path) -> tuple[list[Path], list[Path]]:
     mapping, speakers = folder / "mapping.toml", folder / "speakers.csv"
     wanted = [mapping, speakers] if found.dialogues else [mapping]
     new = [path for path in wanted if not path.exists()]
-    with drafts(new) as written:
+    with atomic_write(new) as written:
         for path, draft in zip(new, written, strict=True):
             if path == mapping:
                 draft.write_text(_mapping_text(found), encoding="utf-8")

@@ -13,14 +13,14 @@ import numpy as np
 from dimseg.audio.channel import Channel
 from dimseg.dialogue import MIX, Dialogue, Speaker
 from dimseg.errors import InputError, counted, listed
-from dimseg.experiments.result import Record, Result
 from dimseg.formats.base.mapping import Role
-from dimseg.formats.tables.columns import squeezed
+from dimseg.formats.tables.columns import squeeze_name
 from dimseg.formats.tiers.matching import WordFinder
+from dimseg.result import Record, Result
 from dimseg.schemes import load_scheme
 
 
-class Problem(NamedTuple):
+class Diagnostic(NamedTuple):
     """An error stops other commands; a warning does not."""
 
     severity: str
@@ -39,7 +39,7 @@ class Check(Result):
     dialogues: tuple[Dialogue, ...]
     dimensions: Mapping[str, DimensionSummary]
     roles: Mapping[str, Role | None]
-    problems: tuple[Problem, ...]
+    problems: tuple[Diagnostic, ...]
     drafted: tuple[str, ...] = ()
 
     @property
@@ -117,13 +117,13 @@ def check(
     caught: Sequence[warnings.WarningMessage],
 ) -> Check:
     """``errors`` and ``caught`` are what reading the dialogues ran into."""
-    problems = [Problem("error", message) for message in errors]
-    problems += (Problem("warning", str(warning.message)) for warning in caught)
+    problems = [Diagnostic("error", message) for message in errors]
+    problems += (Diagnostic("warning", str(warning.message)) for warning in caught)
     uncertain: Counter[str] = Counter()
     for dialogue in dialogues:
         problems += _audio_problems(dialogue)
         problems += (
-            Problem("warning", f"{dialogue.place}: {text}.")
+            Diagnostic("warning", f"{dialogue.place}: {text}.")
             for text in _oddities(dialogue, uncertain)
         )
     dimensions = {}
@@ -134,11 +134,11 @@ def check(
         dimensions[name] = DimensionSummary(
             annotated, Counter(s.function for _, s in segments), gaps, uncertain[name]
         )
-    problems += (Problem("warning", text) for text in _spelling_problems(dialogues, dimensions))
+    problems += (Diagnostic("warning", text) for text in _spelling_problems(dialogues, dimensions))
     return Check(tuple(dialogues), dimensions, dict(roles), tuple(dict.fromkeys(problems)))
 
 
-def _audio_problems(dialogue: Dialogue) -> Iterator[Problem]:
+def _audio_problems(dialogue: Dialogue) -> Iterator[Diagnostic]:
     for speaker in (each for each in dialogue.speakers if each.audio is not None):
         try:
             with Channel(speaker.audio, speaker.channel) as channel:  # type: ignore[arg-type]
@@ -147,17 +147,17 @@ def _audio_problems(dialogue: Dialogue) -> Iterator[Problem]:
                     speaker.channel is None and channel.channels_differ(),
                 )
         except InputError as error:
-            yield Problem("error", str(error))
+            yield Diagnostic("error", str(error))
             continue
         if unassigned:
-            yield Problem(
+            yield Diagnostic(
                 "warning",
                 f"{speaker.audio}: its channels hold different sound. "
                 "For prosody, say whose is which with --speakers.",
             )
         last = np.fmax.reduce(dialogue.words.end, initial=-np.inf)
         if last > end + 0.05:
-            yield Problem(
+            yield Diagnostic(
                 "warning",
                 f"{speaker.audio}: ends at {end:.1f} s, and dialogue "
                 f"{dialogue.id} at {last:.1f} s. Later words have no prosody.",
@@ -207,7 +207,7 @@ def near_duplicates(counts: Counter[str]) -> dict[str, str]:
     """Names that look like a slip for a commoner one, each with that one."""
     slips: dict[str, str] = {}
     for common, rare in combinations([name for name, _ in counts.most_common(300)], 2):
-        same = squeezed(common) == squeezed(rare) != ""
+        same = squeeze_name(common) == squeeze_name(rare) != ""
         numbered = common.rstrip("0123456789") == rare.rstrip("0123456789")
         close = min(len(common), len(rare)) > 4 and sorted(common) == sorted(rare)
         close = close or difflib.SequenceMatcher(None, common.lower(), rare.lower()).ratio() >= 0.88
@@ -248,7 +248,7 @@ def _spelling_problems(
     for dialogue in dialogues:
         labels = [speaker.label for speaker in dialogue.speakers]
         for one, other in combinations(labels[:50], 2):
-            if squeezed(one) == squeezed(other):
+            if squeeze_name(one) == squeeze_name(other):
                 yield (
                     f"{dialogue.place}: the speakers {one!r} and {other!r} look like one. "
                     "If they are, spell them alike."

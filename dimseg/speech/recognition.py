@@ -15,7 +15,7 @@ from dimseg.audio.channel import ANALYSIS_RATE, Channel
 from dimseg.audio.levels import sounding_stretches
 from dimseg.dialogue import Dialogue, Interval, Speaker
 from dimseg.errors import InputError, UsageError
-from dimseg.formats.base.transcript import Transcript
+from dimseg.formats.base.builder import DialogueBuilder
 from dimseg.formats.transcripts.recognisers import add_segments
 from dimseg.formats.transcripts.rttm import SPEECH_TIER, assign_speakers
 from dimseg.runtime.cache import Entry
@@ -26,12 +26,12 @@ _LONGEST_CHUNK = 28.0  # Whisper hears 30 seconds at a time
 _PAUSE, _PADDING = 0.5, 0.2
 
 
-def transcribed(dialogue: Dialogue, recogniser: str) -> Dialogue:
+def transcribe(dialogue: Dialogue, recogniser: str) -> Dialogue:
     """Transcribe a recording, each channel as a speaker.
 
     Where several speakers share a channel, an RTTM must have said who speaks when.
     """
-    transcript = Transcript(dialogue.id, dialogue.source or Path(dialogue.id))
+    transcript = DialogueBuilder(dialogue.id, dialogue.source or Path(dialogue.id))
     sounds: dict[object, list[Speaker]] = {}
     for speaker in (each for each in dialogue.speakers if each.audio is not None):
         sounds.setdefault((speaker.audio, speaker.channel), []).append(speaker)

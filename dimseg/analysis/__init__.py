@@ -1,0 +1,1 @@
+"""What describes a corpus: checks, counts, turn-taking and agreement."""

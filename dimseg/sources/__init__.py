@@ -1,0 +1,1 @@
+"""Paths in, dialogues out: finding files, choosing a reader and attaching sound."""

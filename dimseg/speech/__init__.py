@@ -1,0 +1,1 @@
+"""From sound to words: aligning, recognising and telling speakers apart."""
