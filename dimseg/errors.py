@@ -1,6 +1,7 @@
-"""What dimseg raises and warns with. A message names the file, the place and the remedy."""
+"""What dimseg raises, warns and logs. A message names the file, the place and the remedy."""
 
 import difflib
+import logging
 import warnings
 from collections.abc import Collection, Iterable
 
@@ -23,6 +24,11 @@ class DimsegWarning(UserWarning):
 
 def warn(message: str) -> None:
     warnings.warn(message, DimsegWarning, stacklevel=2)
+
+
+def inform(message: str) -> None:
+    """Log what was done. The command line shows this on standard error."""
+    logging.getLogger("dimseg").info(message)
 
 
 def listed(names: Iterable[object], most: int = 8) -> str:

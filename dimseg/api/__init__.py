@@ -6,27 +6,8 @@ Input that cannot be used raises :class:`dimseg.errors.InputError`, and a wrong 
 :class:`dimseg.errors.UsageError`; both are ValueErrors.
 """
 
-from dimseg.api.files import check, convert, count, features, fetch
-from dimseg.api.models import schemes, score, tag, train
-from dimseg.api.pages import view
-from dimseg.api.reading import ReadOptions, read
-from dimseg.api.studies import compare, demo, evaluate, rules
+import lazy_loader
 
-__all__ = [
-    "ReadOptions",
-    "check",
-    "compare",
-    "convert",
-    "count",
-    "demo",
-    "evaluate",
-    "features",
-    "fetch",
-    "read",
-    "rules",
-    "schemes",
-    "score",
-    "tag",
-    "train",
-    "view",
-]
+# The names are listed in __init__.pyi. Each loads when first used, so `check` never waits for
+# scikit-learn.
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

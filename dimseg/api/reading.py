@@ -1,6 +1,5 @@
 """Reading sources: the options that every command shares."""
 
-import sys
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import replace
@@ -10,7 +9,7 @@ from typing import Any, TypedDict, Unpack
 from dimseg.conversion.by_similarity import convert, declare_scheme
 from dimseg.corpora.splits import split_named
 from dimseg.dialogue import Dialogue
-from dimseg.errors import InputError, UsageError, choose, counted, listed, warn
+from dimseg.errors import InputError, UsageError, choose, counted, inform, listed, warn
 from dimseg.formats.base.mapping import TierMapping
 from dimseg.formats.base.request import ReadRequest
 from dimseg.formats.tables.speaker_table import assign_speakers
@@ -59,7 +58,7 @@ def read(*sources: Sources, **options: Unpack[ReadOptions]) -> list[Dialogue]:
     >>> read("example", only="*-library")
     [<Dialogue example-library: 2 speakers, ...>]
     """
-    return load_sources(sources, options)[0].dialogues
+    return load_sources(sources, options).dialogues
 
 
 def as_names(given: Any, separator: str | None = ",") -> tuple[Any, ...]:
@@ -105,7 +104,7 @@ def load_sources(
     keep_going: bool = False,
     closest: bool = False,
     pooled: bool = False,
-) -> tuple[Loaded, ReadRequest]:
+) -> Loaded:
     """The sources' dialogues and files, and what their readers noted.
 
     With ``pooled``, different schemes are brought to one: ISO, unless another is asked for.
@@ -144,7 +143,8 @@ def load_sources(
     found.dialogues = in_scheme(
         dialogues, reading.scheme or ("iso" if pooled and several else None), closest=closest
     )
-    return found, reading
+    found.roles = reading.found
+    return found
 
 
 def in_scheme(
@@ -154,7 +154,7 @@ def in_scheme(
         return list(dialogues)
     converted, summaries = convert(dialogues, load_scheme(scheme), closest=closest)
     for summary in summaries:
-        print(summary, file=sys.stderr)
+        inform(summary)
     return converted
 
 
@@ -204,8 +204,8 @@ def load_counterparts(
     if shared.get("only"):
         # Where the ids agree, the rest of a large corpus need not be read.
         with suppress(InputError):
-            second, _ = load_sources(sources, shared, dimensions)
+            second = load_sources(sources, shared, dimensions)
             if {each.id for each in dialogues} <= {each.id for each in second.dialogues}:
                 return second
         del shared["only"]
-    return load_sources(sources, shared, dimensions)[0]
+    return load_sources(sources, shared, dimensions)

@@ -17,17 +17,16 @@ from dimseg.api.reading import (
 )
 from dimseg.corpora import example
 from dimseg.dialogue import Dialogue
-from dimseg.errors import UsageError, choose
+from dimseg.errors import UsageError, choose, inform
 from dimseg.segmentation import CONDITIONS, PER_DIMENSION, TURN_PAUSE, UNIFORM
 
-if TYPE_CHECKING:
-    from dimseg.experiments.compare import Comparison
-    from dimseg.experiments.evaluate import Evaluation
-    from dimseg.experiments.protocol import Protocol
-    from dimseg.experiments.rules import Rules
+from dimseg.experiments.compare import Comparison
+from dimseg.experiments.evaluate import Evaluation
+from dimseg.experiments.protocol import Protocol
+from dimseg.experiments.rules import Rules
 
 
-def demo(*, seed: int = 0, jobs: int | None = None) -> "tuple[Comparison, Rules]":
+def demo(*, seed: int = 0, jobs: int | None = None) -> tuple[Comparison, Rules]:
     """The main job on the built-in example: the comparison, and rules for feedback and stalls."""
     dimensions = ["task", "autoFeedback", "timeManagement", "ownCommunicationManagement"]
     return (
@@ -53,7 +52,7 @@ def compare(
     seed: int = 0,
     jobs: int | None = None,
     **options: Unpack[ReadOptions],
-) -> "Comparison":
+) -> Comparison:
     """Per-dimension against uniform and split segmentation, by instance and by word.
 
     Parameters
@@ -85,7 +84,7 @@ def compare(
 
     protocol = _protocol(call, history=history, boundaries=boundaries)
     learners = make_classifiers(as_names(classifier) or PAPER_LEARNERS, seed)
-    found, _ = load_sources(sources, options, as_names(dimension), pooled=True)
+    found = load_sources(sources, options, as_names(dimension), pooled=True)
     prepared = study.comparable(with_pitch_range(found.dialogues, pitch_range), protocol)
     if not protocol.predicted_boundaries:
         return _reported(
@@ -126,7 +125,7 @@ def evaluate(
     seed: int = 0,
     jobs: int | None = None,
     **options: Unpack[ReadOptions],
-) -> "Evaluation":
+) -> Evaluation:
     """Classifiers beside two baselines, on dimensions addressed, functions and whole tags.
 
     Parameters
@@ -190,7 +189,7 @@ def _training_and_test(
     options: ReadOptions,
     dimensions: Sequence[str],
 ) -> _Data:
-    found, _ = load_sources(sources, options, dimensions, pooled=True)
+    found = load_sources(sources, options, dimensions, pooled=True)
     if not test:
         return _Data(found.dialogues, [], found.dialogues, found.files)
     first, *others = as_names(test, None)
@@ -207,16 +206,15 @@ def _training_and_test(
     shared: Any = {
         key: value for key, value in options.items() if key not in ("only", "split", "audio")
     }
-    other, _ = load_sources([test], shared, dimensions, pooled=True)
+    other = load_sources([test], shared, dimensions, pooled=True)
     schemes = [{d.scheme for d in each.dialogues if d.segments} - {None} for each in (found, other)]
     target = next(iter(schemes[1])) if all(schemes) and schemes[0] != schemes[1] else None
     training = in_scheme(found.dialogues, target, closest=True)
     return _Data(training, other.dialogues, found.dialogues, found.files | other.files)
 
 
-def _protocol(call: dict[str, Any], **own: Any) -> "Protocol":
+def _protocol(call: dict[str, Any], **own: Any) -> Protocol:
     """From the arguments that every study takes, and the command's ``own`` settings."""
-    from dimseg.experiments.protocol import Protocol
 
     shared = {
         name: call[name] for name in ("folds", "links", "preset", "turn_pause", "seed", "jobs")
@@ -253,6 +251,7 @@ def _reported(
             result.setting.dialogues,
         )
         write_report(result, Path(call["output"]), run, files)
+        inform(f"The report is {Path(call['output'], 'report.html')}.")
     return result
 
 
@@ -280,7 +279,7 @@ def rules(
     seed: int = 0,
     jobs: int | None = None,
     **options: Unpack[ReadOptions],
-) -> "Rules":
+) -> Rules:
     """RIPPER's rules for each dimension, how they do on held-out folds, and examples.
 
     Parameters
@@ -299,7 +298,7 @@ def rules(
 
     protocol = _protocol(call)
     segmentation = choose("segmentation", segmentation, CONDITIONS)
-    found, _ = load_sources(sources, options, as_names(dimension), pooled=True)
+    found = load_sources(sources, options, as_names(dimension), pooled=True)
     prepared = Study(with_pitch_range(select_learnable(found.dialogues), pitch_range), protocol)
     result = induce(
         prepared,

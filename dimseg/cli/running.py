@@ -2,36 +2,44 @@
 
 import io
 import json
+import logging
 import os
 import sys
 import warnings
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from dimseg import api
 from dimseg.errors import DimsegError, DimsegWarning, UsageError, counted
-from dimseg.report.terminal import printable, show
-from dimseg.runtime.tasks import on_cluster
+
+Presenter = Callable[[Any, Path | None], None]
 
 _MOST_WARNINGS = 40
 _INTERRUPTED = 130
 
 
-def run(name: str, arguments: list[Any], options: dict[str, Any]) -> int:
+def run(name: str, arguments: list[Any], options: dict[str, Any], present: Presenter) -> int:
+    """Call the command's function, show its result, and return the exit code."""
+    from dimseg import api
+    from dimseg.runtime.tasks import on_cluster
+
     as_json, scheduler = options.pop("json", False), options.pop("scheduler", None)
-    given = {key: value for key, value in options.items() if value is not None and value != []}
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")
     try:
-        with _PlainWarnings(), on_cluster(scheduler):
-            result = getattr(api, name)(*arguments, **given)
-        _present(name, result, options.get("output"), as_json)
+        with _PlainWarnings(), _show_log(), on_cluster(scheduler):
+            result = getattr(api, name)(*arguments, **options)
+        if as_json:
+            print(json.dumps([row for part in _parts(result) for row in _records(part)], indent=1))
+        else:
+            present(result, options.get("output"))
         sys.stdout.flush()
     except DimsegError as error:
-        _say(f"error: {error}")
+        say(f"error: {error}")
         return 2 if isinstance(error, UsageError) else 1
     except KeyboardInterrupt:
-        _say("Interrupted.")
+        say("Interrupted.")
         return _INTERRUPTED
     except BrokenPipeError:  # as when piped into head; Python's own advice
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
@@ -39,31 +47,49 @@ def run(name: str, arguments: list[Any], options: dict[str, Any]) -> int:
     return 0 if getattr(result, "ok", True) else 1
 
 
-def _say(text: str) -> None:
+def say(text: str) -> None:
+    """Print a line on standard error."""
+    from dimseg.report.terminal import printable
+
     print(printable(text), file=sys.stderr)
 
 
-def _present(name: str, result: Any, output: Path | None, as_json: bool) -> None:
-    results = result if isinstance(result, tuple) else (result,)
-    if as_json:
-        print(json.dumps([record for each in results for record in _records(each)], indent=1))
-    elif name == "train":
-        _say(f"Wrote {output}: a {repr(result).strip('<>')}.")
-    elif isinstance(result, list):
-        pass  # dialogues went to their file, and the function said where
-    elif isinstance(result, Path):
+def present_result(result: Any, output: Path | None) -> None:
+    from dimseg.report.terminal import show
+
+    if isinstance(result, list):
+        return  # dialogues went to their file, and the log says where
+    if isinstance(result, Path):
         print(result)
     elif output is not None and hasattr(result, "shape"):
-        _say(
-            f"Wrote {counted(result.shape[0], 'row')} of "
-            f"{counted(result.shape[1], 'column')} to {output}."
-        )
+        n_rows, n_columns = result.shape
+        say(f"Wrote {counted(n_rows, 'row')} of {counted(n_columns, 'column')} to {output}.")
     else:
-        for index, each in enumerate(results):
+        for index, part in enumerate(_parts(result)):
             print(end="\n" * bool(index))
-            show(each)
-    if output is not None and name in ("compare", "evaluate", "rules"):
-        _say(f"The report is {output / 'report.html'}.")
+            show(part)
+
+
+def _parts(result: Any) -> tuple[Any, ...]:
+    return result if isinstance(result, tuple) else (result,)
+
+
+class _SayHandler(logging.Handler):
+    def emit(self, record: logging.LogRecord) -> None:
+        say(record.getMessage())
+
+
+@contextmanager
+def _show_log() -> Iterator[None]:
+    logger, handler = logging.getLogger("dimseg"), _SayHandler()
+    level = logger.level
+    logger.addHandler(handler)
+    logger.setLevel(logging.INFO)
+    try:
+        yield
+    finally:
+        logger.removeHandler(handler)
+        logger.setLevel(level)
 
 
 def _records(result: Any) -> list[dict[str, Any]]:
@@ -90,12 +116,12 @@ class _PlainWarnings(warnings.catch_warnings):
         elif str(message) not in self.seen:
             self.seen.add(str(message))
             if len(self.seen) <= _MOST_WARNINGS:
-                _say(f"warning: {message}")
+                say(f"warning: {message}")
 
     def __exit__(self, *details: Any) -> None:
         super().__exit__(*details)
         if len(self.seen) > _MOST_WARNINGS:
-            _say(
+            say(
                 f"warning: {len(self.seen) - _MOST_WARNINGS:,} more warnings; "
                 "`dimseg check` lists those about files."
             )

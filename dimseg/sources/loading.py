@@ -13,7 +13,7 @@ from dimseg.corpora.tagged_lines import with_roles
 from dimseg.dialogue import Dialogue
 from dimseg.errors import InputError, counted, listed, warn
 from dimseg.formats.base.labels import respell_labels
-from dimseg.formats.base.mapping import TierMapping
+from dimseg.formats.base.mapping import Role, TierMapping
 from dimseg.formats.base.request import ReadRequest
 from dimseg.formats.base.source_file import SourceFile, in_either_case
 from dimseg.formats.tables.sheet import sheets_of
@@ -33,6 +33,7 @@ class Loaded:
     dialogues: list[Dialogue] = field(default_factory=list)
     files: set[Path] = field(default_factory=set)
     errors: list[str] = field(default_factory=list)
+    roles: dict[str, Role | None] = field(default_factory=dict)
 
 
 @without_collection()

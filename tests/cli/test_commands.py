@@ -1,32 +1,38 @@
 import inspect
 import subprocess
 import sys
+import typing
 
+import click
 import pytest
 
 from dimseg import api
-from dimseg.cli.commands import COMMANDS, REQUIRED
-from dimseg.cli.options import OPTIONS
+from dimseg.cli import COMMANDS, program
 
 
 @pytest.mark.parametrize("name", COMMANDS)
-def test_a_command_has_its_functions_options_and_defaults(run, name):
-    command, parameters = COMMANDS[name], inspect.signature(getattr(api, name)).parameters
-    defaults = {
-        key: each.default for key, each in parameters.items() if each.kind == each.KEYWORD_ONLY
-    }
-    defaults |= dict.fromkeys(api.ReadOptions.__annotations__) if "options" in parameters else {}
-    assert set(command.options) - {"json", "scheduler"} == set(defaults)
-    for key in defaults:
-        default = OPTIONS[key]._replace(**command.changes.get(key, {})).default
-        assert default in (None, REQUIRED) or default == defaults[key]
+def test_a_command_has_its_functions_keywords_as_options(run, name):
+    parameters = inspect.signature(getattr(api, name)).parameters.values()
+    keywords = {each.name for each in parameters if each.kind == each.KEYWORD_ONLY}
+    for each in parameters:
+        if each.kind == each.VAR_KEYWORD:
+            (typed_dict,) = typing.get_args(each.annotation)
+            keywords |= set(typed_dict.__annotations__)
+    command = program.get_command(None, name)
+    options = {each.name for each in command.params if isinstance(each, click.Option)}
+    assert options - {"json", "scheduler"} == keywords
     assert run(name, "--help").code == 0
+
+
+def test_help_lists_the_everyday_options_first(run):
+    text = run("compare", "--help").out
+    assert text.index("--classifier") < text.index("Reading:") < text.index("--from-scheme")
 
 
 def test_help_imports_nothing_heavy():
     script = (
-        "import sys, dimseg.cli; assert not {'numpy', 'pandas', "
-        "'sklearn', 'numba', 'rich'} & set(sys.modules)"
+        "import sys, dimseg.cli; dimseg.cli.program(['--help'], standalone_mode=False); "
+        "assert not {'numpy', 'pandas', 'sklearn', 'numba', 'rich'} & set(sys.modules)"
     )
     subprocess.run([sys.executable, "-c", script], check=True)
 

@@ -46,7 +46,7 @@ def view(
     path = Path(output)
     if path.suffix.lower() not in (".html", ".htm"):
         raise UsageError(f"{path}: the viewer is a page. Give -o a name that ends in .html.")
-    found, _ = load_sources([source], options, as_names(dimension))
+    found = load_sources([source], options, as_names(dimension))
     dialogues = only_dimensions(found.dialogues, as_names(dimension))
     if len(dialogues) > _MOST_DIALOGUES:
         raise UsageError(

@@ -1,0 +1,16 @@
+from .commands.check import check as check
+from .commands.convert import convert as convert
+from .commands.count import count as count
+from .commands.features import features as features
+from .commands.fetch import fetch as fetch
+from .commands.schemes import schemes as schemes
+from .commands.score import score as score
+from .commands.tag import tag as tag
+from .commands.train import train as train
+from .commands.view import view as view
+from .reading import ReadOptions as ReadOptions
+from .reading import read as read
+from .studies import compare as compare
+from .studies import demo as demo
+from .studies import evaluate as evaluate
+from .studies import rules as rules

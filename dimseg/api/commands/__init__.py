@@ -1,0 +1,1 @@
+"""A module per command, each with the function of the command's name."""

@@ -1,0 +1,41 @@
+"""The function behind `dimseg count`."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Unpack
+
+from dimseg.api.reading import (
+    Names,
+    ReadOptions,
+    Sources,
+    as_names,
+    load_sources,
+)
+
+import pandas as pd
+
+
+def count(
+    *sources: Sources,
+    by: str = "dialogue",
+    dimension: Names = (),
+    output: str | Path | None = None,
+    **options: Unpack[ReadOptions],
+) -> pd.DataFrame:
+    """Counts of functions, and rates per minute and per 100 words, with subtypes rolled up.
+
+    Parameters
+    ----------
+    by
+        ``corpus``, ``dialogue``, ``speaker``, ``person``, ``role``, or a further column of the
+        speaker table.
+    output
+        A table file to write.
+    """
+    from dimseg.analysis.count import count as counted
+    from dimseg.formats.tables.feature_table import write_table
+
+    found = load_sources(sources, options, as_names(dimension), pooled=True)
+    frame = counted(found.dialogues, by, as_names(dimension))
+    if output is not None:
+        write_table(frame, Path(output), found.files)
+    return frame

@@ -1,0 +1,90 @@
+"""The function behind `dimseg features`."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Unpack
+
+from dimseg.api.reading import (
+    Names,
+    ReadOptions,
+    Sources,
+    as_names,
+    load_sources,
+    with_pitch_range,
+)
+from dimseg.errors import UsageError, choose, warn
+from dimseg.segmentation import TURN_PAUSE
+
+import pandas as pd
+
+
+def features(
+    *sources: Sources,
+    output: str | Path | None = None,
+    unit: str | None = None,
+    dimension: Names = (),
+    features: Names = (),
+    without: Names = (),
+    words: bool = False,
+    contour: int = 0,
+    pitch_range: tuple[float, float] | None = None,
+    level: str = "robust",
+    links: str = "latest",
+    pause: float = 0.2,
+    turn_pause: float = TURN_PAUSE,
+    jobs: int | None = None,
+    **options: Unpack[ReadOptions],
+) -> pd.DataFrame:
+    """One row of features per segment.
+
+    Parameters
+    ----------
+    output
+        A ``.csv``, ``.tsv``, ``.parquet`` or ``.arff`` file to write.
+    unit
+        ``segment``, ``stretch``, ``word``, ``turn`` or a tier's name. By default segments; without
+        them, stretches between pauses longer than ``pause`` seconds; without words, of sound.
+    features, without
+        The feature groups to have, or to leave out. ``words`` adds a column for each word.
+    contour
+        The number of points at which to give the pitch contour.
+    pitch_range
+        Floor and ceiling in Hz. By default it is estimated for each speaker.
+    level
+        ``robust`` keeps a click from setting Praat's silence threshold; ``peak`` is plain Praat.
+    links
+        ``reference`` takes the segment responded to from the annotation.
+
+    Examples
+    --------
+    >>> table = features("example", only="*-library", features="prosody")
+    >>> table.loc[0, ["function", "text"]].tolist()
+    ['initGreeting', 'Hi.']
+    """
+    from dimseg.features.frame import FrameSettings, feature_frame
+    from dimseg.features.groups import TABLE_GROUPS, choose_groups
+    from dimseg.formats.tables.feature_table import table_writer, write_table
+
+    if output is not None:
+        table_writer(Path(output))
+    if not 0 <= contour <= 1000 or not (pause >= 0 and turn_pause >= 0):
+        raise UsageError("--contour takes 0 to 1000 points, and a pause cannot be negative.")
+    wanted = [
+        *(as_names(features) or TABLE_GROUPS),
+        *["words"] * words,
+        *["phonetics"] * bool(contour),
+    ]
+    groups = choose_groups(wanted, as_names(without), TABLE_GROUPS)
+    ignore_clicks = choose("level", level, ["robust", "peak"]) == "robust"
+    annotated_links = choose("kind of links", links, ["latest", "reference"]) == "reference"
+    found = load_sources(sources, options, as_names(dimension))
+    for error in found.errors:
+        warn(f"{error} It is left out.")
+    known = dict.fromkeys(name for dialogue in found.dialogues for name in dialogue.dimensions)
+    dimensions = tuple(choose("dimension", name, known) for name in as_names(dimension))
+    settings = FrameSettings(
+        groups, unit, dimensions, contour, annotated_links, turn_pause, pause, ignore_clicks, jobs
+    )
+    frame = feature_frame(with_pitch_range(found.dialogues, pitch_range), settings)
+    if output is not None:
+        write_table(frame, Path(output), found.files)
+    return frame

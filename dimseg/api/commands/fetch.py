@@ -1,0 +1,36 @@
+"""The function behind `dimseg fetch`."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from dimseg.api.reading import (
+    Names,
+    as_names,
+)
+
+
+
+def fetch(
+    corpus: str,
+    *,
+    output: str | Path | None = None,
+    audio: Names = (),
+    mix: bool = False,
+    mirror: str | None = None,
+) -> Path:
+    """Download ``ami``, ``mrda`` or ``swda``, and return the folder to give as a source.
+
+    Parameters
+    ----------
+    output
+        The folder; by default the corpus's name.
+    audio
+        Patterns for the AMI meetings whose headset recordings to get, or with ``mix`` their mix.
+    mirror
+        A server that has the files under the same paths as the official hosts.
+    """
+    from dimseg.corpora.download import fetch as fetched
+
+    return fetched(
+        corpus, Path(output) if output else None, as_names(audio), mix=mix, mirror=mirror
+    )

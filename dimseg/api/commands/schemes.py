@@ -1,0 +1,17 @@
+"""The function behind `dimseg schemes`."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from dimseg.analysis.scheme_tables import SchemeTable
+
+
+def schemes(*name: str | Path) -> SchemeTable:
+    """List the schemes; show one, or a label; or relate two labels or two schemes.
+
+    >>> schemes("iso:answer", "iso:inform").records()[0]["relation"]
+    'more specific'
+    """
+    from dimseg.analysis.scheme_tables import describe
+
+    return describe([str(each) for each in name])

@@ -1,0 +1,1 @@
+"""A module per command, each with its ``COMMAND``: the options and their help."""

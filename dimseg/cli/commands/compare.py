@@ -1,0 +1,29 @@
+"""The options of `dimseg compare`."""
+
+from dimseg.cli.command import Command
+from dimseg.cli.options import JSON, PROTOCOL, READING, REPORT, RUNNING, SOURCES, option
+
+COMMAND = Command(
+    "compare",
+    "Compare per-dimension with uniform segmentation.",
+    [
+        SOURCES,
+        REPORT,
+        option(
+            "--classifier",
+            "NAME",
+            "nb, ripper, ib1, linear or wittgenstein; repeatable.",
+            multiple=True,
+        ),
+        JSON,
+    ],
+    {
+        "Protocol": [
+            option("--boundaries", "KIND", "reference, or predicted by the light tagger."),
+            option("--history", "KIND", "Earlier tags: reference, predicted or none."),
+            *PROTOCOL,
+        ],
+        "Reading": READING,
+        "Running": RUNNING,
+    },
+)

@@ -1,0 +1,48 @@
+"""The options of `dimseg evaluate`."""
+
+from dimseg.cli.command import Command
+from dimseg.cli.options import (
+    CASCADE,
+    JSON,
+    PROTOCOL,
+    READING,
+    REPORT,
+    RUNNING,
+    SOURCES,
+    flag,
+    option,
+)
+
+COMMAND = Command(
+    "evaluate",
+    "Score classifiers side by side.",
+    [
+        SOURCES,
+        REPORT,
+        option(
+            "--classifier",
+            "NAME",
+            "nb, ripper, ib1, linear, wittgenstein, cascade, system-a or system-b; repeatable.",
+            multiple=True,
+        ),
+        option(
+            "--test", "SOURCE", "Test on this source, or on the split test or dev.", multiple=True
+        ),
+        JSON,
+    ],
+    {
+        "Protocol": [
+            option("--segmentation", "KIND", "uniform (default), split or per-dimension."),
+            flag("--ablation", "Also score without each feature group."),
+            option(
+                "--history",
+                "KIND",
+                "Earlier tags: reference, predicted (the cascade's default) or none.",
+            ),
+            *PROTOCOL,
+        ],
+        "The cascade": CASCADE,
+        "Reading": READING,
+        "Running": RUNNING,
+    },
+)

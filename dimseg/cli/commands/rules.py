@@ -1,0 +1,24 @@
+"""The options of `dimseg rules`."""
+
+from dimseg.cli.command import Command
+from dimseg.cli.options import JSON, PROTOCOL, READING, REPORT, RUNNING, SOURCES, flag, option
+
+COMMAND = Command(
+    "rules",
+    "Show the rules that RIPPER induces, with examples.",
+    [
+        SOURCES,
+        REPORT,
+        option("--examples", "N", "Right and wrong examples for each rule (2).", type=int),
+        JSON,
+    ],
+    {
+        "Protocol": [
+            option("--segmentation", "KIND", "uniform, split or per-dimension (default)."),
+            flag("--whole-tag", "One rule list for all dimensions together."),
+            *PROTOCOL,
+        ],
+        "Reading": READING,
+        "Running": RUNNING,
+    },
+)

@@ -1,0 +1,49 @@
+"""The options of `dimseg tag`."""
+
+from pathlib import Path
+
+from dimseg.cli.command import Command
+from dimseg.cli.options import (
+    FORMAT,
+    JOBS,
+    READING,
+    SOURCES,
+    flag,
+    option,
+    output_file,
+)
+
+COMMAND = Command(
+    "tag",
+    "Find and label segments in each dimension.",
+    [
+        SOURCES,
+        output_file(required=True),
+        FORMAT,
+        option("--model", "FILE", "A model from train; else the shipped English one.", type=Path),
+    ],
+    {
+        "Tagging": [
+            flag("--keep-segments", "Label the sources' own segments."),
+            flag(
+                "--back-off/--no-back-off",
+                "Give a more general function when unsure (default), or not.",
+            ),
+            flag("--why", "Note the rule that fired, or the nearest examples."),
+            option(
+                "--verbatim",
+                "ANSWER",
+                "Whether fillers and repairs are all there: yes, no or auto (default).",
+            ),
+            option("--recogniser", "NAME", "Whisper for bare recordings: a hub name or a folder."),
+            option(
+                "--entities",
+                "NAME",
+                "A cascade's entities: en, fr, a .toml file or none.",
+                multiple=True,
+            ),
+        ],
+        "Reading": READING,
+        "Running": [JOBS],
+    },
+)

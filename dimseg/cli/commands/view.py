@@ -1,0 +1,18 @@
+"""The options of `dimseg view`."""
+
+import click
+
+from dimseg.cli.command import Command
+from dimseg.cli.options import JOBS, READING, flag, output_file
+
+COMMAND = Command(
+    "view",
+    "Write a page with a lane per dimension. OTHER is an annotation to lay over SOURCE.",
+    [
+        click.Argument(["source"]),
+        click.Argument(["other"], required=False),
+        output_file("The .html file to write.", required=True),
+        flag("--sound/--no-sound", "Put the recording in the page (default), or not."),
+    ],
+    {"Reading": READING, "Running": [JOBS]},
+)
