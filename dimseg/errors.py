@@ -26,9 +26,9 @@ def warn(message: str) -> None:
     warnings.warn(message, DimsegWarning, stacklevel=2)
 
 
-def inform(message: str) -> None:
-    """Log what was done. The command line shows this on standard error."""
-    logging.getLogger("dimseg").info(message)
+def inform(message: str, *, always: bool = False) -> None:
+    """Log what was done. The command line shows every message; Python those that are ``always``."""
+    logging.getLogger("dimseg").log(logging.WARNING if always else logging.INFO, message)
 
 
 def listed(names: Iterable[object], most: int = 8) -> str:

@@ -154,7 +154,7 @@ def in_scheme(
         return list(dialogues)
     converted, summaries = convert(dialogues, load_scheme(scheme), closest=closest)
     for summary in summaries:
-        inform(summary)
+        inform(str(summary), always=True)
     return converted
 
 

@@ -3,7 +3,7 @@
 import inspect
 from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NamedTuple, Unpack
+from typing import Any, NamedTuple, Unpack
 
 from dimseg.api.reading import (
     Names,
@@ -18,12 +18,11 @@ from dimseg.api.reading import (
 from dimseg.corpora import example
 from dimseg.dialogue import Dialogue
 from dimseg.errors import UsageError, choose, inform
-from dimseg.segmentation import CONDITIONS, PER_DIMENSION, TURN_PAUSE, UNIFORM
-
 from dimseg.experiments.compare import Comparison
 from dimseg.experiments.evaluate import Evaluation
 from dimseg.experiments.protocol import Protocol
 from dimseg.experiments.rules import Rules
+from dimseg.segmentation import CONDITIONS, PER_DIMENSION, TURN_PAUSE, UNIFORM
 
 
 def demo(*, seed: int = 0, jobs: int | None = None) -> tuple[Comparison, Rules]:

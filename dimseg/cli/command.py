@@ -47,7 +47,8 @@ class Command(click.Command):
                 formatter.write_dl([row for o in options if (row := o.get_help_record(ctx))])
 
     def invoke(self, ctx: click.Context) -> None:
-        arguments, options = [], {}
+        arguments: list[str] = []
+        options = {}
         for parameter in self.params:
             name = str(parameter.name)
             if ctx.get_parameter_source(name) != ParameterSource.COMMANDLINE:

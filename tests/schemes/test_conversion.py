@@ -16,7 +16,7 @@ def flat(scheme, *lines, id="talk"):
     return dialogue_of(words, *acts, scheme=scheme, id=id)
 
 
-def test_one_flat_label_may_give_segments_in_several_dimensions(capsys):
+def test_one_flat_label_may_give_segments_in_several_dimensions(caplog):
     (converted,) = api.convert(
         flat("mrda", "A: well|h", "A: we did|s^e", "A: it was|s", "B: <cough>|x"), scheme="iso"
     )
@@ -26,7 +26,7 @@ def test_one_flat_label_may_give_segments_in_several_dimensions(capsys):
         ("timeManagement", "stalling", "well"),
         ("turnManagement", "turnAccept", "well"),
     ]
-    summary = capsys.readouterr().err
+    summary = caplog.text
     assert "Merged: s^e, s into inform" in summary and "Lost, since no label fits: x (1)" in summary
 
 

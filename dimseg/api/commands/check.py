@@ -3,8 +3,9 @@
 import warnings
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Unpack
+from typing import Unpack
 
+from dimseg.analysis.check import Check
 from dimseg.api.reading import (
     Names,
     ReadOptions,
@@ -13,8 +14,6 @@ from dimseg.api.reading import (
     load_sources,
 )
 from dimseg.errors import DimsegWarning
-
-from dimseg.analysis.check import Check
 
 
 def check(

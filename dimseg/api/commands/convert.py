@@ -1,7 +1,7 @@
 """The function behind `dimseg convert`."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Unpack
+from typing import Unpack
 
 from dimseg.api.reading import (
     Names,
@@ -14,7 +14,6 @@ from dimseg.api.reading import (
 from dimseg.dialogue import Dialogue
 from dimseg.errors import InputError, choose, counted, inform
 from dimseg.formats.writers import Destination, write_dialogues
-
 
 
 def convert(

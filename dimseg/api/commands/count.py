@@ -1,7 +1,9 @@
 """The function behind `dimseg count`."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Unpack
+from typing import Unpack
+
+import pandas as pd
 
 from dimseg.api.reading import (
     Names,
@@ -10,8 +12,6 @@ from dimseg.api.reading import (
     as_names,
     load_sources,
 )
-
-import pandas as pd
 
 
 def count(

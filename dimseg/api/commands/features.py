@@ -1,7 +1,9 @@
 """The function behind `dimseg features`."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Unpack
+from typing import Unpack
+
+import pandas as pd
 
 from dimseg.api.reading import (
     Names,
@@ -13,8 +15,6 @@ from dimseg.api.reading import (
 )
 from dimseg.errors import UsageError, choose, warn
 from dimseg.segmentation import TURN_PAUSE
-
-import pandas as pd
 
 
 def features(

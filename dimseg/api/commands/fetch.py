@@ -1,13 +1,11 @@
 """The function behind `dimseg fetch`."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from dimseg.api.reading import (
     Names,
     as_names,
 )
-
 
 
 def fetch(

@@ -1,7 +1,6 @@
 """The function behind `dimseg schemes`."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from dimseg.analysis.scheme_tables import SchemeTable
 

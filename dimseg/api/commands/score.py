@@ -1,7 +1,8 @@
 """The function behind `dimseg score`."""
 
-from typing import TYPE_CHECKING, Unpack
+from typing import Unpack
 
+from dimseg.analysis.score import Agreement
 from dimseg.api.reading import (
     Names,
     ReadOptions,
@@ -11,8 +12,6 @@ from dimseg.api.reading import (
     load_counterparts,
     load_sources,
 )
-
-from dimseg.analysis.score import Agreement
 
 
 def score(

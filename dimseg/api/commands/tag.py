@@ -1,7 +1,7 @@
 """The function behind `dimseg tag`."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Unpack
+from typing import Unpack
 
 from dimseg.api.reading import (
     Names,
@@ -17,7 +17,6 @@ from dimseg.runtime.tasks import check_jobs
 from dimseg.schemes import load_scheme
 from dimseg.speech.recognition import DEFAULT_RECOGNISER
 from dimseg.tagging.model import SHIPPED_MODEL, Model, TagOptions, load_model
-
 
 
 def tag(

@@ -1,7 +1,7 @@
 """The function behind `dimseg train`."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Unpack
+from typing import Unpack
 
 from dimseg.api.reading import (
     Names,
@@ -15,7 +15,6 @@ from dimseg.errors import UsageError, choose
 from dimseg.formats.base.output import refuse_overwriting
 from dimseg.runtime.tasks import check_jobs
 from dimseg.tagging.model import Model
-
 
 
 def train(
