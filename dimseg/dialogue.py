@@ -13,12 +13,12 @@ Everything here is immutable and is validated once, when the dialogue is built.
 
 import math
 from collections import Counter
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from copy import copy
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
-from typing import Any, NamedTuple, NoReturn, Self
+from typing import Any, Literal, NamedTuple, NoReturn, Self, get_args
 
 import numpy as np
 from numpy.typing import NDArray
@@ -26,18 +26,62 @@ from numpy.typing import NDArray
 from dimseg.errors import InputError, listed
 from dimseg.words import Word, Words
 
-__all__ = ["Dialogue", "Interval", "Samples", "Segment", "Speaker", "Tier", "Word", "Words"]
+__all__ = ["Dialogue", "Interval", "Link", "Samples", "Segment", "Speaker", "Tier", "Word", "Words"]
 
 MIX = 0
 """The channel number that asks for the mean of all channels."""
+
+
+LinkKind = Literal["functional", "feedback", "rhetorical"]
+
+
+@dataclass(frozen=True, slots=True)
+class Link:
+    """A relation of ISO 24617-2, from a segment to an earlier one.
+
+    Attributes
+    ----------
+    kind
+        A ``functional`` dependence, as of an answer on its question; a ``feedback`` dependence, on
+        what the feedback is about; or a ``rhetorical`` relation.
+    target
+        The other segment's id. A name that no segment has is kept as the source gave it.
+    relation
+        The name of a rhetorical relation, such as ``cause``.
+    words
+        The positions that feedback is about, where the source marks words and not a segment.
+    """
+
+    kind: LinkKind
+    target: str | None
+    relation: str | None = None
+    words: tuple[int, ...] = ()
+
+
+def usual_dependence(dimension: str) -> LinkKind:
+    """The kind of link that ``responds_to`` stands for in a dimension."""
+    return "feedback" if dimension.endswith("Feedback") else "functional"
 
 
 @dataclass(frozen=True, slots=True)
 class Segment:
     """One function in one dimension. A stretch with two functions is two segments.
 
-    ``words`` are ascending positions in the dialogue. ``drawn`` holds the (start, end) of each
-    part where someone drew the segment on a timeline; such a segment may have no words.
+    Attributes
+    ----------
+    words
+        Ascending positions in the dialogue.
+    drawn
+        The (start, end) of each part, where someone drew the segment on a timeline. Such a segment
+        may have no words.
+    responds_to
+        The id of the segment that this one mainly depends on.
+    links
+        Its dependences and rhetorical relations, where ``responds_to`` does not say it all.
+    qualifiers
+        Its ``certainty``, ``conditionality`` or ``sentiment``.
+    checked
+        Whether a person has confirmed or corrected it.
     """
 
     id: str
@@ -50,12 +94,32 @@ class Segment:
     responds_to: str | None = None
     confidence: float | None = None
     extra: Mapping[str, str] | None = field(default=None, hash=False)
+    links: tuple[Link, ...] = ()
+    qualifiers: Mapping[str, str] | None = field(default=None, hash=False)
+    checked: bool = False
+
+    @property
+    def all_links(self) -> tuple[Link, ...]:
+        """``links``, led by the dependence that ``responds_to`` stands for if they lack it."""
+        if self.responds_to is None or any(
+            link.target == self.responds_to and link.kind != "rhetorical" for link in self.links
+        ):
+            return self.links
+        return Link(usual_dependence(self.dimension), self.responds_to), *self.links
 
     def on(self, words: tuple[int, ...]) -> "Segment":
         """The same segment on other words."""
         label = (self.id, self.speaker, self.dimension, self.function)
         marks = (self.addressee, self.responds_to, self.confidence, self.extra)
-        return Segment(*label, words, self.drawn, *marks)
+        return Segment(*label, words, self.drawn, *marks, self.links, self.qualifiers, self.checked)
+
+    def moved(self, move: Callable[[Iterable[int]], Iterable[int]]) -> "Segment":
+        """The same segment after words were renumbered; ``move`` gives their new positions."""
+        segment = self.on(tuple(move(set(self.words))))
+        if not self.links:
+            return segment
+        links = (replace(link, words=tuple(move(set(link.words)))) for link in self.links)
+        return replace(segment, links=tuple(links))
 
 
 @dataclass(frozen=True, eq=False)
@@ -184,10 +248,23 @@ class Dialogue:
     def in_dimensions(self, dimensions: Collection[str]) -> Self:
         """A copy in which only these dimensions are annotated."""
         kept = [segment for segment in self.segments if segment.dimension in dimensions]
-        ids = {None, *(segment.id for segment in kept)}
-        linked = (s if s.responds_to in ids else replace(s, responds_to=None) for s in kept)
         annotated = tuple(name for name in self.dimensions if name in dimensions)
-        return replace(self, segments=tuple(linked), dimensions=annotated)
+        return self.with_segments(kept, dimensions=annotated)
+
+    def with_segments(self, segments: Iterable[Segment], **fields: Any) -> Self:
+        """A copy with these segments, less their links to those that were removed."""
+        kept = list(segments)
+        removed = self.segment_index.keys() - {segment.id for segment in kept}
+        for index, segment in enumerate(kept):
+            if segment.links or segment.responds_to in removed:
+                links = (
+                    replace(link, target=None) if link.target in removed else link
+                    for link in segment.links
+                    if link.words or link.target not in removed
+                )
+                responds_to = None if segment.responds_to in removed else segment.responds_to
+                kept[index] = replace(segment, responds_to=responds_to, links=tuple(links))
+        return replace(self, segments=tuple(kept), **fields)
 
     @property
     def place(self) -> str:
@@ -230,6 +307,13 @@ class Dialogue:
                     f"segment {segment.id} responds to {segment.responds_to!r}, which is no "
                     "segment's id. Correct or remove the link"
                 )
+            for link in segment.links:
+                if link.kind not in get_args(LinkKind):
+                    self._refuse(f"segment {segment.id} has a link of unknown kind {link.kind!r}")
+                if link.words and not 0 <= min(link.words) <= max(link.words) < len(self.words):
+                    self._refuse(f"a link of segment {segment.id} points past the words")
+                if not (link.target or link.words):
+                    self._refuse(f"a link of segment {segment.id} has no target. Remove it")
 
     def _check_utterances(self) -> None:
         for number, positions in enumerate(self.utterances):

@@ -13,12 +13,20 @@ from numpy.typing import NDArray
 from dimseg.errors import InputError
 
 _EDGE_PUNCTUATION = re.compile(r"""^[^\w'<]+|[\s.,;:!?…"“”«»()\[\]{}/。、\uff0c\uff01\uff1f]+$""")
-_ARRAYS = {"start": float, "end": float, "vocal": bool, "estimated": bool}
+TIME_FLAGS = ("estimated", "aligned", "start_given", "end_given")
+"""The columns of :class:`Words` that say where times come from."""
+_ARRAYS = {"start": float, "end": float, "vocal": bool, **dict.fromkeys(TIME_FLAGS, bool)}
+
+Timing = Literal["given", "aligned", "estimated"]
 
 
 @dataclass(frozen=True, slots=True)
 class Word:
-    """A spoken word with the punctuation after it, or a vocal event. Times are in seconds."""
+    """A spoken word with the punctuation after it, or a vocal event. Times are in seconds.
+
+    Its times were given by the source, unless they are ``aligned`` (measured in the sound by forced
+    alignment) or ``estimated`` (a share of the utterance's time).
+    """
 
     text: str
     speaker: str
@@ -26,11 +34,28 @@ class Word:
     end: float | None = None
     kind: Literal["word", "vocal"] = "word"
     estimated: bool = False
+    aligned: bool = False
+
+    @property
+    def timing(self) -> Timing | None:
+        """Where its times come from; None if it has none."""
+        if self.start is None:
+            return None
+        return "estimated" if self.estimated else "aligned" if self.aligned else "given"
+
+
+def _no_flags() -> NDArray[np.bool_]:
+    return np.zeros(0, dtype=bool)
 
 
 @dataclass(frozen=True, eq=False)
 class Words:
-    """Words in dialogue order. A word's index here is its *position*; no time is NaN."""
+    """Words in dialogue order. A word's index here is its *position*.
+
+    A missing time is NaN. ``extra`` holds further columns of text, by name. Of words with
+    estimated times, ``start_given`` and ``end_given`` mark the edges that are those of a timed
+    utterance, and so not estimates.
+    """
 
     text: tuple[str, ...]
     speaker: tuple[str, ...]
@@ -39,22 +64,31 @@ class Words:
     vocal: NDArray[np.bool_]
     estimated: NDArray[np.bool_]
     extra: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
+    aligned: NDArray[np.bool_] = field(default_factory=_no_flags)
+    start_given: NDArray[np.bool_] = field(default_factory=_no_flags)
+    end_given: NDArray[np.bool_] = field(default_factory=_no_flags)
 
     def __post_init__(self) -> None:
-        for name, dtype in _ARRAYS.items():
-            column = np.array(getattr(self, name), dtype=dtype)
-            column.flags.writeable = False
-            object.__setattr__(self, name, column)
-        columns = [self.speaker, *(getattr(self, name) for name in _ARRAYS), *self.extra.values()]
+        arrays = {name: np.array(getattr(self, name), dtype) for name, dtype in _ARRAYS.items()}
+        for name in TIME_FLAGS[1:]:
+            if not arrays[name].any():
+                arrays[name] = np.zeros(len(self.text), dtype=bool)
+        columns = [self.speaker, *arrays.values(), *self.extra.values()]
         if any(len(column) != len(self.text) for column in columns):
             raise InputError("the columns of the words differ in length")
+        arrays["aligned"] &= ~arrays["estimated"]
+        arrays["start_given"] &= arrays["estimated"]
+        arrays["end_given"] &= arrays["estimated"]
+        for name, array in arrays.items():
+            array.flags.writeable = False
+            object.__setattr__(self, name, array)
         half_timed = np.isnan(self.start) != np.isnan(self.end)
         wrong = half_timed | (self.end < self.start) | np.isinf(self.start) | np.isinf(self.end)
         if wrong.any():
-            at = int(wrong.argmax())
+            position = int(wrong.argmax())
             raise InputError(
-                f"word {at} ({self.text[at]!r}) runs from {self.start[at]} to {self.end[at]}. "
-                "Give it an end that is not before its start, or no times"
+                f"word {position} ({self.text[position]!r}) runs from {self.start[position]} to "
+                f"{self.end[position]}. Give it an end that is not before its start, or no times"
             )
 
     @classmethod
@@ -68,6 +102,7 @@ class Words:
             np.array([word.kind == "vocal" for word in rows]),
             np.array([word.estimated for word in rows]),
             extra or {},
+            np.array([word.aligned for word in rows]),
         )
 
     def __len__(self) -> int:
@@ -82,6 +117,7 @@ class Words:
             None if math.isnan(end) else end,
             "vocal" if self.vocal[position] else "word",
             bool(self.estimated[position]),
+            bool(self.aligned[position]),
         )
 
     def __iter__(self) -> Iterator[Word]:
@@ -103,6 +139,20 @@ class Words:
     @property
     def timed(self) -> bool:
         return not np.isnan(self.start).all()
+
+    @property
+    def start_estimated(self) -> NDArray[np.bool_]:
+        return self.estimated & ~self.start_given
+
+    @property
+    def end_estimated(self) -> NDArray[np.bool_]:
+        return self.estimated & ~self.end_given
+
+    @property
+    def timing(self) -> list[str]:
+        """Each word's :attr:`Word.timing`, with an empty string for None."""
+        cases = [np.isnan(self.start), self.estimated, self.aligned]
+        return np.select(cases, ["", "estimated", "aligned"], "given").tolist()
 
     @cached_property
     def tokens(self) -> list[str]:
@@ -127,9 +177,9 @@ class Words:
         """These words alone, in this order, without their further columns."""
         picked = list(positions)
         return Words(
-            tuple([self.text[at] for at in picked]),
-            tuple([self.speaker[at] for at in picked]),
-            *(getattr(self, name)[picked] for name in _ARRAYS),
+            tuple([self.text[position] for position in picked]),
+            tuple([self.speaker[position] for position in picked]),
+            **{name: getattr(self, name)[picked] for name in _ARRAYS},
         )
 
     def quote(self, positions: Iterable[int]) -> str:
@@ -143,9 +193,9 @@ class Words:
         if rank[positions[-1]] - rank[positions[0]] == len(positions) - 1:
             return [tuple(positions)]
         cuts = [
-            at
-            for at in range(1, len(positions))
-            if rank[positions[at]] - rank[positions[at - 1]] > 1
+            index
+            for index in range(1, len(positions))
+            if rank[positions[index]] - rank[positions[index - 1]] > 1
         ]
         return [tuple(positions[a:b]) for a, b in zip([0, *cuts], [*cuts, None], strict=True)]
 
@@ -154,8 +204,8 @@ class Words:
         spoken = [position for position in positions if not self.vocal[position]]
         if len(spoken) < 2:
             return False
-        own = self.by_speaker[self.speaker[spoken[0]]]
-        between = own[self.own_rank[spoken[0]] : self.own_rank[spoken[-1]] + 1]
+        speaker_words = self.by_speaker[self.speaker[spoken[0]]]
+        between = speaker_words[self.own_rank[spoken[0]] : self.own_rank[spoken[-1]] + 1]
         return int(np.count_nonzero(~self.vocal[between])) > len(spoken)
 
 

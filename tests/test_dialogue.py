@@ -1,9 +1,9 @@
-from dataclasses import FrozenInstanceError
+from dataclasses import FrozenInstanceError, replace
 
 import pytest
 from builders import dialogue_of, library, words_of
 
-from dimseg.dialogue import Dialogue, Segment, Word, Words
+from dimseg.dialogue import Dialogue, Link, Segment, Word, Words
 from dimseg.errors import InputError
 
 
@@ -53,3 +53,21 @@ def test_a_word_cannot_end_before_it_starts():
 def test_an_annotated_dimension_need_have_no_segment():
     dialogue = dialogue_of(words_of("A: so"), ("task:inform", [0]), dimensions=("timeManagement",))
     assert dialogue.dimensions == ("timeManagement", "task")
+
+
+def test_a_word_says_where_its_times_come_from():
+    flags = [{}, {"aligned": True}, {"estimated": True}, {"aligned": True, "estimated": True}]
+    words = Words.of([*(Word("so", "A", 0, 1, **flag) for flag in flags), Word("so", "A")])
+    assert [word.timing for word in words] == ["given", "aligned", "estimated", "estimated", None]
+
+
+def test_removing_a_segment_removes_the_links_to_it():
+    question, answer, feedback, stall = library().segments
+    links = (Link("rhetorical", "s1", "cause"), Link("rhetorical", "s4", "contrast"))
+    about = (Link("feedback", "s1", words=(1,)),)
+    kept = [replace(answer, links=links), replace(feedback, links=about), stall]
+    dialogue = replace(library(), segments=(question, *kept)).with_segments(kept)
+    assert [(s.responds_to, s.links) for s in dialogue.segments[:2]] == [
+        (None, links[1:]),
+        (None, (Link("feedback", None, words=(1,)),)),
+    ]

@@ -1,4 +1,8 @@
-"""Whole dialogues as JSON: the one format that loses nothing."""
+"""Whole dialogues as JSON: the one format that loses nothing.
+
+Version 2 adds links, qualifiers and the checked mark to segments, and to words which times were
+aligned or given. A file with none of these is written as version 1, which older releases open.
+"""
 
 import json
 import math
@@ -10,13 +14,14 @@ from typing import Any
 
 import numpy as np
 
-from dimseg.dialogue import Dialogue, Interval, Segment, Speaker, Tier, Words
+from dimseg.dialogue import Dialogue, Interval, Link, Segment, Speaker, Tier, Words
 from dimseg.errors import InputError
 from dimseg.formats.base.request import ReadRequest
 from dimseg.formats.base.source_file import SourceFile
+from dimseg.words import TIME_FLAGS
 
 FORMAT = "dimseg-dialogues"
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 
 
 def recognises(file: SourceFile, reading: ReadRequest) -> bool:
@@ -25,14 +30,14 @@ def recognises(file: SourceFile, reading: ReadRequest) -> bool:
 
 def read(file: SourceFile, reading: ReadRequest) -> list[Dialogue]:
     version = file.json.get("format_version")
-    if version != FORMAT_VERSION:
+    if version not in (1, FORMAT_VERSION):
         raise file.error(
-            f"has format version {version}, and this dimseg reads version {FORMAT_VERSION}. "
+            f"has format version {version}, and this dimseg reads up to {FORMAT_VERSION}. "
             "Upgrade dimseg."
         )
     try:
         records = [record for record in file.json["dialogues"] if reading.wants(record["id"])]
-        return [_dialogue(record, file.path) for record in records]
+        return [_dialogue(record, file) for record in records]
     except InputError as error:
         raise error if str(error).startswith(str(file)) else file.error(f"{error}.") from None
     except (KeyError, TypeError, ValueError, AttributeError, OverflowError) as error:
@@ -42,11 +47,19 @@ def read(file: SourceFile, reading: ReadRequest) -> list[Dialogue]:
 
 def write(dialogues: Sequence[Dialogue], path: Path, folder: Path) -> None:
     """``folder`` is where the file will lie: audio is linked relative to it."""
-    records = (json.dumps(_record(dialogue, folder), ensure_ascii=False) for dialogue in dialogues)
-    with path.open("w", encoding="utf-8") as file:
-        file.write(f'{{"format": "{FORMAT}", "format_version": {FORMAT_VERSION}, "dialogues": [')
+    records = (json.dumps(dialogue_record(d, folder), ensure_ascii=False) for d in dialogues)
+    version = FORMAT_VERSION if any(map(_needs_version_2, dialogues)) else 1
+    # A file name that is not UTF-8 holds lone surrogates, which JSON can escape.
+    with path.open("w", encoding="utf-8", errors="backslashreplace") as file:
+        file.write(f'{{"format": "{FORMAT}", "format_version": {version}, "dialogues": [')
         file.writelines(f"{',' if index else ''}\n{record}" for index, record in enumerate(records))
         file.write("\n]}\n")
+
+
+def _needs_version_2(dialogue: Dialogue) -> bool:
+    return any(getattr(dialogue.words, name).any() for name in TIME_FLAGS[1:]) or any(
+        segment.links or segment.qualifiers or segment.checked for segment in dialogue.segments
+    )
 
 
 def speaker_record(speaker: Speaker, folder: Path) -> dict[str, Any]:
@@ -66,7 +79,7 @@ def speaker_from(record: dict[str, Any], folder: Path) -> Speaker:
         _optional(record.get("channel"), int),
         float(record.get("offset", 0.0)),
         (float(pitch_range[0]), float(pitch_range[1])) if pitch_range else None,
-        _extra(record),
+        _texts(record, "extra"),
     )
 
 
@@ -83,14 +96,24 @@ def _set_fields(item: Any) -> dict[str, Any]:
     return {field.name: value for field, value in values if value != field.default}
 
 
-def _record(dialogue: Dialogue, folder: Path) -> dict[str, Any]:
+def _segment_record(segment: Segment) -> dict[str, Any]:
+    record = _set_fields(segment)
+    if segment.links:
+        record["links"] = list(map(_set_fields, segment.links))
+    return record
+
+
+def dialogue_record(dialogue: Dialogue, folder: Path) -> dict[str, Any]:
+    """One entry of the file's ``dialogues``, with audio linked relative to ``folder``."""
     words = dialogue.words
     columns: dict[str, Any] = {"text": words.text, "speaker": words.speaker}
     if words.timed:
         for name, times in (("start", words.start), ("end", words.end)):
             columns[name] = [None if math.isnan(time) else time for time in times.tolist()]
     columns["vocal"] = np.flatnonzero(words.vocal).tolist()
-    columns["estimated"] = np.flatnonzero(words.estimated).tolist()
+    for name in TIME_FLAGS:
+        if (positions := np.flatnonzero(getattr(words, name)).tolist()) or name == "estimated":
+            columns[name] = positions
     return {
         "id": dialogue.id,
         "scheme": dialogue.scheme,
@@ -101,14 +124,14 @@ def _record(dialogue: Dialogue, folder: Path) -> dict[str, Any]:
         "dimensions": dialogue.dimensions,
         "speakers": [speaker_record(speaker, folder) for speaker in dialogue.speakers],
         "words": {**columns, "extra": dict(words.extra)},
-        "segments": [_set_fields(segment) for segment in dialogue.segments],
+        "segments": list(map(_segment_record, dialogue.segments)),
         "utterances": dialogue.utterances,
         "unlabelled": dialogue.unlabelled,
         "tiers": [_set_fields(tier) for tier in dialogue.tiers],
     }
 
 
-def _dialogue(record: dict[str, Any], path: Path) -> Dialogue:
+def _dialogue(record: dict[str, Any], file: SourceFile) -> Dialogue:
     columns = record["words"]
     numbers, untimed = np.arange(len(columns["text"])), [None] * len(columns["text"])
     words = Words(
@@ -117,8 +140,8 @@ def _dialogue(record: dict[str, Any], path: Path) -> Dialogue:
         np.array(columns.get("start", untimed), dtype=float).reshape(-1),
         np.array(columns.get("end", untimed), dtype=float).reshape(-1),
         np.isin(numbers, _all(columns.get("vocal", []), int)),
-        np.isin(numbers, _all(columns.get("estimated", []), int)),
-        {name: _all(values, str) for name, values in columns.get("extra", {}).items()},
+        extra={name: _all(values, str) for name, values in columns.get("extra", {}).items()},
+        **{name: np.isin(numbers, _all(columns.get(name, []), int)) for name in TIME_FLAGS},
     )
     return Dialogue(
         _typed(record["id"], str),
@@ -126,7 +149,7 @@ def _dialogue(record: dict[str, Any], path: Path) -> Dialogue:
         tuple(map(_segment, record.get("segments", []))),
         _optional(record.get("scheme"), str),
         _all(record.get("dimensions", []), str),
-        tuple(speaker_from(speaker, path.parent) for speaker in record.get("speakers", [])),
+        tuple(_speaker(speaker, file) for speaker in record.get("speakers", [])),
         tuple(_all(utterance, int) for utterance in record.get("utterances", [])),
         _all(record.get("unlabelled", []), int),
         tuple(map(_tier, record.get("tiers", []))),
@@ -134,8 +157,17 @@ def _dialogue(record: dict[str, Any], path: Path) -> Dialogue:
         _optional(record.get("origin"), str),
         _all(record.get("unmeasurable", []), str),
         bool(record.get("recognised")),
-        path,
+        file.path,
     )
+
+
+def _speaker(record: dict[str, Any], file: SourceFile) -> Speaker:
+    """A browser saves elsewhere than beside the page, so the viewer notes the page's folder."""
+    if folder := _optional(file.json.get("linked_from"), str):
+        speaker = speaker_from(record, Path(folder))
+        if isinstance(speaker.audio, Path) and speaker.audio.is_file():
+            return speaker
+    return speaker_from(record, file.path.parent)
 
 
 def _segment(record: dict[str, Any]) -> Segment:
@@ -152,7 +184,19 @@ def _segment(record: dict[str, Any]) -> Segment:
         _optional(record.get("addressee"), str),
         _optional(record.get("responds_to"), str),
         None if record.get("confidence") is None else float(record["confidence"]),
-        _extra(record),
+        _texts(record, "extra"),
+        tuple(map(_link, record.get("links", ()))),
+        _texts(record, "qualifiers") or None,
+        _typed(record.get("checked", False), bool),
+    )
+
+
+def _link(record: dict[str, Any]) -> Link:
+    return Link(
+        _typed(record["kind"], str),
+        _optional(record.get("target"), str),
+        _optional(record.get("relation"), str),
+        _all(record.get("words", []), int),
     )
 
 
@@ -161,10 +205,10 @@ def _tier(record: dict[str, Any]) -> Tier:
     return Tier(_typed(record["name"], str), _optional(record["speaker"], str), tuple(intervals))
 
 
-def _extra(record: dict[str, Any]) -> dict[str, str] | None:
-    if "extra" not in record:
+def _texts(record: dict[str, Any], key: str) -> dict[str, str] | None:
+    if record.get(key) is None:
         return None
-    return {name: _typed(value, str) for name, value in record["extra"].items()}
+    return {name: _typed(value, str) for name, value in record[key].items()}
 
 
 def _typed(value: Any, kind: type) -> Any:

@@ -1,4 +1,5 @@
 import csv
+import json
 import shutil
 import subprocess
 import tempfile
@@ -13,7 +14,7 @@ from builders import acts, dialogue_of, dialogues, library, words_of
 from hypothesis import given
 
 from dimseg import api
-from dimseg.dialogue import Dialogue, Segment, Word, Words
+from dimseg.dialogue import Dialogue, Link, Segment, Word, Words
 from dimseg.errors import DimsegWarning, InputError
 
 pytestmark = pytest.mark.filterwarnings("ignore::dimseg.errors.DimsegWarning")
@@ -74,9 +75,45 @@ def test_a_file_of_format_version_1_opens():
     assert (acts(dialogue), dialogue.words) == (acts(library()), library().words)
 
 
+def annotated_in_full():
+    """With everything that version 2 of the dialogue file added."""
+    question, answer, feedback, stall = library().segments
+    links = (Link("functional", "s1"), Link("rhetorical", "s3", "cause"))
+    segments = (
+        replace(question, checked=True),
+        replace(answer, links=links, qualifiers={"certainty": "uncertain"}),
+        replace(feedback, links=(Link("feedback", "s1", words=(1,)),)),
+        stall,
+    )
+    positions = np.arange(8)
+    words = replace(
+        library().words,
+        aligned=positions < 2,
+        estimated=positions > 4,
+        start_given=positions == 5,
+        end_given=positions == 7,
+    )
+    return replace(library(), words=words, segments=segments)
+
+
+def test_a_file_of_format_version_2_opens():
+    (dialogue,) = api.read(Path(__file__).parents[1] / "data" / "dialogues-v2.json")
+    assert dialogue == annotated_in_full()
+
+
+def test_only_a_file_with_the_new_fields_has_the_new_version(tmp_path):
+    full = annotated_in_full()
+    versions = []
+    for dialogue in (library(), replace(full, segments=()), replace(full, words=library().words)):
+        api.convert(dialogue, output=(path := tmp_path / f"{len(versions)}.json"))
+        versions.append(json.loads(path.read_text())["format_version"])
+        assert api.read(path) == [dialogue]
+    assert versions == [1, 2, 2]
+
+
 def test_a_newer_format_version_is_refused(write):
-    with pytest.raises(InputError, match=r"format version 2.*Upgrade"):
-        api.read(write("x.json", '{"format": "dimseg-dialogues", "format_version": 2}'))
+    with pytest.raises(InputError, match=r"format version 3.*Upgrade"):
+        api.read(write("x.json", '{"format": "dimseg-dialogues", "format_version": 3}'))
 
 
 def test_an_unannotated_dimension_stays_unknown_in_csv(tmp_path):
