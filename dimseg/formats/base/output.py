@@ -7,7 +7,9 @@ import shutil
 import tempfile
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
+from itertools import chain, repeat
 from pathlib import Path
+from types import SimpleNamespace
 from typing import Any
 
 from lxml import etree
@@ -64,10 +66,22 @@ def from_text(cell: str) -> str:
 def write_csv(
     path: Path, header: Iterable[str], rows: Iterable[Iterable[Any]], delimiter: str = ","
 ) -> None:
-    with path.open("w", encoding="utf-8", newline="") as file:
-        writer = csv.writer(file, delimiter=delimiter, lineterminator="\n")
-        writer.writerow(map(as_text, header))
-        writer.writerows(map(_cell, row) for row in rows)
+    write_cells(path, header, (map(_cell, row) for row in rows), delimiter)
+
+
+def write_cells(
+    path: Path,
+    header: Iterable[str],
+    rows: Iterable[Iterable[Any]],
+    delimiter: str = ",",
+    endings: Iterable[str] = (),
+) -> None:
+    """Rows whose text has been through `as_text`, each followed by its ready-made ending."""
+    next_ending = chain([""], endings, repeat("")).__next__
+    with path.open("w", encoding="utf-8", errors="backslashreplace", newline="") as file:
+        # The csv module quotes the characters of its line ending, so it is given both.
+        lines = SimpleNamespace(write=lambda line: file.write(f"{line[:-2]}{next_ending()}\n"))
+        csv.writer(lines, delimiter=delimiter).writerows(chain([map(as_text, header)], rows))
 
 
 def _cell(value: Any) -> Any:

@@ -9,7 +9,7 @@ import pandas as pd
 from scipy.sparse import csr_array
 
 from dimseg.errors import UsageError
-from dimseg.formats.base.output import as_text, atomic_write
+from dimseg.formats.base.output import as_text, atomic_write, write_cells
 
 _CELLS_AT_ONCE = 20_000_000
 _FREE_TEXT = ("words", "text", "id", "responds_to", "audio", "drawn")
@@ -32,7 +32,7 @@ def write_table(frame: pd.DataFrame, path: Path, inputs: Collection[Path] = ()) 
         table_writer(path)(frame, draft)
 
 
-def _divided(frame: pd.DataFrame) -> tuple[pd.DataFrame, csr_array]:
+def _split_off_flags(frame: pd.DataFrame) -> tuple[pd.DataFrame, csr_array]:
     """The plain columns, and the present/absent ones that follow them."""
     n_plain = sum(not isinstance(dtype, pd.SparseDtype) for dtype in frame.dtypes)
     flags = frame.iloc[:, n_plain:]
@@ -48,24 +48,22 @@ def _chunks(frame: pd.DataFrame) -> Iterator[slice]:
 
 def _write_csv(frame: pd.DataFrame, path: Path) -> None:
     separator = "\t" if path.suffix.lower() == ".tsv" else ","
-    plain, flags = _divided(frame)
-    columns = [_csv_cells(column, separator) for _, column in plain.items()]
-    with path.open("w", encoding="utf-8", newline="") as file:
-        file.write(separator.join(_csv_text(str(name), separator) for name in frame.columns) + "\n")
-        zeros = f"{separator}0".encode() * flags.shape[1]
-        for row, cells in enumerate(zip(*columns, strict=True)):
-            rest = bytearray(zeros)
-            for column in flags.indices[flags.indptr[row] : flags.indptr[row + 1]].tolist():
-                rest[2 * column + 1] = ord("1")
-            file.write(f"{separator.join(cells)}{rest.decode()}\n")
+    plain, flags = _split_off_flags(frame)
+    zeros = f"{separator}0".encode() * flags.shape[1]
+
+    def flag_cells(row: int) -> str:
+        cells = bytearray(zeros)
+        for column in flags.indices[flags.indptr[row] : flags.indptr[row + 1]].tolist():
+            cells[2 * column + 1] = ord("1")
+        return cells.decode()
+
+    rows = zip(*(_csv_cells(column) for _, column in plain.items()), strict=True)
+    write_cells(path, map(str, frame.columns), rows, separator, map(flag_cells, range(len(frame))))
 
 
-def _csv_cells(column: pd.Series, separator: str) -> list[str]:
+def _csv_cells(column: pd.Series) -> list[str]:
     codes, distinct = pd.factorize(column)
-    spelled = [
-        _csv_text(value, separator) if isinstance(value, str) else _number(value)
-        for value in distinct.tolist()
-    ]
+    spelled = [as_text(v) if isinstance(v, str) else _number(v) for v in distinct.tolist()]
     return np.array([*spelled, ""], dtype=object)[codes].tolist()
 
 
@@ -73,17 +71,11 @@ def _number(value: Any) -> str:
     return f"{value:.10g}" if isinstance(value, float) else str(value)
 
 
-def _csv_text(text: str, separator: str) -> str:
-    text = as_text(text)
-    plain = not (separator in text or '"' in text or "\n" in text or "\r" in text)
-    return text if plain else '"' + text.replace('"', '""') + '"'
-
-
 def _write_parquet(frame: pd.DataFrame, path: Path) -> None:
     import pyarrow as pa
     from pyarrow import parquet
 
-    plain, flags = _divided(frame)
+    plain, flags = _split_off_flags(frame)
     left = pa.Table.from_pandas(plain, preserve_index=False)
     schema = pa.schema(
         [*left.schema, *((name, pa.int8()) for name in frame.columns[plain.shape[1] :])]
@@ -96,7 +88,7 @@ def _write_parquet(frame: pd.DataFrame, path: Path) -> None:
 
 def _write_arff(frame: pd.DataFrame, path: Path) -> None:
     """Weka's format. With word columns the rows are sparse."""
-    plain, flags = _divided(frame)
+    plain, flags = _split_off_flags(frame)
     kinds, columns = [], []
     for name, column in plain.items():
         codes, distinct = pd.factorize(column, sort=True)
@@ -116,8 +108,8 @@ def _write_arff(frame: pd.DataFrame, path: Path) -> None:
                 continue
             present = flags.indices[flags.indptr[row] : flags.indptr[row + 1]] + len(cells)
             entries = [
-                *(f"{at} {cell}" for at, cell in enumerate(cells)),
-                *(f"{at} 1" for at in present),
+                *(f"{index} {cell}" for index, cell in enumerate(cells)),
+                *(f"{index} 1" for index in present),
             ]
             file.write("{" + ",".join(entries) + "}\n")
 
