@@ -14,7 +14,7 @@ from dimseg.formats.base.mapping import TierMapping
 from dimseg.formats.base.request import ReadRequest
 from dimseg.formats.tables.speaker_table import assign_speakers
 from dimseg.schemes import load_scheme
-from dimseg.sources.loading import Loaded, Source, load
+from dimseg.sources.loading import Loaded, Source, audio_files, load
 from dimseg.sources.speaker_audio import Audio, with_named_audio
 
 Sources = Source | Iterable[Source]
@@ -123,16 +123,10 @@ def load_sources(
         and not (isinstance(audio, list | tuple) and not audio)
     ):
         dialogues = with_named_audio(dialogues, audio)
-    used = {
-        s.audio.resolve()
-        for dialogue in dialogues
-        for s in dialogue.speakers
-        if isinstance(s.audio, Path)
-    }
+    used = audio_files(dialogues)
     found.files |= used
-    if (
-        stray := [path for path in reading.stray_audio if path.resolve() not in used]
-    ) and not reading.only:
+    stray = [path for path in found.stray_audio if path.resolve() not in used]
+    if stray and not reading.only:
         warn(
             f"No transcript uses {counted(len(stray), 'recording')}: "
             f"{listed(stray, 4)}. Assign them with --speakers."
@@ -143,7 +137,6 @@ def load_sources(
     found.dialogues = in_scheme(
         dialogues, reading.scheme or ("iso" if pooled and several else None), closest=closest
     )
-    found.roles = reading.found
     return found
 
 

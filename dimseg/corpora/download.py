@@ -54,9 +54,9 @@ def fetch(
 def _fetch_audio(
     template: str, folder: Path, patterns: Sequence[str], mix: bool, mirror: str | None
 ) -> None:
-    reading = ReadRequest(only=tuple(patterns))
+    request = ReadRequest(only=tuple(patterns))
     channels = {
-        meeting: own for meeting, own in headset_channels(folder).items() if reading.wants(meeting)
+        meeting: own for meeting, own in headset_channels(folder).items() if request.wants(meeting)
     }
     if not channels:
         raise UsageError(f"No meeting matches {' '.join(patterns)}. They are called like ES2002a.")

@@ -11,11 +11,11 @@ from typing import Any
 from dimseg.audio.files import audio_named
 from dimseg.dialogue import Dialogue, Speaker
 from dimseg.formats.base.builder import DialogueBuilder
-from dimseg.formats.base.request import ReadRequest
+from dimseg.formats.base.request import ReadRequest, ReadResult
 from dimseg.formats.base.source_file import SourceFile
 
 
-def recognises(file: SourceFile, reading: ReadRequest) -> bool:
+def recognises(file: SourceFile, request: ReadRequest) -> bool:
     first = file.json[0] if isinstance(file.json, list) and file.json else None
     return isinstance(first, dict) and {"speaker_role", "word_offsets_ms"} <= set(first)
 
@@ -25,16 +25,16 @@ def recognises_folder(folder: Path) -> bool:
     return first is not None and recognises(SourceFile(first), ReadRequest())
 
 
-def read_folder(root: Path, reading: ReadRequest) -> list[Dialogue]:
+def read_folder(root: Path, request: ReadRequest) -> ReadResult:
     paths = sorted((root / "transcript").glob("*.json"))
-    return [dialogue for path in paths for dialogue in read(SourceFile(path), reading)]
+    wanted = (SourceFile(path) for path in paths if request.wants(path.stem))
+    dialogues = [dialogue for file in wanted for dialogue in read(file, request).dialogues]
+    return ReadResult(dialogues, skipped=request.unwanted(path.stem for path in paths))
 
 
-def read(file: SourceFile, reading: ReadRequest) -> list[Dialogue]:
-    if not reading.wants(file.stem):
-        return []
+def read(file: SourceFile, request: ReadRequest) -> ReadResult:
     try:
-        return [_call(file)]
+        return ReadResult([_call(file)])
     except (KeyError, TypeError, IndexError) as error:
         raise file.error(f"is damaged at {error}. Download it again.") from error
 

@@ -1,10 +1,8 @@
 """The MIAM benchmark's CSV files (Colombo et al. 2021), one for each split."""
 
 from dimseg.corpora.splits import split_named
-from dimseg.dialogue import Dialogue
 from dimseg.formats.base.builder import DialogueBuilder
-from dimseg.formats.base.labels import respell_labels
-from dimseg.formats.base.request import ReadRequest
+from dimseg.formats.base.request import ReadRequest, ReadResult
 from dimseg.formats.base.source_file import SourceFile
 from dimseg.formats.tables.sheet import sheets_of
 from dimseg.schemes import FLAT_DIMENSION
@@ -12,13 +10,13 @@ from dimseg.schemes import FLAT_DIMENSION
 _COLUMNS = ("dialogueid", "speaker", "utterance", "dialogueact")
 
 
-def recognises(file: SourceFile, reading: ReadRequest) -> bool:
-    return split_named(file.stem) is not None and sheets_of(file, reading.mapping)[0].has(*_COLUMNS)
+def recognises(file: SourceFile, request: ReadRequest) -> bool:
+    return split_named(file.stem) is not None and sheets_of(file, request.mapping)[0].has(*_COLUMNS)
 
 
-def read(file: SourceFile, reading: ReadRequest) -> list[Dialogue]:
+def read(file: SourceFile, request: ReadRequest) -> ReadResult:
     """Each file numbers its dialogues anew, so ids are like ``train-12``."""
-    sheet = sheets_of(file, reading.mapping)[0]
+    sheet = sheets_of(file, request.mapping)[0]
     transcripts: dict[str, DialogueBuilder] = {}
     rows = zip(*map(sheet.column, _COLUMNS), strict=True)
     for row, (number, speaker, text, tag) in enumerate(rows):
@@ -34,8 +32,7 @@ def read(file: SourceFile, reading: ReadRequest) -> list[Dialogue]:
             transcript.add_act(speaker, FLAT_DIMENSION, tag, words)
         else:
             transcript.unlabelled += words
-    wanted = (transcript for transcript in transcripts.values() if reading.wants(transcript.id))
-    return [
-        respell_labels(each.dialogue(split=split_named(file.stem)), reading.mapping)
-        for each in wanted
-    ]
+    wanted = (transcript for transcript in transcripts.values() if request.wants(transcript.id))
+    dialogues = [builder.dialogue(split=split_named(file.stem)) for builder in wanted]
+    skipped = request.unwanted(builder.id for builder in transcripts.values())
+    return ReadResult(dialogues, skipped=skipped)

@@ -10,7 +10,7 @@ from dimseg.corpora.splits import split_of
 from dimseg.dialogue import Dialogue, Speaker
 from dimseg.errors import counted, listed, warn
 from dimseg.formats.base.builder import DialogueBuilder
-from dimseg.formats.base.request import ReadRequest
+from dimseg.formats.base.request import ReadRequest, ReadResult
 from dimseg.formats.base.source_file import SourceFile, in_either_case
 from dimseg.formats.base.tokens import is_punctuation
 from dimseg.schemes import FLAT_DIMENSION, load_scheme, map_labels
@@ -24,15 +24,12 @@ _UNLABELLED = ("", "z")
 _PAIR_PART = re.compile(r"(\d+)([ab])")
 
 
-def read(file: SourceFile, reading: ReadRequest) -> list[Dialogue]:
+def read(file: SourceFile, request: ReadRequest) -> ReadResult:
     """The ISO view, or with the scheme ``mrda`` the compound tags."""
     trans = in_either_case(file.path.with_suffix(".trans"))
-    reading.companions.add(trans)
-    if not reading.wants(file.stem):
-        return []
     if not trans.exists():
         raise file.error(f"needs {trans.name} beside it, which says where its units divide.")
-    original = reading.scheme == "mrda"
+    original = request.scheme == "mrda"
     entry = entry_for("mrda", [file.path, trans], original)
     dialogue, problems = remembered(
         entry, lambda: _parsed(file, trans, original=original), file.path
@@ -42,7 +39,15 @@ def read(file: SourceFile, reading: ReadRequest) -> list[Dialogue]:
             f"{file}: the labels of {counted(len(problems), 'unit')} are not MRDA's or do "
             f"not fit the words, and count as unknown: {listed(problems, 3)}."
         )
-    return [dialogue]
+    return ReadResult([dialogue], companions=[trans])
+
+
+def read_trans(file: SourceFile, request: ReadRequest) -> ReadResult:
+    """A ``.trans`` stands for its ``.dadb``, unless that is being read anyway."""
+    dadb = in_either_case(file.path.with_suffix(".dadb"))
+    if dadb in request.files or file.path not in request.named:
+        return ReadResult(companions=[file.path])
+    return read(SourceFile(dadb), request)
 
 
 def _parsed(file: SourceFile, trans: Path, *, original: bool) -> tuple[Dialogue, list[str]]:

@@ -14,7 +14,7 @@ from dimseg.dialogue import Dialogue
 from dimseg.errors import counted, listed, warn
 from dimseg.formats.base.alignment import spelling
 from dimseg.formats.base.builder import DialogueBuilder
-from dimseg.formats.base.request import ReadRequest
+from dimseg.formats.base.request import ReadRequest, ReadResult
 from dimseg.formats.base.source_file import SourceFile
 from dimseg.formats.base.switchboard_markup import pieces
 from dimseg.formats.tables.sheet import sheets_of
@@ -52,26 +52,28 @@ def clustered(tag: str) -> str:
     return _CLUSTERS.get(bare, bare)
 
 
-def recognises_table(file: SourceFile, reading: ReadRequest) -> bool:
-    return sheets_of(file, reading.mapping)[0].has("conversationno", "caller", "acttag", "text")
+def recognises_table(file: SourceFile, request: ReadRequest) -> bool:
+    return sheets_of(file, request.mapping)[0].has("conversationno", "caller", "acttag", "text")
 
 
-def read_table(file: SourceFile, reading: ReadRequest) -> list[Dialogue]:
-    sheet = sheets_of(file, reading.mapping)[0]
+def read_table(file: SourceFile, request: ReadRequest) -> ReadResult:
+    sheet = sheets_of(file, request.mapping)[0]
     calls: dict[str, list[tuple[str, str, str]]] = {}
     for name, *row in zip(
         *map(sheet.column, ("conversationno", "acttag", "caller", "text")), strict=True
     ):
         calls.setdefault(name, []).append((row[0], row[1], row[2]))
-    return [
-        _call(name, file.path, rows, reading) for name, rows in calls.items() if reading.wants(name)
+    dialogues = [
+        _call(name, file.path, rows, request) for name, rows in calls.items() if request.wants(name)
     ]
+    return ReadResult(dialogues, skipped=request.unwanted(calls))
 
 
-def read(file: SourceFile, reading: ReadRequest) -> list[Dialogue]:
-    name = re.sub(r"^sw_?(\d{4}_)?(?=\d{4}$)", "", file.stem)
-    if not reading.wants(name):
-        return []
+def call_number(file: SourceFile) -> str:
+    return re.sub(r"^sw_?(\d{4}_)?(?=\d{4}$)", "", file.stem)
+
+
+def read(file: SourceFile, request: ReadRequest) -> ReadResult:
     lines = file.lines
     body = next((at + 1 for at, (_, line) in enumerate(lines) if set(line) == {"="}), 0)
     rows: list[tuple[str, str, str]] = []
@@ -84,7 +86,7 @@ def read(file: SourceFile, reading: ReadRequest) -> list[Dialogue]:
             rows[-1] = (*rows[-1][:2], f"{rows[-1][2]} {line}")
         else:
             raise file.error("is not of the form  sd  A.1 utt1: text. Check the file.", number)
-    return [_call(name, file.path, rows, reading)]
+    return ReadResult([_call(call_number(file), file.path, rows, request)])
 
 
 @dataclass
@@ -97,7 +99,7 @@ class _Markup:
 
 
 def _call(
-    name: str, path: Path, rows: Iterable[tuple[str, str, str]], reading: ReadRequest
+    name: str, path: Path, rows: Iterable[tuple[str, str, str]], request: ReadRequest
 ) -> Dialogue:
     call = _Call(DialogueBuilder(name, path))
     for tag, speaker, text in rows:
@@ -110,7 +112,7 @@ def _call(
     transcript.unlabelled = [word for _, words in unknown for word in words]
     transcript.utterances = [words for _, words in call.units]
     units = [(tag, words) for tag, words in call.units if words and tag in swda.labels]
-    if reading.scheme == "swda":
+    if request.scheme == "swda":
         for tag, words in units:
             transcript.add_segment(transcript.speaker[words[0]], FLAT_DIMENSION, tag, words)
         return transcript.dialogue(scheme="swda")

@@ -1,32 +1,23 @@
 """Corpora as lines of ``speaker|text|tag``: N. Duran's SwDA, MRDA, Map Task and Oasis."""
 
-from dataclasses import replace
 from itertools import dropwhile
 
 from dimseg.corpora.splits import split_named
-from dimseg.dialogue import Dialogue, Speaker
 from dimseg.formats.base.builder import DialogueBuilder
-from dimseg.formats.base.labels import respell_labels
-from dimseg.formats.base.request import ReadRequest
+from dimseg.formats.base.request import ReadRequest, ReadResult
 from dimseg.formats.base.source_file import SourceFile
 from dimseg.schemes import FLAT_DIMENSION
 
 _MRDA_COLUMNS = ("basic", "general", "full")
-_ROLES = {
-    "maptask": {"g": "giver", "f": "follower"},
-    "oasis": {"a": "agent", "b": "caller"},
-}
 
 
-def recognises(file: SourceFile, reading: ReadRequest) -> bool:
+def recognises(file: SourceFile, request: ReadRequest) -> bool:
     lines = [line for _, line in file.lines[:50]]
     tagged = sum(line.count("|") >= 2 for line in lines)
     return 2 * tagged > len(lines)
 
 
-def read(file: SourceFile, reading: ReadRequest) -> list[Dialogue]:
-    if not reading.wants(file.stem):
-        return []
+def read(file: SourceFile, request: ReadRequest) -> ReadResult:
     rows = [(number, [field.strip() for field in line.split("|")]) for number, line in file.lines]
     rows = [(number, fields) for number, fields in rows if any(fields)]
     rows = list(dropwhile(lambda row: len(row[1]) < 3 or not any(row[1][1:]), rows))
@@ -45,7 +36,7 @@ def read(file: SourceFile, reading: ReadRequest) -> list[Dialogue]:
         ):
             continue
         text, tag = (
-            (fields[1], _mrda_tag(fields[2:], reading))
+            (fields[1], _mrda_tag(fields[2:], request))
             if is_mrda
             else (" ".join(fields[1:-1]), fields[-1])
         )
@@ -59,30 +50,15 @@ def read(file: SourceFile, reading: ReadRequest) -> list[Dialogue]:
     dialogue = transcript.dialogue(
         scheme="mrda" if is_mrda else None, split=split_named(file.path.resolve().parent.name)
     )
-    return [respell_labels(dialogue, reading.mapping)]
+    return ReadResult([dialogue])
 
 
-def _mrda_tag(tags: list[str], reading: ReadRequest) -> str:
+def _mrda_tag(tags: list[str], request: ReadRequest) -> str:
     """The five classes, or the column that ``--tier`` picks. A conversion gets all there is."""
     for name, tag in zip(_MRDA_COLUMNS, tags, strict=True):
-        if (role := reading.mapping.role(name)) and role.kind == "dimension":
+        if (role := request.mapping.role(name)) and role.kind == "dimension":
             return tag
     basic, general, full = tags
-    if reading.scheme in (None, "mrda"):
+    if request.scheme in (None, "mrda"):
         return basic
     return general if general == full else f"{general}^{full}"
-
-
-def with_roles(dialogue: Dialogue) -> Dialogue:
-    """Where a corpus's speaker labels are roles, or people, say so."""
-    roles = _ROLES.get(dialogue.scheme or "", {})
-    if dialogue.scheme == "mrda":
-        return dialogue.changed(
-            speakers=tuple(replace(s, person=s.person or s.label) for s in dialogue.speakers)
-        )
-    if not roles or any(
-        speaker.role or speaker.label not in roles for speaker in dialogue.speakers
-    ):
-        return dialogue
-    speakers: list[Speaker] = [replace(each, role=roles[each.label]) for each in dialogue.speakers]
-    return dialogue.changed(speakers=tuple(speakers))

@@ -16,7 +16,7 @@ import numpy as np
 
 from dimseg.dialogue import Dialogue, Interval, Link, Segment, Speaker, Tier, Words
 from dimseg.errors import InputError
-from dimseg.formats.base.request import ReadRequest
+from dimseg.formats.base.request import ReadRequest, ReadResult
 from dimseg.formats.base.source_file import SourceFile
 from dimseg.words import TIME_FLAGS
 
@@ -24,11 +24,11 @@ FORMAT = "dimseg-dialogues"
 FORMAT_VERSION = 2
 
 
-def recognises(file: SourceFile, reading: ReadRequest) -> bool:
+def recognises(file: SourceFile, request: ReadRequest) -> bool:
     return isinstance(file.json, dict) and file.json.get("format") == FORMAT
 
 
-def read(file: SourceFile, reading: ReadRequest) -> list[Dialogue]:
+def read(file: SourceFile, request: ReadRequest) -> ReadResult:
     version = file.json.get("format_version")
     if version not in (1, FORMAT_VERSION):
         raise file.error(
@@ -36,8 +36,9 @@ def read(file: SourceFile, reading: ReadRequest) -> list[Dialogue]:
             "Upgrade dimseg."
         )
     try:
-        records = [record for record in file.json["dialogues"] if reading.wants(record["id"])]
-        return [_dialogue(record, file) for record in records]
+        records = [record for record in file.json["dialogues"] if request.wants(record["id"])]
+        skipped = request.unwanted(record["id"] for record in file.json["dialogues"])
+        return ReadResult([_dialogue(record, file) for record in records], skipped=skipped)
     except InputError as error:
         raise error if str(error).startswith(str(file)) else file.error(f"{error}.") from None
     except (KeyError, TypeError, ValueError, AttributeError, OverflowError) as error:

@@ -161,7 +161,10 @@ def _needs_word_table(dialogues: Sequence[Dialogue], path: Path, inputs: Collect
     if path.exists() and not is_input:
         return True
     try:
-        there = {each.id: each.words for each in word_table.read(SourceFile(beside), ReadRequest())}
+        there = {
+            each.id: each.words
+            for each in word_table.read(SourceFile(beside), ReadRequest()).dialogues
+        }
     except InputError:
         there = {}
     if any(each.id not in there or there[each.id].text != each.words.text for each in dialogues):

@@ -12,9 +12,12 @@ _ENCODINGS = (
 )
 
 
-def decode_text(data: bytes) -> str | None:
-    """With accents composed, as macOS often leaves them apart. None for what is not text."""
-    encoding = chardet.detect(data, include_encodings=_ENCODINGS, max_bytes=len(data) + 1)[
-        "encoding"
-    ]
-    return None if encoding is None else normalize("NFC", data.decode(encoding, "replace"))
+def detect_encoding(data: bytes) -> str | None:
+    """None for what is not text."""
+    return chardet.detect(data, include_encodings=_ENCODINGS, max_bytes=len(data) + 1)["encoding"]
+
+
+def decode_text(data: bytes, encoding: str | None = None) -> str:
+    """With accents composed, as macOS often leaves them apart. Empty for what is not text."""
+    encoding = encoding or detect_encoding(data)
+    return normalize("NFC", data.decode(encoding, "replace")) if encoding else ""

@@ -1,26 +1,24 @@
-"""From what the user names (files, folders, corpora, ``example``) to dialogues."""
+"""Paths in, dialogues out: find the files, read each, and attach their sound and scheme."""
 
-import os
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field, replace
 from itertools import groupby
 from pathlib import Path
 
 from dimseg.audio.files import AUDIO_SUFFIXES
-from dimseg.corpora import example
-from dimseg.corpora.tagged_lines import with_roles
+from dimseg.corpora.roles import with_roles
 from dimseg.dialogue import Dialogue
 from dimseg.errors import InputError, counted, listed, warn
 from dimseg.formats.base.labels import respell_labels
 from dimseg.formats.base.mapping import Role, TierMapping
-from dimseg.formats.base.request import ReadRequest
-from dimseg.formats.base.source_file import SourceFile, in_either_case
-from dimseg.formats.tables.sheet import sheets_of
+from dimseg.formats.base.request import ReadRequest, ReadResult
+from dimseg.formats.base.source_file import SourceFile
 from dimseg.runtime.memory import without_collection
 from dimseg.runtime.progress import track
 from dimseg.schemes import recognise_scheme
-from dimseg.sources.readers import CORPUS_READERS, READERS, SUFFIXES, TABLES, suffix_by_content
+from dimseg.sources.finding import find_files, source_path
+from dimseg.sources.readers import CORPUS_READERS, READERS, known_suffixes
 from dimseg.sources.speaker_audio import recording, with_audio_beside
 
 Source = str | Path | Dialogue
@@ -28,189 +26,160 @@ Source = str | Path | Dialogue
 
 @dataclass
 class Loaded:
-    """Dialogues, every file that they came from, and the errors that were set aside."""
+    """Dialogues, every file that they came from, and the errors that were set aside.
+
+    ``results`` holds what each file's reader said, and ``stray_audio`` the recordings that no
+    transcript uses.
+    """
 
     dialogues: list[Dialogue] = field(default_factory=list)
     files: set[Path] = field(default_factory=set)
     errors: list[str] = field(default_factory=list)
-    roles: dict[str, Role | None] = field(default_factory=dict)
+    results: dict[Path, ReadResult] = field(default_factory=dict)
+    stray_audio: list[Path] = field(default_factory=list)
+
+    @property
+    def roles(self) -> dict[str, Role | None]:
+        """Each tier's or column's role, or None where no file's reader knew it."""
+        pairs = [pair for result in self.results.values() for pair in result.roles.items()]
+        return dict(pairs) | {name: role for name, role in pairs if role}
 
 
 @without_collection()
-def load(sources: Sequence[Source], reading: ReadRequest, *, keep_going: bool = False) -> Loaded:
+def load(sources: Sequence[Source], request: ReadRequest, *, keep_going: bool = False) -> Loaded:
     """With ``keep_going``, a file that cannot be read is noted, and the others still are."""
-    loaded = Loaded(
-        [each for each in sources if isinstance(each, Dialogue) and reading.wants(each.id)]
-    )
-    paths = [_path(source) for source in sources if not isinstance(source, Dialogue)]
-    reading.named = {path for path in paths if not path.is_dir()}
-    source_of = dict({p.resolve(): (p, path) for path in paths for p in _places(path)}.values())
-    places = list(source_of)
-    reading.files = [place for place in places if not place.is_dir()]
-    read: dict[Path, list[Dialogue] | None] = {}
-    # Recordings come last: one that a transcript turns out to use is no dialogue of its own.
-    transcripts = [place for place in places if not _is_audio(place)]
-    for place in track(transcripts, "Reading", len(transcripts)):
+    given = [source for source in sources if isinstance(source, Dialogue)]
+    paths = [source_path(source) for source in sources if not isinstance(source, Dialogue)]
+    folder_of = find_files(paths)
+    files = tuple(path for path in folder_of if not path.is_dir())
+    request = replace(request, files=files, named=frozenset(paths).intersection(files))
+    sounds = {path: None for path in files if path.suffix.lower() in AUDIO_SUFFIXES}
+    transcripts = [path for path in folder_of if path not in sounds]
+    loaded = Loaded([dialogue for dialogue in given if request.wants(dialogue.id)], set(files))
+    for path in track(transcripts, "Reading", len(transcripts)):
         try:
-            read[place] = _read(place, reading)
+            loaded.results[path] = read_file(path, request)
         except InputError as error:
             if not keep_going:
                 raise
             loaded.errors.append(str(error))
-    read = _without_companions(read, reading)
-    for _, group in groupby(
-        read, lambda place: source_of[place] if source_of[place].is_dir() else place.parent
-    ):
-        files = [read[place] or [] for place in group]
-        found = [
-            with_audio_beside(each, alone_in_file=len(own) == 1) for own in files for each in own
-        ]
-        loaded.dialogues += _with_scheme(found)
-    loaded.dialogues += _bare_recordings(places, loaded, reading, keep_going=keep_going)
-    if unknown := [str(place) for place, found in read.items() if found is None]:
-        warn(f"Passed over {counted(len(unknown), 'file')} with no dialogue: {listed(unknown, 4)}.")
+    loaded.files.update(path for result in loaded.results.values() for path in result.companions)
+    loaded.results = _without_companions(loaded.results)
+    for _, group in groupby(loaded.results, folder_of.get):
+        per_file = [loaded.results[path].dialogues for path in group]
+        loaded.dialogues += _with_scheme(
+            [with_audio_beside(d, alone_in_file=len(own) == 1) for own in per_file for d in own]
+        )
+    # Recordings come last: one that a transcript turns out to use is no dialogue of its own.
+    _add_bare_recordings(sounds, loaded, request, keep_going=keep_going)
+    if empty := [path for path, result in loaded.results.items() if _is_empty(result)]:
+        warn(f"Passed over {counted(len(empty), 'file')} with no dialogue: {listed(empty, 4)}.")
     if not loaded.dialogues and not loaded.errors:
-        raise InputError(_why_nothing(sources, reading))
+        ids = [*(d.id for d in given), *(i for r in loaded.results.values() for i in r.skipped)]
+        raise _nothing_found(sources, request, [*ids, *request.unwanted(p.stem for p in sounds)])
     loaded.dialogues = _with_own_ids(loaded.dialogues)
-    audio = (speaker.audio for dialogue in loaded.dialogues for speaker in dialogue.speakers)
-    loaded.files = {
-        *reading.files,
-        *reading.companions,
-        *(each for each in audio if isinstance(each, Path)),
-    }
+    loaded.files |= audio_files(loaded.dialogues)
     return loaded
 
 
-def _path(source: str | Path) -> Path:
-    if source == example.NAME and not Path(source).exists():
-        return example.FOLDER
-    path = Path(source).expanduser()
-    if not os.path.exists(path):  # noqa: PTH110 (Path.exists raises on a name that is too long)
-        raise InputError(f"{path}: there is no such file or folder. Check the path.")
-    return path
+def audio_files(dialogues: Iterable[Dialogue]) -> set[Path]:
+    sounds = (speaker.audio for dialogue in dialogues for speaker in dialogue.speakers)
+    return {sound.resolve() for sound in sounds if isinstance(sound, Path)}
 
 
-def _is_audio(path: Path) -> bool:
-    return path.suffix.lower() in AUDIO_SUFFIXES and not path.is_dir()
-
-
-def _places(path: Path, above: frozenset[Path] = frozenset()) -> Iterator[Path]:
-    """The files to read, and the corpus folders that have a reader of their own."""
-    if not path.is_dir() or any(reader.recognises(path) for reader in CORPUS_READERS):
-        yield path
-    elif path.resolve() not in above:
-        try:
-            children = sorted(
-                child for child in path.iterdir() if not child.name.startswith((".", "~$", "__"))
-            )
-        except OSError as error:
-            raise InputError(f"{path}: cannot be listed: {error.strerror}.") from error
-        for child in children:
-            if child.is_dir() or child.suffix.lower() in SUFFIXES + AUDIO_SUFFIXES:
-                yield from _places(child, above | {path.resolve()})
-
-
-def _read(path: Path, reading: ReadRequest) -> list[Dialogue] | None:
-    """None for a file in a folder that is of no known kind."""
+def read_file(path: Path, request: ReadRequest) -> ReadResult:
+    """The wanted dialogues of a file or corpus folder, with their labels properly spelled."""
     if path.is_dir():
-        return next(r for r in CORPUS_READERS if r.recognises(path)).read(path, reading)
-    file, suffix = SourceFile(path), path.suffix.lower()
-    if suffix == ".trans":
-        dadb = in_either_case(path.with_suffix(".dadb"))
-        return [] if dadb in reading.files else _read(dadb, reading)
-    if suffix not in SUFFIXES:
-        raise file.error(
-            f"{suffix or 'no extension'} is not a known format. "
-            f"Known: {', '.join(SUFFIXES)}, and audio."
-        )
-    if not file.data.strip():
-        if path in reading.named:
-            raise file.error("is empty. Check that it was saved.")
-        return None
-    suffix, passed_over = suffix_by_content(file, reading), len(reading.passed_over)
-    for reader in READERS:
-        if suffix in reader.suffixes and reader.recognises(file, reading):
-            found = reader.read(file, reading)
-            if (
-                any(len(d.words) or d.segments or d.tiers for d in found)
-                or len(reading.passed_over) > passed_over
-            ):
-                return found
-            if path in reading.named:
-                raise file.error("holds no words or segments. Check that it was saved whole.")
-            return None
-    if path not in reading.named:
-        return None
-    if suffix in TABLES:
-        raise file.error(
-            "has no column of words or text among "
-            f"{listed(map(repr, sheets_of(file, reading.mapping)[0].header), 12)}. "
-            "Name it with --tier 'COLUMN=words', or add a header row such as speaker,text."
-        )
-    raise file.error(
-        "is not one of the kinds of JSON or XML that dimseg reads. See docs/formats.md."
+        corpus = next(reader for reader in CORPUS_READERS if reader.recognises(path))
+        result = replace(corpus.read(path, request), format=corpus.name)
+    else:
+        result = _read_by_suffix(SourceFile(path), request)
+    for problem in result.problems:
+        warn(problem)
+    wanted = [d for d in result.dialogues if request.wants(d.id)]
+    return replace(
+        result,
+        dialogues=[respell_labels(dialogue, request.mapping) for dialogue in wanted],
+        skipped=[*result.skipped, *request.unwanted(d.id for d in result.dialogues)],
     )
 
 
-def _without_companions(
-    read: dict[Path, list[Dialogue] | None], reading: ReadRequest
-) -> dict[Path, list[Dialogue] | None]:
-    """Leave out files read as part of another, and RTTMs that a transcript makes needless."""
-    companions = {path.resolve() for path in reading.companions}
-    transcribed = {
-        d.id for path, found in read.items() if path.suffix.lower() != ".rttm" for d in found or ()
+def _read_by_suffix(file: SourceFile, request: ReadRequest) -> ReadResult:
+    """A file that holds no dialogue is an error only if the user named it."""
+    suffix = file.path.suffix.lower()
+    readers = [reader for reader in READERS if suffix in reader.suffixes]
+    if not readers:
+        known = ", ".join(known_suffixes())
+        raise file.error(
+            f"{suffix or 'no extension'} is not a known format. Known: {known}, and audio."
+        )
+    fitting = (r for r in readers if r.recognises is None or r.recognises(file, request))
+    result = ReadResult()
+    if not file.data.strip():
+        problem = "is empty. Check that it was saved."
+    elif (reader := next(fitting, None)) is None:
+        problem = f"is not a kind of {suffix} file that dimseg reads. See docs/formats.md."
+    elif reader.id_of and not request.wants(reader.id_of(file)):
+        return ReadResult(skipped=[reader.id_of(file)])
+    else:
+        problem = "holds no words or segments. Check that it was saved whole."
+        result = reader.read(file, request)
+        result = replace(result, format=result.format or reader.name, encoding=file.encoding)
+        if not any(len(d.words) or d.segments or d.tiers for d in result.dialogues):
+            result = replace(result, dialogues=())
+    if _is_empty(result) and file.path in request.named:
+        raise file.error(problem)
+    return result
+
+
+def _is_empty(result: ReadResult) -> bool:
+    return not (result.dialogues or result.skipped or result.companions)
+
+
+def _without_companions(results: dict[Path, ReadResult]) -> dict[Path, ReadResult]:
+    """Leave out files read as part of another, and dialogues that give way to a fuller one."""
+    companions = {
+        companion.resolve()
+        for path, result in results.items()
+        for companion in result.companions
+        if companion != path
     }
-    kept = {
-        path: found
-        for path, found in read.items()
-        if path.resolve() not in companions or path.suffix.lower() == ".trans"
-    }
-    for path, found in kept.items():
-        if path.suffix.lower() == ".rttm" and found:
-            kept[path] = [dialogue for dialogue in found if dialogue.id not in transcribed]
+    yielding = {reader.name for reader in READERS if reader.gives_way}
+    fuller = {d.id for r in results.values() if r.format not in yielding for d in r.dialogues}
+    kept = {path: r for path, r in results.items() if path.resolve() not in companions}
+    for path, result in kept.items():
+        if result.format in yielding and result.dialogues:
+            needed = [dialogue for dialogue in result.dialogues if dialogue.id not in fuller]
+            kept[path] = replace(result, dialogues=needed, companions=[path])
     return kept
 
 
-def _bare_recordings(
-    places: Iterable[Path], loaded: Loaded, reading: ReadRequest, *, keep_going: bool
-) -> list[Dialogue]:
-    used = {
-        s.audio.resolve().with_suffix("")
-        for d in loaded.dialogues
-        for s in d.speakers
-        if isinstance(s.audio, Path)
-    }
-    bare = {
-        place.with_suffix(""): place
-        for place in places
-        if _is_audio(place) and place.resolve().with_suffix("") not in used
-    }
+def _add_bare_recordings(
+    sounds: Iterable[Path], loaded: Loaded, request: ReadRequest, *, keep_going: bool
+) -> None:
+    used = {path.with_suffix("") for path in audio_files(loaded.dialogues)}
+    bare = {p.with_suffix(""): p for p in sounds if p.resolve().with_suffix("") not in used}
+    paths = list(bare.values())
     # Beside transcripts, a stray recording is more likely some speaker's than a dialogue.
-    paths = [
-        path
-        for path in bare.values()
-        if path in reading.named or not (loaded.dialogues or loaded.errors)
-    ]
-    reading.stray_audio = [path for path in bare.values() if path not in paths]
-    dialogues = []
-    for path in filter(lambda path: reading.wants(path.stem), paths):
+    if loaded.dialogues or loaded.errors:
+        loaded.stray_audio = [path for path in paths if path not in request.named]
+        paths = [path for path in paths if path in request.named]
+    for path in filter(lambda path: request.wants(path.stem), paths):
         try:
-            dialogues.append(recording(path))
+            loaded.dialogues.append(recording(path))
         except InputError as error:
             if len(paths) == 1 and not keep_going:
                 raise
             loaded.errors.append(str(error))
-    return dialogues
 
 
-def _why_nothing(sources: Sequence[Source], reading: ReadRequest) -> str:
+def _nothing_found(sources: Sequence[Source], request: ReadRequest, ids: list[str]) -> InputError:
     place = listed((source.id if isinstance(source, Dialogue) else source for source in sources), 3)
-    if reading.passed_over:
-        ids = listed(dict.fromkeys(reading.passed_over))
-        return f"{place}: no dialogue matches --only {' '.join(reading.only)}. The ids are {ids}."
-    return (
-        f"{place}: holds no dialogue. dimseg reads {', '.join(SUFFIXES)}, audio, and AMI's folder."
-    )
+    if ids:
+        patterns, there = " ".join(request.only), listed(dict.fromkeys(ids))
+        return InputError(f"{place}: no dialogue matches --only {patterns}. The ids are {there}.")
+    known = ", ".join(known_suffixes())
+    return InputError(f"{place}: holds no dialogue. dimseg reads {known}, audio, and AMI's folder.")
 
 
 def _with_scheme(dialogues: list[Dialogue]) -> list[Dialogue]:

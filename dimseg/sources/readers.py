@@ -1,70 +1,95 @@
 """Every format and corpus that can be read. A new one is a module and a line here."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from dimseg.corpora import ami, harper_valley, miam, mrda, switchboard, tagged_lines
-from dimseg.dialogue import Dialogue
+from dimseg.corpora import ami, harper_valley, mrda, switchboard, tagged_lines
 from dimseg.formats import dialogue_json
-from dimseg.formats.base.request import ReadRequest
-from dimseg.formats.base.source_file import SourceFile
-from dimseg.formats.dialogbank import diaml, multitab
-from dimseg.formats.tables import in_text, segment_table, user_table, word_table
-from dimseg.formats.tables.sheet import WORKBOOKS
+from dimseg.formats.base.request import ReadRequest, ReadResult
+from dimseg.formats.base.source_file import SourceFile, file_stem
+from dimseg.formats.dialogbank import diaml
+from dimseg.formats.tables import in_text
 from dimseg.formats.tiers import elan, textgrid
 from dimseg.formats.transcripts import nist, plain_text, recognisers, rttm, subtitles, transcriber
+from dimseg.sources import tables
+
+Read = Callable[[SourceFile, ReadRequest], ReadResult]
+Recognises = Callable[[SourceFile, ReadRequest], bool]
 
 
 class Reader(NamedTuple):
-    """The first reader with the file's suffix that recognises its content reads it."""
+    """The first reader with the file's suffix that recognises its content reads it.
 
+    Attributes
+    ----------
+    id_of
+        For a format with one dialogue per file: its id, so that ``only`` can skip the file unread.
+    gives_way
+        Whether its dialogues are dropped where another format has one of the same id.
+    """
+
+    name: str
     suffixes: tuple[str, ...]
-    read: Callable[[SourceFile, ReadRequest], list[Dialogue]]
-    recognises: Callable[[SourceFile, ReadRequest], bool] = lambda file, reading: True
+    read: Read
+    recognises: Recognises | None = None
+    id_of: Callable[[SourceFile], str] | None = None
+    gives_way: bool = False
 
 
 class CorpusReader(NamedTuple):
+    name: str
     recognises: Callable[[Path], bool]
-    read: Callable[[Path, ReadRequest], list[Dialogue]]
+    read: Callable[[Path, ReadRequest], ReadResult]
 
 
-TABLES = (".csv", ".tsv", *WORKBOOKS)
-
-READERS = (
-    Reader((".json",), dialogue_json.read, dialogue_json.recognises),
-    Reader((".json",), harper_valley.read, harper_valley.recognises),
-    Reader((".json",), recognisers.read, recognisers.recognises),
-    Reader(TABLES, multitab.read, multitab.recognises),
-    Reader(TABLES, switchboard.read_table, switchboard.recognises_table),
-    Reader(TABLES, miam.read, miam.recognises),
-    Reader(TABLES, segment_table.read, segment_table.recognises),
-    Reader(TABLES, word_table.read, word_table.recognises),
-    Reader(TABLES, user_table.read, user_table.recognises),
-    Reader((".textgrid",), textgrid.read),
-    Reader((".eaf",), elan.read),
-    Reader((".diaml", ".xml"), diaml.read, diaml.recognises),
-    Reader((".trs",), transcriber.read),
-    Reader((".ctm",), nist.read_ctm),
-    Reader((".stm",), nist.read_stm),
-    Reader((".rttm",), rttm.read),
-    Reader((".vtt", ".srt"), subtitles.read),
-    Reader((".dadb",), mrda.read),
-    Reader((".utt",), switchboard.read),
-    Reader((".txt",), tagged_lines.read, tagged_lines.recognises),
-    Reader((".txt",), plain_text.read, plain_text.recognises),
-)
+READERS = [
+    Reader("dimseg's JSON", (".json",), dialogue_json.read, dialogue_json.recognises),
+    Reader("HarperValleyBank", (".json",), harper_valley.read, harper_valley.recognises, file_stem),
+    Reader("a recogniser's JSON", (".json",), recognisers.read, recognisers.recognises, file_stem),
+    Reader("a table", tables.SUFFIXES, tables.read),
+    Reader("TextGrid", (".textgrid",), textgrid.read, id_of=file_stem),
+    Reader("ELAN", (".eaf",), elan.read, id_of=file_stem),
+    Reader("DiAML", (".diaml", ".xml"), diaml.read, diaml.recognises, file_stem),
+    Reader("Transcriber", (".trs",), transcriber.read, id_of=file_stem),
+    Reader("CTM", (".ctm",), nist.read_ctm),
+    Reader("STM", (".stm",), nist.read_stm),
+    Reader("RTTM", (".rttm",), rttm.read, gives_way=True),
+    Reader("subtitles", (".vtt", ".srt"), subtitles.read, id_of=file_stem),
+    Reader("MRDA", (".dadb",), mrda.read, id_of=file_stem),
+    Reader("MRDA", (".trans",), mrda.read_trans),
+    Reader("Switchboard", (".utt",), switchboard.read, id_of=switchboard.call_number),
+    Reader("speaker|text|tag", (".txt",), tagged_lines.read, tagged_lines.recognises, file_stem),
+    Reader("a table", (".txt",), tables.read, in_text.holds_table),
+    Reader("a typed transcript", (".txt",), plain_text.read, plain_text.recognises, file_stem),
+]
 
 CORPUS_READERS = (
-    CorpusReader(ami.recognises, ami.read),
-    CorpusReader(harper_valley.recognises_folder, harper_valley.read_folder),
+    CorpusReader("AMI", ami.recognises, ami.read),
+    CorpusReader("HarperValleyBank", harper_valley.recognises_folder, harper_valley.read_folder),
 )
 
-SUFFIXES = tuple(dict.fromkeys(suffix for reader in READERS for suffix in reader.suffixes))
+
+def known_suffixes() -> tuple[str, ...]:
+    return tuple(dict.fromkeys(suffix for reader in READERS for suffix in reader.suffixes))
 
 
-def suffix_by_content(file: SourceFile, reading: ReadRequest) -> str:
-    """The suffix that picks the file's readers: its own, but ``.csv`` for a table in a ``.txt``."""
-    suffix = file.path.suffix.lower()
-    is_text = suffix == ".txt" and not tagged_lines.recognises(file, reading)
-    return ".csv" if is_text and in_text.holds_table(file) else suffix
+def register_reader(
+    name: str, suffixes: str | Sequence[str], read: Read, recognises: Recognises | None = None
+) -> None:
+    """Make every command read another format. It is tried before the built-in ones.
+
+    Parameters
+    ----------
+    name
+        What `check` calls the format. Registering a name again replaces its reader.
+    suffixes
+        Such as ``".log"``.
+    read
+        Takes a `SourceFile` and a `ReadRequest`, and returns a `ReadResult`.
+    recognises
+        Takes the same, and says whether a file with one of the suffixes is of this format.
+    """
+    given = [suffixes] if isinstance(suffixes, str) else suffixes
+    reader = Reader(name, tuple(f".{s.lower().lstrip('.')}" for s in given), read, recognises)
+    READERS[:] = [reader, *(other for other in READERS if other[:2] != reader[:2])]

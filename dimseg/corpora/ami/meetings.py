@@ -11,7 +11,7 @@ from dimseg.corpora.splits import split_of
 from dimseg.dialogue import Dialogue, Speaker
 from dimseg.errors import InputError, counted, listed, warn
 from dimseg.formats.base.builder import DialogueBuilder
-from dimseg.formats.base.request import ReadRequest
+from dimseg.formats.base.request import ReadRequest, ReadResult
 from dimseg.formats.base.source_file import SourceFile
 from dimseg.runtime.progress import track
 from dimseg.schemes import FLAT_DIMENSION
@@ -23,7 +23,7 @@ def recognises(folder: Path) -> bool:
     return any((folder / "words").glob("*.words.xml"))
 
 
-def read(root: Path, reading: ReadRequest) -> list[Dialogue]:
+def read(root: Path, request: ReadRequest) -> ReadResult:
     """The ISO view, or with the scheme ``ami`` the fifteen original tags."""
     files: dict[str, list[Path]] = {}
     for layer in (root / name for name in _LAYERS if (root / name).is_dir()):
@@ -36,9 +36,9 @@ def read(root: Path, reading: ReadRequest) -> list[Dialogue]:
     meetings = [
         meeting
         for meeting, labels in speakers.items()
-        if meeting and labels and reading.wants(meeting)
+        if meeting and labels and request.wants(meeting)
     ]
-    corpus = _Corpus(root, original=reading.scheme == "ami")
+    corpus = _Corpus(root, original=request.scheme == "ami")
     view = (corpus.original, sorted(corpus.types.items(), key=str))
     entries = {meeting: entry_for("ami", files[meeting], view) for meeting in meetings}
     found = {
@@ -51,13 +51,14 @@ def read(root: Path, reading: ReadRequest) -> list[Dialogue]:
         found[meeting] = corpus.annotations(meeting, speakers[meeting])
         entries[meeting].store(packed(found[meeting]))
     dialogues = [corpus.with_speakers(found[meeting], speakers[meeting]) for meeting in meetings]
-    if skipped := [dialogue for dialogue in dialogues if dialogue.unlabelled]:
+    if incomplete := [dialogue for dialogue in dialogues if dialogue.unlabelled]:
         warn(
             f"{root}: there is no labelled act for "
-            f"{counted(sum(len(d.unlabelled) for d in skipped), 'word')} in "
-            f"{listed((d.id for d in skipped), 4)}. Such words count as unknown."
+            f"{counted(sum(len(d.unlabelled) for d in incomplete), 'word')} in "
+            f"{listed((d.id for d in incomplete), 4)}. Such words count as unknown."
         )
-    return dialogues
+    skipped = request.unwanted(meeting for meeting, labels in speakers.items() if labels)
+    return ReadResult(dialogues, skipped=skipped)
 
 
 def headset_channels(root: Path) -> dict[str, list[str]]:

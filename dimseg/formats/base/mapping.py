@@ -41,6 +41,7 @@ class Role(NamedTuple):
     kind: str
     name: str | None = None
     speaker: str | None = None
+    annotator: str | None = None
 
 
 @dataclass(frozen=True)

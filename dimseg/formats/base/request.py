@@ -1,47 +1,85 @@
-"""What a reader is told beside its file."""
+"""What a reader is asked, and what it answers.
 
+A reader is a function ``read(file, request) -> ReadResult``. It changes nothing else.
+"""
+
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from fnmatch import fnmatchcase
 from pathlib import Path
+from typing import NamedTuple
 
+from dimseg.dialogue import Dialogue
 from dimseg.formats.base.mapping import Role, TierMapping
 
 
-@dataclass
+@dataclass(frozen=True)
 class ReadRequest:
-    """
+    """What the user asked for.
+
     Attributes
     ----------
     scheme
         The scheme asked for, which picks the view of a corpus that has two.
+    only
+        Patterns for the ids of the wanted dialogues. The loader drops the others, so a reader
+        looks at this only to save work.
+    annotator
+        Whose acts to read where a file holds those of several; by default, the first one's.
     files, named
         Every file of this call, among which a reader may look for a companion, and those of them
         that the user named rather than their folder.
-    companions
-        Filled by readers: files read as part of another, such as a segment table's words.
-    found
-        Filled by readers: each tier's or column's role, or None where it is not known.
-    passed_over, stray_audio
-        The ids that `only` left out, and the recordings that no transcript turned out to use.
     """
 
     scheme: str | None = None
     only: tuple[str, ...] = ()
     mapping: TierMapping = field(default_factory=TierMapping)
-    jobs: int | None = None
-    files: list[Path] = field(default_factory=list)
-    named: set[Path] = field(default_factory=set)
-    companions: set[Path] = field(default_factory=set)
-    found: dict[str, Role | None] = field(default_factory=dict)
-    passed_over: list[str] = field(default_factory=list)
-    stray_audio: list[Path] = field(default_factory=list)
+    annotator: str | None = None
+    files: tuple[Path, ...] = ()
+    named: frozenset[Path] = frozenset()
 
     def wants(self, dialogue_id: str) -> bool:
-        name = dialogue_id.casefold()
-        if self.only and not any(
-            name == pattern.casefold() or fnmatchcase(name, pattern.casefold())
-            for pattern in self.only
-        ):
-            self.passed_over.append(dialogue_id)
-            return False
-        return True
+        name, patterns = dialogue_id.casefold(), map(str.casefold, self.only)
+        return not self.only or any(name == only or fnmatchcase(name, only) for only in patterns)
+
+    def unwanted(self, dialogue_ids: Iterable[str]) -> list[str]:
+        return [name for name in dialogue_ids if not self.wants(name)]
+
+
+class SetAside(NamedTuple):
+    """Something that a reader knows to be neither speech nor a label, such as a ``heading``."""
+
+    kind: str
+    line: int | None = None
+    text: str = ""
+
+
+@dataclass(frozen=True)
+class ReadResult:
+    """What one file, or one corpus folder, holds.
+
+    Attributes
+    ----------
+    problems
+        What was mended or left out, each with its place. The loader warns of them.
+    companions
+        Files that were read as part of this one, such as a segment table's words.
+    roles
+        Each tier's or column's role, or None where it is not known.
+    annotators
+        The annotators whose acts the file keeps apart.
+    skipped
+        The ids of dialogues that were not built, since the request does not want them.
+    format, encoding
+        For `check`. The loader fills in what a reader leaves out.
+    """
+
+    dialogues: Sequence[Dialogue] = ()
+    problems: Sequence[str] = ()
+    companions: Sequence[Path] = ()
+    roles: Mapping[str, Role | None] = field(default_factory=dict)
+    set_aside: Sequence[SetAside] = ()
+    annotators: Sequence[str] = ()
+    skipped: Sequence[str] = ()
+    format: str | None = None
+    encoding: str | None = None

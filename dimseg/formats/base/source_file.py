@@ -8,7 +8,7 @@ from typing import Any
 from lxml import etree
 
 from dimseg.errors import InputError
-from dimseg.runtime.text import decode_text
+from dimseg.runtime.text import decode_text, detect_encoding
 
 MOST_BYTES = 1 << 30
 
@@ -33,6 +33,8 @@ class _NoExternalFiles(etree.Resolver):
 class SourceFile:
     def __init__(self, path: Path) -> None:
         self.path = path
+        self.encoding: str | None = None
+        """Known once the text has been asked for."""
 
     def __str__(self) -> str:
         return str(self.path)
@@ -64,11 +66,12 @@ class SourceFile:
     @cached_property
     def text(self) -> str:
         """The decoded text, with ``\\n`` between lines."""
-        if (text := decode_text(self.data)) is None or "\0" in text:
+        self.encoding = detect_encoding(self.data)
+        if self.encoding is None or "\0" in (text := decode_text(self.data, self.encoding)):
             raise self.error("is not text. Save it again as UTF-8.")
         return text.replace("\r\n", "\n").replace("\r", "\n")
 
-    @property
+    @cached_property
     def lines(self) -> list[tuple[int, str]]:
         """The lines that hold something, stripped, with their numbers."""
         stripped = (line.strip() for line in self.text.split("\n"))
@@ -93,6 +96,11 @@ class SourceFile:
         except etree.XMLSyntaxError as error:
             problem = f"is not valid XML: {error.msg}. Export it again."
             raise self.error(problem, error.lineno) from error
+
+
+def file_stem(file: SourceFile) -> str:
+    """The id of the dialogue in a file that holds one."""
+    return file.stem
 
 
 def in_either_case(path: Path) -> Path:

@@ -11,9 +11,8 @@ from lxml import etree
 from dimseg.dialogue import Dialogue, Segment, Speaker
 from dimseg.errors import warn
 from dimseg.formats.base.builder import UNNAMED_SPEAKER, DialogueBuilder
-from dimseg.formats.base.labels import respell_labels
 from dimseg.formats.base.output import add_element, write_xml
-from dimseg.formats.base.request import ReadRequest
+from dimseg.formats.base.request import ReadRequest, ReadResult
 from dimseg.formats.base.source_file import SourceFile
 from dimseg.formats.base.times import seconds
 from dimseg.formats.dialogbank.events import PAUSES, event_text
@@ -23,14 +22,12 @@ _ID = "{http://www.w3.org/XML/1998/namespace}id"
 _QUALIFIERS = ("certainty", "conditionality", "sentiment")
 
 
-def recognises(file: SourceFile, reading: ReadRequest) -> bool:
+def recognises(file: SourceFile, request: ReadRequest) -> bool:
     return any(True for _ in file.xml.iter("{*}diaml", "{*}dialogueAct"))
 
 
-def read(file: SourceFile, reading: ReadRequest) -> list[Dialogue]:
-    if not reading.wants(file.stem):
-        return []
-    return [respell_labels(_Document(file).dialogue(), reading.mapping)]
+def read(file: SourceFile, request: ReadRequest) -> ReadResult:
+    return ReadResult([_Document(file).dialogue()])
 
 
 def _references(element: Any, *attributes: str) -> list[str]:

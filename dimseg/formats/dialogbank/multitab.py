@@ -14,9 +14,8 @@ from dimseg.dialogue import Dialogue, Segment
 from dimseg.errors import warn
 from dimseg.formats.base.alignment import align, spelling
 from dimseg.formats.base.builder import DialogueBuilder
-from dimseg.formats.base.labels import respell_labels
 from dimseg.formats.base.output import write_csv
-from dimseg.formats.base.request import ReadRequest
+from dimseg.formats.base.request import ReadRequest, ReadResult
 from dimseg.formats.base.source_file import SourceFile
 from dimseg.formats.base.switchboard_markup import pieces
 from dimseg.formats.base.tokens import bracketed
@@ -58,15 +57,15 @@ class _Speech:
     previous_start: int = -1
 
 
-def recognises(file: SourceFile, reading: ReadRequest) -> bool:
-    return sheets_of(file, reading.mapping)[0].has("fstext", "turntranscription")
+def recognises(file: SourceFile, request: ReadRequest) -> bool:
+    return sheets_of(file, request.mapping)[0].has("fstext", "turntranscription")
 
 
-def read(file: SourceFile, reading: ReadRequest) -> list[Dialogue]:
+def read(file: SourceFile, request: ReadRequest) -> ReadResult:
     name = _NAME_ENDING.sub("", file.stem) or file.stem
-    if not reading.wants(name):
-        return []
-    sheet = sheets_of(file, reading.mapping)[0]
+    if not request.wants(name):
+        return ReadResult(skipped=[name])
+    sheet = sheets_of(file, request.mapping)[0]
     transcript, senders = DialogueBuilder(name, file.path), sheet.column("sender", "speaker")
     speech: dict[str, _Speech] = {}
     cell_of_row = []
@@ -109,7 +108,7 @@ def read(file: SourceFile, reading: ReadRequest) -> list[Dialogue]:
             )
     columns = tuple(filter(None, map(iso_dimension, sheet.header)))
     nine = tuple(load_scheme("iso").dimensions)[:9] if sheet.has("dialogueacts") else ()
-    return [respell_labels(transcript.dialogue(dimensions=columns or nine), reading.mapping)]
+    return ReadResult([transcript.dialogue(dimensions=columns or nine)])
 
 
 def _add_turn(transcript: DialogueBuilder, text: str, speaker: str, *, plain: bool) -> list[int]:

@@ -5,6 +5,7 @@ import re
 from collections.abc import Sequence
 from itertools import dropwhile
 
+from dimseg.formats.base.request import ReadRequest
 from dimseg.formats.base.source_file import SourceFile
 from dimseg.formats.tables.columns import is_known
 from dimseg.formats.tables.sheet import MOST_TITLE_ROWS
@@ -15,7 +16,7 @@ _SHARE_OF_ROWS = 0.8
 _NUMBER_OR_TIME = re.compile(r"\d[\d.,:]*")
 
 
-def holds_table(file: SourceFile) -> bool:
+def holds_table(file: SourceFile, request: ReadRequest) -> bool:
     """Whether the text has columns, with a header or without."""
     lines = [line[:_SAMPLE_CHARACTERS] for _, line in file.lines[:_SAMPLE_LINES]]
     if _has_header(lines, "\t"):

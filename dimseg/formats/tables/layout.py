@@ -30,8 +30,8 @@ class TableLayout:
         The columns that have no role.
     """
 
-    def __init__(self, sheet: Sheet, reading: ReadRequest) -> None:
-        self.sheet, self.mapping = sheet, reading.mapping
+    def __init__(self, sheet: Sheet, request: ReadRequest) -> None:
+        self.sheet, self.mapping = sheet, request.mapping
         self.label_columns: dict[str, int] = {}
         self._units: dict[int, float | None] = {}
         self._assigned: dict[str, int] = {}
@@ -146,13 +146,14 @@ class TableLayout:
         cells = ((self.sheet.header[at], self.sheet.columns[at][row]) for at in self.others)
         return {name: cell for name, cell in cells if cell and name not in without} or None
 
-    def report(self, reading: ReadRequest) -> None:
-        """Tell `check` what each column was taken for."""
+    def roles(self) -> dict[str, Role | None]:
+        """What each column was taken for."""
         kinds = {"word": "words", "text": "words", "speaker": "speaker", "dialogue": "dialogue"}
-        for role, at in self.index.items():
-            if role in kinds or role in _TIMES:
-                reading.found[self.sheet.header[at]] = Role(kinds.get(role, role))
-        for dimension, at in self.label_columns.items():
-            reading.found[self.sheet.header[at]] = Role("dimension", dimension)
-        for at in self.others:
-            reading.found.setdefault(self.sheet.header[at], None)
+        header = self.sheet.header
+        roles: dict[str, Role | None] = {
+            header[at]: Role(kinds.get(role, role))
+            for role, at in self.index.items()
+            if role in kinds or role in _TIMES
+        }
+        roles |= {header[at]: Role("dimension", name) for name, at in self.label_columns.items()}
+        return roles | {header[at]: None for at in self.others if header[at] not in roles}

@@ -13,9 +13,8 @@ from typing import Any
 from dimseg.dialogue import Dialogue, Segment, Speaker
 from dimseg.errors import InputError, counted, listed, warn
 from dimseg.formats.base.alignment import spelling
-from dimseg.formats.base.labels import respell_labels
 from dimseg.formats.base.output import write_csv
-from dimseg.formats.base.request import ReadRequest
+from dimseg.formats.base.request import ReadRequest, ReadResult
 from dimseg.formats.base.source_file import SourceFile
 from dimseg.formats.base.times import number
 from dimseg.formats.tables import word_table
@@ -30,21 +29,22 @@ _SPEAKER_FIELDS = ("person", "role")
 _POSITIONS = re.compile(r"\d{1,12}(?:[\s,]+\d{1,12})*|")
 
 
-def recognises(file: SourceFile, reading: ReadRequest) -> bool:
-    sheet = sheets_of(file, reading.mapping)[0]
+def recognises(file: SourceFile, request: ReadRequest) -> bool:
+    sheet = sheets_of(file, request.mapping)[0]
     if not sheet.has("dimension", "function", "words"):
         return False
     numeric = sum(bool(_POSITIONS.fullmatch(cell)) for cell in sheet.column("words"))
     return sheet.has("text") or 2 * numeric >= len(sheet)
 
 
-def read(file: SourceFile, reading: ReadRequest) -> list[Dialogue]:
-    layout = TableLayout(sheets_of(file, reading.mapping)[0], reading)
+def read(file: SourceFile, request: ReadRequest) -> ReadResult:
+    layout = TableLayout(sheets_of(file, request.mapping)[0], request)
     rows = layout.rows_by_dialogue(file.stem)
     dimensions = tuple(dict.fromkeys(filter(None, layout.cells("dimension"))))
-    wanted = {name for name in rows if reading.wants(name)}
+    wanted = {name for name in rows if request.wants(name)}
+    held, companions = _word_tables(file, request, wanted)
     dialogues = []
-    for bare, unannotated in _word_tables(file, reading, wanted):
+    for bare, unannotated in held:
         own = rows.get(bare.id, [])
         segments = [_segment(layout, row, bare) for row in own]
         dialogue = replace(
@@ -56,8 +56,8 @@ def read(file: SourceFile, reading: ReadRequest) -> list[Dialogue]:
             source=file.path,
         )
         _check_text(layout, own, dialogue)
-        dialogues.append(respell_labels(dialogue, reading.mapping))
-    return dialogues
+        dialogues.append(dialogue)
+    return ReadResult(dialogues, companions=companions, skipped=request.unwanted(rows))
 
 
 def words_beside(path: Path) -> Path:
@@ -65,24 +65,24 @@ def words_beside(path: Path) -> Path:
 
 
 def _word_tables(
-    file: SourceFile, reading: ReadRequest, wanted: set[str]
-) -> list[tuple[Dialogue, set[str]]]:
-    """The dialogues of the word tables that hold the wanted ones: given, namesake or neighbour."""
+    file: SourceFile, request: ReadRequest, wanted: set[str]
+) -> tuple[list[tuple[Dialogue, set[str]]], list[Path]]:
+    """The dialogues of the word tables that hold the wanted ones, and those tables' paths."""
     namesake = words_beside(file.path)
     given = [
-        path for path in reading.files if path.name.lower().endswith(("words.csv", "words.tsv"))
+        path for path in request.files if path.name.lower().endswith(("words.csv", "words.tsv"))
     ]
     neighbours = sorted(file.path.parent.glob("*words.[ct]sv"))
-    found, missing = [], set(wanted)
+    found, used, missing = [], [], set(wanted)
     for path in dict.fromkeys([*sorted(given, key=namesake.__ne__), namesake, *neighbours]):
         if not (missing or path == namesake) or not path.is_file():
             continue
         candidate = SourceFile(path)
-        if word_table.recognises(candidate, reading):
-            held = word_table.read_with_unannotated(candidate, reading)
+        if word_table.recognises(candidate, request):
+            held = word_table.read_with_unannotated(candidate, request)
             names = {dialogue.id for dialogue, _ in held}
             if names & missing or not wanted:
-                reading.companions.add(path)
+                used.append(path)
                 whole = path == namesake or path in given
                 found += [
                     (d, u) for d, u in held if d.id in missing or (whole and d.id not in wanted)
@@ -93,7 +93,7 @@ def _word_tables(
             f"no word table holds dialogue {listed(sorted(missing))}. Put it beside this file as "
             f"{namesake.name}, or give it as another source."
         )
-    return found
+    return found, used
 
 
 def _segment(layout: TableLayout, row: int, dialogue: Dialogue) -> Segment:

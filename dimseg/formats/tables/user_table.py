@@ -8,8 +8,8 @@ from dimseg.dialogue import Dialogue
 from dimseg.errors import counted, listed, warn
 from dimseg.formats.base.alignment import align, spelling
 from dimseg.formats.base.builder import DialogueBuilder
-from dimseg.formats.base.labels import CONTINUATION, NO_FUNCTION, parse_label, respell_labels
-from dimseg.formats.base.request import ReadRequest
+from dimseg.formats.base.labels import CONTINUATION, NO_FUNCTION, parse_label
+from dimseg.formats.base.request import ReadRequest, ReadResult
 from dimseg.formats.base.segment_parts import SegmentParts
 from dimseg.formats.base.source_file import SourceFile
 from dimseg.formats.base.tokens import split_words
@@ -19,27 +19,32 @@ from dimseg.formats.tables.sheet import sheets_of
 _BIO = re.compile(r"([BI])[-_](.+)|O")
 
 
-def recognises(file: SourceFile, reading: ReadRequest) -> bool:
-    layout = TableLayout(sheets_of(file, reading.mapping)[0], reading)
-    labelled = bool(layout.label_columns) or layout.has("function")
-    if layout.has("word") or layout.has("text") or (labelled and layout.has("start")):
-        return True
-    layout.report(reading)
-    return False
-
-
-def read(file: SourceFile, reading: ReadRequest) -> list[Dialogue]:
-    sheets, dialogues = sheets_of(file, reading.mapping), []
-    for sheet in sheets:
-        layout = TableLayout(sheet, reading)
-        layout.report(reading)
+def read(file: SourceFile, request: ReadRequest) -> ReadResult:
+    layouts = [TableLayout(sheet, request) for sheet in sheets_of(file, request.mapping)]
+    roles = {name: role for layout in layouts for name, role in layout.roles().items()}
+    if not _holds_dialogue(layouts[0]):
+        if file.path not in request.named:
+            return ReadResult(roles=roles)
+        raise file.error(
+            f"has no column of words or text among {listed(map(repr, roles), 12)}. "
+            "Name it with --tier 'COLUMN=words', or add a header row such as speaker,text."
+        )
+    dialogues, skipped = [], []
+    for layout in layouts:
         _warn_of_guesses(layout)
-        name = f"{file.stem}.{sheet.name}" if len(sheets) > 1 else file.stem
+        name = f"{file.stem}.{layout.sheet.name}" if len(layouts) > 1 else file.stem
         for dialogue_id, rows in layout.rows_by_dialogue(name).items():
-            if reading.wants(dialogue_id):
-                built = _TableDialogue(layout, DialogueBuilder(dialogue_id, file.path), rows).read()
-                dialogues.append(respell_labels(built, reading.mapping))
-    return dialogues
+            if request.wants(dialogue_id):
+                builder = DialogueBuilder(dialogue_id, file.path)
+                dialogues.append(_TableDialogue(layout, builder, rows).read())
+            else:
+                skipped.append(dialogue_id)
+    return ReadResult(dialogues, roles=roles, skipped=skipped)
+
+
+def _holds_dialogue(layout: TableLayout) -> bool:
+    labelled = bool(layout.label_columns) or layout.has("function")
+    return layout.has("word") or layout.has("text") or (labelled and layout.has("start"))
 
 
 def _warn_of_guesses(layout: TableLayout) -> None:

@@ -11,7 +11,7 @@ import numpy as np
 
 from dimseg.dialogue import Dialogue, Words
 from dimseg.formats.base.output import write_csv
-from dimseg.formats.base.request import ReadRequest
+from dimseg.formats.base.request import ReadRequest, ReadResult
 from dimseg.formats.base.source_file import SourceFile
 from dimseg.formats.base.tokens import is_event
 from dimseg.formats.tables.layout import TableLayout
@@ -24,25 +24,27 @@ _OWN_COLUMNS = ("estimated", "uniform", "unannotated")
 _TRUE = frozenset({"1", "true", "yes", "y", "x"})
 
 
-def recognises(file: SourceFile, reading: ReadRequest) -> bool:
-    sheet = sheets_of(file, reading.mapping)[0]
+def recognises(file: SourceFile, request: ReadRequest) -> bool:
+    sheet = sheets_of(file, request.mapping)[0]
     own = sheet.has(*_FIRST_COLUMNS) or (
         sheet.has("word") and file.path.name.lower().endswith(SUFFIX)
     )
-    return own and not TableLayout(sheet, reading).label_columns and not sheet.has("function")
+    return own and not TableLayout(sheet, request).label_columns and not sheet.has("function")
 
 
-def read(file: SourceFile, reading: ReadRequest) -> list[Dialogue]:
-    return [dialogue for dialogue, _ in read_with_unannotated(file, reading)]
+def read(file: SourceFile, request: ReadRequest) -> ReadResult:
+    layout = TableLayout(sheets_of(file, request.mapping)[0], request)
+    dialogues = [dialogue for dialogue, _ in read_with_unannotated(file, request)]
+    skipped = request.unwanted(layout.rows_by_dialogue(file.stem))
+    return ReadResult(dialogues, roles=layout.roles(), skipped=skipped)
 
 
 def read_with_unannotated(
-    file: SourceFile, reading: ReadRequest
+    file: SourceFile, request: ReadRequest
 ) -> list[tuple[Dialogue, set[str]]]:
     """Each dialogue, and the dimensions that its ``unannotated`` column names."""
-    sheet = sheets_of(file, reading.mapping)[0]
-    layout = TableLayout(sheet, reading)
-    layout.report(reading)
+    sheet = sheets_of(file, request.mapping)[0]
+    layout = TableLayout(sheet, request)
     (start, end), text = layout.times, layout.cells("word")
     if (halves := np.isnan(start) != np.isnan(end)).any():
         raise sheet.error(
@@ -60,7 +62,7 @@ def read_with_unannotated(
 
     found = []
     for name, rows in layout.rows_by_dialogue(file.stem).items():
-        if not reading.wants(name):
+        if not request.wants(name):
             continue
         columns = {sheet.header[at]: _picked(sheet.columns[at], rows) for at in extra}
         words = Words(

@@ -18,10 +18,10 @@ from dimseg.audio.files import AUDIO_SUFFIXES
 from dimseg.dialogue import Dialogue, Interval, Speaker
 from dimseg.errors import listed, warn
 from dimseg.formats.base.output import add_element, write_xml
-from dimseg.formats.base.request import ReadRequest
+from dimseg.formats.base.request import ReadRequest, ReadResult
 from dimseg.formats.base.source_file import SourceFile
 from dimseg.formats.dialogue_json import relative_link, speaker_from, speaker_record
-from dimseg.formats.tiers.reading import dialogue_from_tiers
+from dimseg.formats.tiers.reading import read_tiers
 from dimseg.formats.tiers.roles import RawTier
 from dimseg.formats.tiers.writing import tiers_of
 
@@ -29,14 +29,13 @@ _SPEAKERS_PROPERTY = "dimseg.speakers"
 _SCHEMA = "{http://www.w3.org/2001/XMLSchema-instance}noNamespaceSchemaLocation"
 
 
-def read(file: SourceFile, reading: ReadRequest) -> list[Dialogue]:
-    if not reading.wants(file.stem):
-        return []
+def read(file: SourceFile, request: ReadRequest) -> ReadResult:
     if file.xml.tag != "ANNOTATION_DOCUMENT":
         raise file.error("is not an ELAN file. In ELAN, use Save As.")
     try:
-        dialogue = dialogue_from_tiers(file, _Document(file).tiers(), reading)
-        return [dialogue.changed(speakers=tuple(_speakers(file, dialogue)))]
+        result = read_tiers(file, _Document(file).tiers(), request)
+        linked = [d.changed(speakers=tuple(_speakers(file, d))) for d in result.dialogues]
+        return replace(result, dialogues=linked)
     except (KeyError, TypeError, AttributeError, OverflowError, json.JSONDecodeError) as error:
         problem = f"refers to something that it does not hold ({error}). Check that ELAN opens it."
         raise file.error(problem) from error

@@ -9,9 +9,9 @@ import numpy as np
 from dimseg.dialogue import Dialogue, Interval, Speaker, Tier, Words
 from dimseg.errors import listed, warn
 from dimseg.formats.base.builder import UNNAMED_SPEAKER, DialogueBuilder
-from dimseg.formats.base.labels import NO_FUNCTION, parse_label, respell_labels
+from dimseg.formats.base.labels import NO_FUNCTION, parse_label
 from dimseg.formats.base.mapping import Role
-from dimseg.formats.base.request import ReadRequest
+from dimseg.formats.base.request import ReadRequest, ReadResult
 from dimseg.formats.base.segment_parts import SegmentParts
 from dimseg.formats.base.source_file import SourceFile
 from dimseg.formats.tiers.matching import WordFinder
@@ -21,20 +21,15 @@ from dimseg.segmentation import Segmenter
 _WORDS_PER_LABEL_OF_A_WORD_TIER = 1.3
 
 
-def dialogue_from_tiers(
-    file: SourceFile, tiers: Sequence[RawTier], reading: ReadRequest
-) -> Dialogue:
-    mapping = reading.mapping
+def read_tiers(file: SourceFile, tiers: Sequence[RawTier], request: ReadRequest) -> ReadResult:
+    mapping = request.mapping
     for tier in tiers:
         tier.intervals = sorted(
             each for each in tier.intervals if not mapping.is_silence(each.label)
         )
-        if tier.intervals:
-            reading.found.setdefault(tier.bare_name, None)
     roles = tier_roles(tiers, mapping, str(file))
     known = [(tier, role) for tier, role in zip(tiers, roles, strict=True) if role]
     unknown = [tier for tier, role in zip(tiers, roles, strict=True) if not role and tier.intervals]
-    reading.found.update({tier.bare_name: role for tier, role in known})
     if len(unknown) > 1 and not any(role.kind in ("words", "dimension") for _, role in known):
         raise ambiguity(str(file), "it is not clear which tier holds the words", tiers)
     if unknown:
@@ -44,14 +39,16 @@ def dialogue_from_tiers(
             "'NAME=nothing' ends this note."
         )
     others = [(tier, Role("nothing", tier.bare_name, tier.participant)) for tier in unknown]
-    return respell_labels(_TieredDialogue(file, known + others, reading).build(), mapping)
+    named: dict[str, Role | None] = {tier.bare_name: None for tier in tiers if tier.intervals}
+    named.update((tier.bare_name, role) for tier, role in known)
+    return ReadResult([_TieredDialogue(file, known + others, request).build()], roles=named)
 
 
 class _TieredDialogue:
     def __init__(
-        self, file: SourceFile, tiers: list[tuple[RawTier, Role]], reading: ReadRequest
+        self, file: SourceFile, tiers: list[tuple[RawTier, Role]], request: ReadRequest
     ) -> None:
-        self.file, self.tiers, self.mapping = file, tiers, reading.mapping
+        self.file, self.tiers, self.mapping = file, tiers, request.mapping
         self.turns = sorted(each for tier, _ in self._of("speaker") for each in tier.intervals)
         self.turn_starts = [turn.start for turn in self.turns]
 

@@ -11,22 +11,20 @@ from pathlib import Path
 
 from dimseg.audio.praat import load_parselmouth
 from dimseg.dialogue import Dialogue, Interval
-from dimseg.formats.base.request import ReadRequest
+from dimseg.formats.base.request import ReadRequest, ReadResult
 from dimseg.formats.base.source_file import SourceFile
 from dimseg.formats.base.times import number
-from dimseg.formats.tiers.reading import dialogue_from_tiers
+from dimseg.formats.tiers.reading import read_tiers
 from dimseg.formats.tiers.roles import RawTier
 from dimseg.formats.tiers.writing import tiers_of
 
 _VALUE = re.compile(r'"((?:[^"]|"")*+)"|(?<![^\s=])([-+]?\.?\d[\d.,eE+-]*)(?!\S)|![^\n]*')
 
 
-def read(file: SourceFile, reading: ReadRequest) -> list[Dialogue]:
-    if not reading.wants(file.stem):
-        return []
+def read(file: SourceFile, request: ReadRequest) -> ReadResult:
     binary = file.data.startswith(b"ooBinaryFile")
     text = _through_praat(file) if binary or "chronological" in file.text[:60] else file.text
-    return [dialogue_from_tiers(file, _Parser(file, text).tiers(), reading)]
+    return read_tiers(file, _Parser(file, text).tiers(), request)
 
 
 def _through_praat(file: SourceFile) -> str:

@@ -4,9 +4,9 @@ import math
 import re
 from collections.abc import Iterator
 
-from dimseg.dialogue import Dialogue, Speaker
+from dimseg.dialogue import Speaker
 from dimseg.formats.base.builder import DialogueBuilder
-from dimseg.formats.base.request import ReadRequest
+from dimseg.formats.base.request import ReadRequest, ReadResult
 from dimseg.formats.base.source_file import SourceFile
 from dimseg.formats.base.times import number
 from dimseg.formats.transcripts.rttm import take_speakers
@@ -16,7 +16,7 @@ _ALTERNATION = re.compile(r"\{\s([^/}]*)/[^}]*\}")
 _NOT_SPEECH = ("ignore_time_segment_in_scoring", "inter_segment_gap", "excluded_region")
 
 
-def read_ctm(file: SourceFile, reading: ReadRequest) -> list[Dialogue]:
+def read_ctm(file: SourceFile, request: ReadRequest) -> ReadResult:
     """Each channel is a speaker, unless an RTTM names them. Of alternatives, the first is read."""
     transcripts: dict[str, DialogueBuilder] = {}
     skipping = False
@@ -27,15 +27,16 @@ def read_ctm(file: SourceFile, reading: ReadRequest) -> list[Dialogue]:
             start, duration = _times(file, line, fields[2:4])
             transcript = transcripts.setdefault(fields[0], DialogueBuilder(fields[0], file.path))
             transcript.add_word(_untagged(fields[4]), fields[1], start, round(start + duration, 9))
-    dialogues = []
-    for transcript in filter(lambda each: reading.wants(each.id), transcripts.values()):
+    dialogues, companions = [], []
+    for transcript in filter(lambda each: request.wants(each.id), transcripts.values()):
         channels = {label: label for label in transcript.speaker}
-        named = take_speakers(transcript, reading, alone_in_file=len(transcripts) == 1)
+        named = take_speakers(transcript, request, alone_in_file=len(transcripts) == 1)
         dialogues.append(transcript.dialogue(speakers=() if named else _on_channels(channels)))
-    return dialogues
+        companions += named
+    return ReadResult(dialogues, companions=companions, skipped=request.unwanted(transcripts))
 
 
-def read_stm(file: SourceFile, reading: ReadRequest) -> list[Dialogue]:
+def read_stm(file: SourceFile, request: ReadRequest) -> ReadResult:
     utterances: dict[str, list[tuple[float, float, str, str, str]]] = {}
     for line, fields in _records(file, 5, "recording, channel, speaker, start, end and text"):
         start, end = _times(file, line, fields[3:5])
@@ -48,13 +49,13 @@ def read_stm(file: SourceFile, reading: ReadRequest) -> list[Dialogue]:
             utterances.setdefault(fields[0], []).append((start, end, fields[2], fields[1], text))
     dialogues = []
     for recording, own in utterances.items():
-        if reading.wants(recording):
+        if request.wants(recording):
             transcript = DialogueBuilder(recording, file.path)
             for start, end, speaker, _, text in sorted(own, key=lambda each: each[0]):
                 transcript.add_text(text, speaker, start, end)
             channels = {speaker: channel for _, _, speaker, channel, _ in own}
             dialogues.append(transcript.dialogue(speakers=_on_channels(channels)))
-    return dialogues
+    return ReadResult(dialogues, skipped=request.unwanted(utterances))
 
 
 def _records(file: SourceFile, size: int, expected: str) -> Iterator[tuple[int, list[str]]]:

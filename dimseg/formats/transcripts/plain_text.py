@@ -3,10 +3,9 @@
 import math
 import re
 
-from dimseg.dialogue import Dialogue
 from dimseg.errors import warn
 from dimseg.formats.base.builder import UNNAMED_SPEAKER, DialogueBuilder
-from dimseg.formats.base.request import ReadRequest
+from dimseg.formats.base.request import ReadRequest, ReadResult
 from dimseg.formats.base.source_file import SourceFile
 from dimseg.formats.base.times import seconds
 
@@ -68,17 +67,15 @@ def opens_turn(line: str) -> bool:
     return name is not None or not math.isnan(time)
 
 
-def recognises(file: SourceFile, reading: ReadRequest) -> bool:
+def recognises(file: SourceFile, request: ReadRequest) -> bool:
     """Any text that the user named; in a folder, only text in which speakers take turns."""
     names = [name for _, line in file.lines[:200] if (name := _parsed(line)[1])]
-    return file.path in reading.named or (
+    return file.path in request.named or (
         len(names) >= 2 and 5 * len(names) >= len(file.lines[:200])
     )
 
 
-def read(file: SourceFile, reading: ReadRequest) -> list[Dialogue]:
-    if not reading.wants(file.stem):
-        return []
+def read(file: SourceFile, request: ReadRequest) -> ReadResult:
     lines = [(number, *_parsed(line)) for number, line in file.lines]
     first = next(
         (at for at, (_, _, name, _) in enumerate(lines) if name and name.lower() not in _HEADINGS),
@@ -112,4 +109,4 @@ def read(file: SourceFile, reading: ReadRequest) -> list[Dialogue]:
             transcript.spread(words, start, end)
             for word in words:
                 transcript.estimated[word] = True
-    return [transcript.dialogue()]
+    return ReadResult([transcript.dialogue()])

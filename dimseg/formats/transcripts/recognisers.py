@@ -4,9 +4,8 @@ import math
 from collections.abc import Iterable
 from typing import Any
 
-from dimseg.dialogue import Dialogue
 from dimseg.formats.base.builder import UNNAMED_SPEAKER, DialogueBuilder
-from dimseg.formats.base.request import ReadRequest
+from dimseg.formats.base.request import ReadRequest, ReadResult
 from dimseg.formats.base.source_file import SourceFile
 from dimseg.formats.transcripts.rttm import take_speakers
 
@@ -14,7 +13,7 @@ _LISTS = ("segments", "utterances", "words", "word_segments")
 _OF_ASSEMBLYAI = ("audio_url", "audio_duration", "acoustic_model", "utterances")
 
 
-def recognises(file: SourceFile, reading: ReadRequest) -> bool:
+def recognises(file: SourceFile, request: ReadRequest) -> bool:
     data = file.json
     lists = [data.get(key) for key in _LISTS] if isinstance(data, dict) else [data]
     firsts = [items[0] for items in lists if isinstance(items, list) and items]
@@ -24,9 +23,7 @@ def recognises(file: SourceFile, reading: ReadRequest) -> bool:
     )
 
 
-def read(file: SourceFile, reading: ReadRequest) -> list[Dialogue]:
-    if not reading.wants(file.stem):
-        return []
+def read(file: SourceFile, request: ReadRequest) -> ReadResult:
     data = file.json if isinstance(file.json, dict) else {"segments": file.json}
     transcript = DialogueBuilder(file.stem, file.path)
     try:
@@ -39,9 +36,8 @@ def read(file: SourceFile, reading: ReadRequest) -> list[Dialogue]:
         raise file.error(
             f"has a word or time of the wrong kind ({error}). Export it again."
         ) from error
-    if not named:
-        take_speakers(transcript, reading)
-    return [transcript.dialogue(recognised=True)]
+    companions = [] if named else take_speakers(transcript, request)
+    return ReadResult([transcript.dialogue(recognised=True)], companions=companions)
 
 
 def _unit(data: dict[str, Any], segments: list[Any]) -> float:

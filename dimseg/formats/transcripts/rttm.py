@@ -8,7 +8,7 @@ import numpy as np
 from dimseg.dialogue import Dialogue, Interval, Speaker, Tier, Words
 from dimseg.errors import warn
 from dimseg.formats.base.builder import DialogueBuilder
-from dimseg.formats.base.request import ReadRequest
+from dimseg.formats.base.request import ReadRequest, ReadResult
 from dimseg.formats.base.source_file import SourceFile, in_either_case
 from dimseg.formats.base.times import number
 
@@ -40,46 +40,45 @@ def _name(fields: list[str]) -> str:
     return " ".join(fields[:end])
 
 
-def read(file: SourceFile, reading: ReadRequest) -> list[Dialogue]:
+def read(file: SourceFile, request: ReadRequest) -> ReadResult:
     """Dialogues with no words, whose speakers each have a tier of their speech."""
     dialogues = []
     for recording, turns in speaker_turns(file).items():
-        if reading.wants(recording):
-            labels = list(dict.fromkeys(turn.label for turn in turns))
-            tiers = (Tier(SPEECH_TIER, s, tuple(t for t in turns if t.label == s)) for s in labels)
-            speakers = tuple(map(Speaker, labels))
-            dialogues.append(
-                Dialogue(
-                    recording, Words.of([]), speakers=speakers, tiers=tuple(tiers), source=file.path
-                )
+        labels = list(dict.fromkeys(turn.label for turn in turns))
+        tiers = (Tier(SPEECH_TIER, s, tuple(t for t in turns if t.label == s)) for s in labels)
+        speakers = tuple(map(Speaker, labels))
+        dialogues.append(
+            Dialogue(
+                recording, Words.of([]), speakers=speakers, tiers=tuple(tiers), source=file.path
             )
-    return dialogues
+        )
+    return ReadResult(dialogues)
 
 
 def take_speakers(
-    transcript: DialogueBuilder, reading: ReadRequest, *, alone_in_file: bool = True
-) -> bool:
+    transcript: DialogueBuilder, request: ReadRequest, *, alone_in_file: bool = True
+) -> list[Path]:
     """Give each word the speaker who covers most of it, if an RTTM is given or lies beside it.
 
     The recording's name need not agree where each of the two files holds only one.
+    Returns the RTTM that was used, if any.
     """
     stems = dict.fromkeys([SourceFile(transcript.source).stem, transcript.id])
     folder = transcript.source.parent
     beside = [in_either_case(folder / f"{stem}.rttm") for stem in stems if len(stem) < 200]
-    given = [path for path in reading.files if path.suffix.lower() == ".rttm"]
+    given = [path for path in request.files if path.suffix.lower() == ".rttm"]
     for path in filter(Path.is_file, dict.fromkeys([*beside, *given])):
         recordings = speaker_turns(SourceFile(path))
-        paired = path in beside or len(reading.files) == 2
+        paired = path in beside or len(request.files) == 2
         alone = paired and alone_in_file and len(recordings) == 1
         if turns := recordings.get(transcript.id) or (alone and next(iter(recordings.values()))):
-            reading.companions.add(path)
             assign_speakers(transcript, turns)
-            return True
+            return [path]
     if unused := next(filter(Path.is_file, beside), None):
         warn(
             f"{unused}: has no SPEAKER line for {transcript.id}, so it names none of its speakers."
         )
-    return False
+    return []
 
 
 def assign_speakers(transcript: DialogueBuilder, turns: list[Interval]) -> None:

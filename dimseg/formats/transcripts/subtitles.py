@@ -3,9 +3,8 @@
 import html
 import re
 
-from dimseg.dialogue import Dialogue
 from dimseg.formats.base.builder import UNNAMED_SPEAKER, DialogueBuilder
-from dimseg.formats.base.request import ReadRequest
+from dimseg.formats.base.request import ReadRequest, ReadResult
 from dimseg.formats.base.source_file import SourceFile
 from dimseg.formats.base.times import seconds
 from dimseg.formats.transcripts.plain_text import split_speaker
@@ -23,9 +22,7 @@ _BRACKETED_SPEAKER = re.compile(
 Cue = tuple[float, float, list[str]]
 
 
-def read(file: SourceFile, reading: ReadRequest) -> list[Dialogue]:
-    if not reading.wants(file.stem):
-        return []
+def read(file: SourceFile, request: ReadRequest) -> ReadResult:
     cues = [
         (start, end, _voices(lines))
         for start, end, lines in sorted(_cues(file), key=lambda c: c[0])
@@ -42,9 +39,8 @@ def read(file: SourceFile, reading: ReadRequest) -> list[Dialogue]:
             speaker = name if named and name else speaker
             words += transcript.add_text(text if named else whole, speaker)
         transcript.spread(words, start, end)
-    if not named:
-        take_speakers(transcript, reading)
-    return [transcript.dialogue()]
+    companions = [] if named else take_speakers(transcript, request)
+    return ReadResult([transcript.dialogue()], companions=companions)
 
 
 def _cues(file: SourceFile) -> list[Cue]:

@@ -4,16 +4,14 @@ from collections.abc import Iterator
 from typing import Any
 
 from dimseg.audio.files import audio_named
-from dimseg.dialogue import Dialogue, Speaker
+from dimseg.dialogue import Speaker
 from dimseg.formats.base.builder import UNNAMED_SPEAKER, DialogueBuilder
-from dimseg.formats.base.request import ReadRequest
+from dimseg.formats.base.request import ReadRequest, ReadResult
 from dimseg.formats.base.source_file import SourceFile
 from dimseg.formats.base.times import number
 
 
-def read(file: SourceFile, reading: ReadRequest) -> list[Dialogue]:
-    if not reading.wants(file.stem):
-        return []
+def read(file: SourceFile, request: ReadRequest) -> ReadResult:
     root = file.xml
     if root.tag != "Trans":
         raise file.error("is not a Transcriber file. Save it again from Transcriber.")
@@ -30,7 +28,7 @@ def read(file: SourceFile, reading: ReadRequest) -> list[Dialogue]:
     linked = root.get("audio_filename", "").replace("\\", "/").rpartition("/")[2]
     audio = audio_named(file.path.parent, linked, linked.rpartition(".")[0]) if linked else None
     heard = (Speaker(label, audio=audio) for label in dict.fromkeys(transcript.speaker))
-    return [transcript.dialogue(speakers=tuple(heard))]
+    return ReadResult([transcript.dialogue(speakers=tuple(heard))])
 
 
 def _stretches(

@@ -1,0 +1,49 @@
+"""From what the user names (files, folders, ``example``) to the files and corpora to read."""
+
+import os
+from collections.abc import Collection, Iterator
+from pathlib import Path
+
+from dimseg.audio.files import AUDIO_SUFFIXES
+from dimseg.corpora import example
+from dimseg.errors import InputError
+from dimseg.sources.readers import CORPUS_READERS, known_suffixes
+
+
+def source_path(source: str | Path) -> Path:
+    if source == example.NAME and not Path(source).exists():
+        return example.FOLDER
+    path = Path(source).expanduser()
+    if not os.path.exists(path):  # noqa: PTH110 (Path.exists raises on a name that is too long)
+        raise InputError(f"{path}: there is no such file or folder. Check the path.")
+    return path
+
+
+def find_files(sources: Collection[Path]) -> dict[Path, Path]:
+    """Each file to read, or corpus folder with a reader of its own, and the folder that it is in.
+
+    For a file that was found by searching, that is the folder which the user named.
+    """
+    suffixes = {*known_suffixes(), *AUDIO_SUFFIXES}
+    found = {
+        path.resolve(): (path, source if source.is_dir() else source.parent)
+        for source in sources
+        for path in _search(source, suffixes)
+    }
+    return dict(found.values())
+
+
+def _search(path: Path, suffixes: set[str], above: frozenset[Path] = frozenset()) -> Iterator[Path]:
+    if not path.is_dir() or any(reader.recognises(path) for reader in CORPUS_READERS):
+        yield path
+    elif path.resolve() not in above:
+        try:
+            children = sorted(
+                child for child in path.iterdir() if not child.name.startswith((".", "~$", "__"))
+            )
+        except OSError as error:
+            raise InputError(f"{path}: cannot be listed: {error.strerror}.") from error
+        above |= {path.resolve()}
+        for child in children:
+            if child.is_dir() or child.suffix.lower() in suffixes:
+                yield from _search(child, suffixes, above)
