@@ -35,7 +35,7 @@ def read(clock: Clock, root: Path, cache: Path) -> int:
 
 def learn_from_all(clock: Clock, root: Path, name: str, share: float) -> str:
     """One fold of AMI's fifteen tags, with the default features."""
-    from dimseg.classifiers.registry import LEARNERS
+    from dimseg.classifiers.registry import CLASSIFIERS
     from dimseg.experiments.protocol import Protocol
     from dimseg.experiments.study import Study
 
@@ -45,7 +45,7 @@ def learn_from_all(clock: Clock, root: Path, name: str, share: float) -> str:
     )
     table, tested = problem.dataset.features.table, problem.folds == 0
     del dialogues
-    learner = LEARNERS[name]()
+    learner = CLASSIFIERS[name]()
     learner.fit(table[np.arange(300)], problem.labels[:300]).predict(table[np.arange(9)])
     with clock.running():
         predicted = learner.fit(table[~tested], problem.labels[~tested]).predict(table[tested])

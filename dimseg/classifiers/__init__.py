@@ -8,6 +8,7 @@ from dimseg.classifiers.adapters import OneHotClassifier, Wittgenstein
 from dimseg.classifiers.baseline import CommonestLabel
 from dimseg.classifiers.ib1 import IB1
 from dimseg.classifiers.naive_bayes import NaiveBayes
+from dimseg.classifiers.registry import register_classifier
 from dimseg.classifiers.ripper import Ripper
 from dimseg.classifiers.table import Table
 
@@ -19,4 +20,5 @@ __all__ = [
     "Ripper",
     "Table",
     "Wittgenstein",
+    "register_classifier",
 ]
