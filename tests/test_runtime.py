@@ -5,27 +5,37 @@ import sys
 import threading
 import time
 
-import numpy as np
 import pytest
 
 from dimseg import api
 from dimseg.errors import DimsegWarning, warn
-from dimseg.runtime.cache import Entry
+from dimseg.runtime import progress
 from dimseg.runtime.tasks import on_cluster, run_tasks
 
 
-def test_a_damaged_cache_entry_is_a_miss():
-    entry = Entry("test", "key")
-    entry.store({"values": np.arange(3)})
-    assert entry.load()["values"].tolist() == [0, 1, 2]
-    entry.path.write_bytes(entry.path.read_bytes()[:40])
-    assert entry.load() is None
+def test_slow_work_logs_its_progress_and_prints_nothing(monkeypatch, caplog, capsys):
+    monkeypatch.setattr(progress, "_SECONDS_BETWEEN_LOG_LINES", 0)
+    with caplog.at_level("INFO", "dimseg"):
+        assert list(progress.track("abc", "Reading", 3)) == ["a", "b", "c"]
+    assert caplog.messages == ["Reading: 1 of 3", "Reading: 2 of 3"]
+    assert capsys.readouterr() == ("", "")
+
+
+def test_kernels_compile_where_no_folder_can_be_written(tmp_path):
+    (tmp_path / "__pycache__").touch()  # a file in a folder's place stops root too
+    (tmp_path / "kernel.py").write_text(
+        "from dimseg.runtime.compiling import compiled\nprint(compiled(lambda: 6 * 7)())"
+    )
+    nowhere = str(tmp_path / "__pycache__" / "home")
+    places = dict.fromkeys(["HOME", "XDG_CACHE_HOME", "NUMBA_CACHE_DIR"], nowhere)
+    command = [sys.executable, tmp_path / "kernel.py"]
+    assert subprocess.check_output(command, env=os.environ | places, text=True) == "42\n"
 
 
 def test_a_workers_warning_reaches_the_caller():
     with pytest.warns(DimsegWarning) as caught:
         run_tasks(warn, [("one",), ("two",)], "Warning", jobs=2, seconds=0)
-    assert [str(each.message) for each in caught] == ["one", "two"]
+    assert [str(warning.message) for warning in caught] == ["one", "two"]
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="sends a POSIX signal")

@@ -1,11 +1,21 @@
-"""Arrays kept on disk between runs. An entry holds no pickle, and a damaged one is a miss."""
+"""Arrays and files kept on disk between runs.
 
+An entry holds no pickle, and a damaged one is a miss. The cache is bounded: entries go when
+another version of dimseg made them and no longer uses them, and the least recently used go when
+it is full.
+"""
+
+import atexit
 import contextlib
 import hashlib
 import os
+import re
+import shutil
 import tempfile
-import zipfile
-from collections.abc import Mapping
+import time
+import uuid
+import zlib
+from collections.abc import Callable, Mapping
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -16,9 +26,22 @@ from platformdirs import user_cache_path
 
 Arrays = dict[str, NDArray[Any]]
 
+MOST_BYTES = 4 << 30
+_STRANDED_AFTER_SECONDS = 24 * 3600  # two installs in use side by side keep their entries
+_IN_USE_SECONDS = 60
+_CHECKSUM = "_checksum"
+# Only files named like this are ever deleted, since DIMSEG_CACHE may hold other files too.
+# The second form is the first release's.
+_ENTRY_NAME = re.compile(
+    r"[^/]+/(?P<code>[0-9a-f]{8})-[0-9a-f]{32}\..+"
+    r"|(ami|decoded|frames|levels|mrda|ranges|recognised|tagged)/[0-9a-f]{32}\.(npz|wav)"
+)
+_bytes_until_trim: dict[Path, int] = {}
 
-def cache_folder() -> Path:
-    return Path(os.environ.get("DIMSEG_CACHE") or user_cache_path("dimseg"))
+
+def cache_folder(kind: str = "") -> Path:
+    """The folder for one kind of entry; a temporary one if the user's cannot be written."""
+    return _writable_folder(os.environ.get("DIMSEG_CACHE") or user_cache_path("dimseg"), kind)
 
 
 def file_stamp(path: Path) -> tuple[object, ...]:
@@ -27,37 +50,124 @@ def file_stamp(path: Path) -> tuple[object, ...]:
     return path.name, status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns
 
 
+class Entry:
+    """The arrays stored for a key, which is any value with a faithful ``repr``.
+
+    An entry holds only for the dimseg that computed it. A ``lasting`` one, which must be small,
+    holds for all versions and is never deleted.
+    """
+
+    def __init__(self, kind: str, key: object, *, lasting: bool = False) -> None:
+        self.lasting = lasting
+        code = None if lasting else _code_digest()
+        digest = hashlib.sha256(repr((code, key)).encode()).hexdigest()[:32]
+        name = digest if lasting else f"{code}-{digest}"
+        self.path = cache_folder(kind) / f"{name}.npz"
+
+    def load(self) -> Arrays | None:
+        try:
+            with self.path.open("rb") as file, np.load(file, allow_pickle=False) as stored:
+                arrays = dict(stored)
+        except Exception:  # a damaged archive raises whatever its damaged bytes lead to
+            return None
+        checksum = arrays.pop(_CHECKSUM, None)
+        if checksum != _checksum_of_arrays(arrays) and not (self.lasting and checksum is None):
+            return None
+        _mark_used(self.path)
+        return arrays
+
+    def store(self, arrays: Mapping[str, Any]) -> None:
+        arrays = {**arrays, _CHECKSUM: _checksum_of_arrays(arrays)}
+        # A full disk costs time on the next run, not this run's result.
+        with contextlib.suppress(OSError):
+            _add_file(self.path, lambda draft: np.savez(draft, **arrays))
+
+
+def cached_file(kind: str, key: object, suffix: str, write: Callable[[Path], object]) -> Path:
+    """The path of a whole file, which ``write`` makes at the path it is given if there is none."""
+    entry = Entry(kind, key)
+    path, stored = entry.path.with_suffix(suffix), entry.load()
+    if stored is None or not path.is_file() or stored["crc"] != _checksum_of_file(path):
+        _add_file(path, write)
+        entry.store({"crc": _checksum_of_file(path)})
+    _mark_used(path)
+    return path
+
+
+def trim_cache(folder: Path) -> None:
+    """Delete stranded entries, and the least recently used of those beyond ``MOST_BYTES``."""
+    now, entries = time.time(), []
+    for path in folder.glob("*/*"):
+        if name := _ENTRY_NAME.fullmatch(f"{path.parent.name}/{path.name}"):
+            with contextlib.suppress(OSError):  # another process may be trimming too
+                status = path.stat()
+                entries.append((now - status.st_mtime, status.st_size, name["code"] or "", path))
+    kept_bytes = 0
+    for idle, size, code, path in sorted(entries):
+        is_stranded = code != _code_digest() and idle > _STRANDED_AFTER_SECONDS
+        kept_bytes += 0 if is_stranded else size
+        if is_stranded or (kept_bytes > MOST_BYTES and idle > _IN_USE_SECONDS):
+            with contextlib.suppress(OSError):
+                path.unlink()
+
+
+def _add_file(path: Path, write: Callable[[Path], object]) -> None:
+    """Write atomically. A process trims with its first file, and with each tenth of the bound."""
+    path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+    draft = path.with_suffix(f".{uuid.uuid4().hex}{path.suffix}")
+    try:
+        write(draft)
+        size = draft.stat().st_size
+        draft.replace(path)
+    finally:
+        draft.unlink(missing_ok=True)
+    folder = path.parents[1]
+    _bytes_until_trim[folder] = _bytes_until_trim.get(folder, 0) - size
+    if _bytes_until_trim[folder] <= 0:
+        _bytes_until_trim[folder] = MOST_BYTES // 10
+        trim_cache(folder)
+
+
+def _mark_used(path: Path) -> None:
+    with contextlib.suppress(OSError):
+        os.utime(path)
+
+
+def _checksum_of_arrays(arrays: Mapping[str, Any]) -> int:
+    """An archive's own checksums miss damage to its directory and to the arrays' headers."""
+    checksum = 0
+    for name in sorted(arrays):
+        array = np.asarray(arrays[name])
+        checksum = zlib.crc32(repr((name, array.dtype.str, array.shape)).encode(), checksum)
+        checksum = zlib.crc32(array.tobytes(), checksum)
+    return checksum
+
+
+def _checksum_of_file(path: Path) -> int:
+    checksum = 0
+    with path.open("rb") as file:
+        while block := file.read(1 << 20):
+            checksum = zlib.crc32(block, checksum)
+    return checksum
+
+
+@cache
+def _writable_folder(root: str | Path, kind: str) -> Path:
+    folder = Path(root, kind)
+    try:
+        folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+        tempfile.TemporaryFile(dir=folder).close()
+    except OSError:
+        scratch = tempfile.mkdtemp(prefix="dimseg-")
+        atexit.register(shutil.rmtree, scratch, ignore_errors=True)
+        folder = Path(scratch, kind)
+        folder.mkdir(exist_ok=True)
+    return folder
+
+
 @cache
 def _code_digest() -> str:
     """Two installs from a repository can differ and still have one version number."""
     package = Path(__file__).parents[1]
     files = sorted([*package.rglob("*.py"), *package.rglob("*.toml")])
-    return hashlib.sha256(b"".join(path.read_bytes() for path in files)).hexdigest()
-
-
-class Entry:
-    """The arrays stored for a key, which is any value with a faithful ``repr``.
-
-    Unless it is ``lasting``, an entry holds only for the dimseg that computed it.
-    """
-
-    def __init__(self, kind: str, key: object, *, lasting: bool = False) -> None:
-        stamped = repr((None if lasting else _code_digest(), key))
-        digest = hashlib.sha256(stamped.encode()).hexdigest()[:32]
-        self.path = cache_folder() / kind / f"{digest}.npz"
-
-    def load(self) -> Arrays | None:
-        try:
-            with self.path.open("rb") as file, np.load(file, allow_pickle=False) as stored:
-                return dict(stored)
-        except (OSError, ValueError, EOFError, zipfile.BadZipFile):
-            return None
-
-    def store(self, arrays: Mapping[str, Any]) -> None:
-        # A full or read-only disk costs time on the next run, not this run's result.
-        with contextlib.suppress(OSError):
-            self.path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-            with tempfile.TemporaryDirectory(dir=self.path.parent) as scratch:
-                draft = Path(scratch, self.path.name)
-                np.savez(draft, **arrays)
-                draft.replace(self.path)
+    return hashlib.sha256(b"".join(path.read_bytes() for path in files)).hexdigest()[:8]

@@ -1,9 +1,11 @@
-"""Progress on standard error, for work that turns out to take a while."""
+"""Progress of work that turns out to take a while."""
 
 import sys
 import time
 from collections.abc import Iterable, Iterator
 from typing import TypeVar
+
+from dimseg.errors import inform
 
 Item = TypeVar("Item")
 
@@ -12,8 +14,11 @@ _SECONDS_BETWEEN_LOG_LINES = 10.0
 
 
 def track(items: Iterable[Item], description: str, total: int) -> Iterator[Item]:
-    """Yield the items, with a bar in a terminal and an occasional line in a log."""
-    terminal = sys.stderr.isatty()
+    """Yield the items. A terminal shows a passing bar; elsewhere a line is logged now and then.
+
+    A notebook shows those lines without any logging set up.
+    """
+    terminal = sys.stderr is not None and sys.stderr.isatty()
     pause = _QUIET_SECONDS if terminal else _SECONDS_BETWEEN_LOG_LINES
     due = time.monotonic() + pause
     remaining = iter(items)
@@ -24,7 +29,7 @@ def track(items: Iterable[Item], description: str, total: int) -> Iterator[Item]
         if terminal:
             yield from _with_bar(remaining, description, done, total)
             return
-        print(f"{description}: {done:,} of {total:,}", file=sys.stderr, flush=True)
+        inform(f"{description}: {done:,} of {total:,}", always="ipykernel" in sys.modules)
         due = time.monotonic() + pause
 
 

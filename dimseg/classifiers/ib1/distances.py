@@ -7,8 +7,9 @@ only visits the instances that have it. No queries-by-instances matrix is ever h
 from typing import Any, NamedTuple
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
+
+from dimseg.runtime.compiling import compiled
 
 # Sums of the same weights in another order differ in their last bits.
 _SAME_DISTANCE = 1e-11
@@ -30,7 +31,7 @@ class ScaledRows(NamedTuple):
     from_zero: NDArray[np.float64]
 
 
-@njit(cache=True, nogil=True)
+@compiled
 def count_neighbours(
     stored: ScaledRows,
     labels: NDArray[np.int64],
@@ -51,7 +52,7 @@ def count_neighbours(
                 _enter(distances[row], labels[row], radii, counts[query])
 
 
-@njit(cache=True)
+@compiled
 def distances_from(
     stored: ScaledRows, queries: ScaledRows, query: int, weights: NDArray[Any], out: NDArray[Any]
 ) -> None:
@@ -61,7 +62,7 @@ def distances_from(
         _add_dense(stored, queries, query, weights, start, out[start : start + _BLOCK])
 
 
-@njit(cache=True, inline="always")
+@compiled(inline="always")
 def _difference(a: float, b: float, weight: float) -> float:
     """A missing value differs fully from any number, and not at all from another missing one."""
     difference = abs(a - b)
@@ -70,7 +71,7 @@ def _difference(a: float, b: float, weight: float) -> float:
     return difference
 
 
-@njit(cache=True)
+@compiled
 def _sparse_distances(
     stored: ScaledRows, queries: ScaledRows, query: int, weights: NDArray[Any], out: NDArray[Any]
 ) -> None:
@@ -89,7 +90,7 @@ def _sparse_distances(
             out[stored.others[match]] += _difference(a, b, weight) - apart
 
 
-@njit(cache=True)
+@compiled
 def _add_dense(
     stored: ScaledRows,
     queries: ScaledRows,
@@ -111,7 +112,7 @@ def _add_dense(
             out[row] += weight if codes[row] != code else 0.0
 
 
-@njit(cache=True)
+@compiled
 def _enter(distance: float, label: int, radii: NDArray[Any], counts: NDArray[Any]) -> None:
     ring = 0
     while distance > radii[ring] + _SAME_DISTANCE:

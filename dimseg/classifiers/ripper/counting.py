@@ -3,8 +3,9 @@
 from typing import Any, NamedTuple
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
+
+from dimseg.runtime.compiling import compiled
 
 # A bin's two counts share one integer, so that an entry costs one addition.
 _POSITIVE = 1 << 32
@@ -30,7 +31,7 @@ class BinIndex(NamedTuple):
     touched: NDArray[np.int64]  # scratch
 
 
-@njit(cache=True, nogil=True)
+@compiled
 def best_test(
     layout: BinIndex, rows: NDArray[np.intp], positive: NDArray[np.bool_]
 ) -> tuple[int, int, int, int]:
@@ -80,13 +81,13 @@ def best_test(
     return best_low, best_high, best_count >> 32, best_count & _LOW_BITS
 
 
-@njit(cache=True, inline="always")
+@compiled(inline="always")
 def _foil_gain(count: int, baseline: float, log2: NDArray[Any]) -> float:
     positives = count >> 32
     return positives * (log2[positives] - log2[count & _LOW_BITS] - baseline)
 
 
-@njit(cache=True)
+@compiled
 def _count(layout: BinIndex, rows: NDArray[np.intp], positive: NDArray[np.bool_]) -> int:
     counts, dirty, starts, bins = layout.counts, layout.dirty, layout.row_starts, layout.row_bins
     total = 0
@@ -99,7 +100,7 @@ def _count(layout: BinIndex, rows: NDArray[np.intp], positive: NDArray[np.bool_]
     return total
 
 
-@njit(cache=True)
+@compiled
 def _list_touched(layout: BinIndex) -> int:
     """List the counted bins in order, so that few rows cost little however many bins there are."""
     counts, dirty, touched = layout.counts, layout.dirty, layout.touched

@@ -1,0 +1,17 @@
+"""Compiling kernels with numba."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+from numba import njit
+
+
+def compiled(function: Callable[..., Any] | None = None, **options: Any) -> Any:
+    """Like ``numba.njit``. The machine code is kept on disk if a folder can be written."""
+    if function is None:
+        return partial(compiled, **options)
+    try:
+        return njit(function, cache=True, nogil=True, **options)
+    except RuntimeError:  # neither the package's folder nor the home folder is writable
+        return njit(function, nogil=True, **options)
