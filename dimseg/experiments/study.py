@@ -15,10 +15,7 @@ from dimseg.errors import InputError, choose, listed
 from dimseg.experiments.protocol import Protocol
 from dimseg.features.columns import stack_columns
 from dimseg.features.context import Context
-from dimseg.features.groups import NEED_AUDIO, extract, history_length
-from dimseg.features.instances import Instances
-from dimseg.features.prosody.recordings import load_tracks
-from dimseg.features.prosody.track import Track
+from dimseg.features.extraction import FeatureExtractor
 from dimseg.features.table import FeatureTable
 from dimseg.features.timeline import Timeline
 from dimseg.runtime.progress import track
@@ -73,7 +70,7 @@ class Study:
     protocol: Protocol
     n_tested: int = 0
     _datasets: dict[tuple[str, str | None], Dataset] = field(default_factory=dict)
-    _contexts: dict[tuple[str, int], tuple[Context, list[str]]] = field(default_factory=dict)
+    _contexts: dict[tuple[str, int], Context] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
         self.segmenters = [Segmenter(each, self.protocol.turn_pause) for each in self.dialogues]
@@ -112,15 +109,18 @@ class Study:
         ]
 
     @cached_property
-    def tracks(self) -> list[dict[str, Track]]:
-        has_audio = any(speaker.audio for each in self.dialogues for speaker in each.speakers)
-        if not has_audio or not NEED_AUDIO.intersection(self.protocol.groups):
-            return [{} for _ in self.dialogues]
+    def extractor(self) -> FeatureExtractor:
         units = [
             [*s.functional, *s.uniform] if any(p.audio for p in s.dialogue.speakers) else []
             for s in self.segmenters
         ]
-        return load_tracks(self.segmenters, units, ignore_clicks=True, jobs=self.protocol.jobs)
+        groups = list(dict.fromkeys([*self.protocol.groups, "history"]))  # for the baseline
+        links, jobs = self.protocol.annotated_links, self.protocol.jobs
+        return FeatureExtractor(self.segmenters, groups, units, annotated_links=links, jobs=jobs)
+
+    @property
+    def tracks(self) -> Sequence[object]:
+        return self.extractor.tracks
 
     def dataset(self, segmentation: str, dimension: str | None = None) -> Dataset:
         """Per dimension and with no dimension named, the units are the segments of all of them."""
@@ -129,44 +129,36 @@ class Study:
             self._datasets[key] = self._extracted(*key)
         return self._datasets[key]
 
-    def _context(self, segmentation: str, at: int) -> tuple[Context, list[str]]:
+    def _context(self, segmentation: str, at: int) -> Context:
         if (segmentation, at) not in self._contexts:
             segmenter = self.segmenters[at]
             kind = "functional" if segmentation == PER_DIMENSION else segmentation
             timeline = Timeline(segmenter, getattr(segmenter, kind))
-            self._contexts[segmentation, at] = (
-                Context(timeline),
-                list(map(self.references[at].tag, timeline.units)),
-            )
+            tags = list(map(self.references[at].tag, timeline.units))
+            self._contexts[segmentation, at] = Context(timeline, tags)
         return self._contexts[segmentation, at]
 
     def _extracted(self, segmentation: str, dimension: str | None) -> Dataset:
-        groups = dict.fromkeys([*self.protocol.groups, "history"])  # the baseline needs history
-        length, tracks = history_length(self.dialogues), self.tracks
         annotated = set(self.annotated_in(dimension)) if dimension else range(len(self.dialogues))
         units, parts, history, offset = [], [], [], 0
         for at, segmenter in track(
             enumerate(self.segmenters), "Extracting features", len(self.dialogues)
         ):
-            context, tags = self._context(segmentation, at)
-            timeline = context.timeline
+            context = self._context(segmentation, at)
+            own = list(context.timeline.units)
             if dimension:
-                own = (
-                    segmenter.per_dimension(self.references[at].in_dimension(dimension))
-                    if at in annotated
-                    else []
-                )
-                timeline = Timeline(segmenter, own)
-            instances = Instances(
-                timeline, context, tags, tracks[at], length, self.protocol.annotated_links
-            )
-            units.append(list(timeline.units))
-            parts.append(extract(instances, groups))
+                segments = self.references[at].in_dimension(dimension)
+                own = segmenter.per_dimension(segments) if at in annotated else []
+            instances = self.extractor.instances(at, own, context)
+            units.append(own)
+            parts.append(self.extractor.by_group(instances))
             shown = np.column_stack(instances.neighbours)
             history.append(np.where(shown < 0, -1, shown + offset))
-            offset += len(tags)
+            offset += len(context.tags)
         sizes = [len(own) for own in units]
-        columns = {group: stack_columns([part[group] for part in parts], sizes) for group in groups}
+        columns = {
+            group: stack_columns([part[group] for part in parts], sizes) for group in parts[0]
+        }
         return Dataset(
             segmentation, units, FeatureTable.of(columns, sum(sizes)), np.concatenate(history)
         )

@@ -28,7 +28,7 @@ class RunSummary:
         problems, protocol, notes = list(problems), study.protocol, list(notes)
         present = set().union(*(problem.dataset.features.groups for problem in problems))
         groups = tuple(name for name in GROUPS if name in present and name in protocol.groups)
-        if "prosody" in protocol.groups and problems and not any(study.tracks):
+        if "prosody" in protocol.groups and problems and not any(study.extractor.tracks):
             notes.append(
                 "There is no audio, so of prosody only duration is used."
                 if "prosody" in groups

@@ -23,10 +23,11 @@ class Neighbours(NamedTuple):
 
 
 class Context:
-    """The units of one segmentation of a dialogue, as context for instances."""
+    """The units of one segmentation of a dialogue, as context for instances, and their tags."""
 
-    def __init__(self, timeline: Timeline) -> None:
+    def __init__(self, timeline: Timeline, tags: Sequence[str | None] | None = None) -> None:
         self.timeline, self.segmenter = timeline, timeline.segmenter
+        self.tags = [None] * len(timeline) if tags is None else tags
         order = np.lexsort((-timeline.last, timeline.start, timeline.first))
         self.order: list[int] = order.tolist()
         self.units = [timeline.units[index] for index in self.order]

@@ -12,9 +12,7 @@ from dimseg.errors import InputError, listed
 from dimseg.features import voice
 from dimseg.features.columns import Bag, Columns, presence, stack_columns
 from dimseg.features.context import Context
-from dimseg.features.groups import NEED_AUDIO, extract, history_length
-from dimseg.features.instances import Instances
-from dimseg.features.prosody.recordings import load_tracks
+from dimseg.features.extraction import FeatureExtractor
 from dimseg.features.rows import Rows, rows_of
 from dimseg.features.timeline import Timeline
 from dimseg.formats.tables.segment_table import speaker_columns
@@ -54,23 +52,25 @@ def feature_frame(dialogues: Sequence[Dialogue], settings: FrameSettings) -> pd.
             f"{listed((dialogue.place for dialogue in dialogues), 2)}: there is nothing to make a "
             "row of: no segment, word or sound. `dimseg check` shows what a source holds."
         )
-    tracks: list[dict[str, Any]] = [{} for _ in rows]
-    if NEED_AUDIO.intersection(settings.groups):
-        tracks = load_tracks(
-            [each.segmenter for each in rows],
-            [each.units for each in rows],
-            ignore_clicks=settings.ignore_clicks,
-            jobs=settings.jobs,
-        )
     annotated = any(dialogue.segments for dialogue in dialogues)
-    groups = [name for name in settings.groups if annotated or name != "history"]
-    length = history_length(dialogues)
+    extractor = FeatureExtractor(
+        [each.segmenter for each in rows],
+        [name for name in settings.groups if annotated or name != "history"],
+        [each.units for each in rows],
+        annotated_links=settings.annotated_links,
+        contour_points=settings.contour_points,
+        ignore_clicks=settings.ignore_clicks,
+        expects_sound=True,
+        jobs=settings.jobs,
+    )
+    has_sound = any(extractor.tracks)
     heads, parts = [], []
-    for each, its_tracks in track(zip(rows, tracks, strict=True), "Extracting features", len(rows)):
-        instances = _instances(each, its_tracks, length, settings)
+    for index, each in track(enumerate(rows), "Extracting features", len(rows)):
+        instances = extractor.instances(index, each.units, _annotated_context(each.segmenter))
         heads.append(_head(each, instances.timeline))
-        columns = {k: v for group in extract(instances, groups).values() for k, v in group.items()}
-        parts.append(columns | (voice.analysis(instances) if any(tracks) else {}))
+        parts.append(
+            extractor.columns(instances) | (voice.analysis(instances) if has_sound else {})
+        )
     head = pd.DataFrame([row for dialogue_rows in heads for row in dialogue_rows])
     features = stack_columns(parts, [len(each.units) for each in rows])
     for name in ("speaker", "role"):  # these stand among the first columns
@@ -81,23 +81,11 @@ def feature_frame(dialogues: Sequence[Dialogue], settings: FrameSettings) -> pd.
     return pd.concat([head, *_as_frames(features, len(head))], axis=1)
 
 
-def _instances(
-    rows: Rows, tracks: dict[str, Any], length: int, settings: FrameSettings
-) -> Instances:
-    segmenter = rows.segmenter
-    timeline = Timeline(segmenter, rows.units)
-    context = Timeline(segmenter, segmenter.functional) if segmenter.functional else timeline
-    reference = Reference(segmenter.dialogue)
-    tags: list[Any] = [reference.tag(unit) if unit.segments else None for unit in context.units]
-    return Instances(
-        timeline,
-        Context(context),
-        tags,
-        tracks,
-        length,
-        settings.annotated_links,
-        settings.contour_points,
-    )
+def _annotated_context(segmenter: Segmenter) -> Context | None:
+    if not segmenter.functional:
+        return None
+    tags = list(map(Reference(segmenter.dialogue).tag, segmenter.functional))
+    return Context(Timeline(segmenter, segmenter.functional), tags)
 
 
 def _head(rows: Rows, timeline: Timeline) -> list[dict[str, Any]]:

@@ -11,7 +11,7 @@ NO_UNIT = "nothing"
 
 def history(instances: Instances) -> Columns:
     """The tags of the previous units, of the unit responded to and of the unit it lies within."""
-    tags = np.array([*instances.tags, NO_UNIT], dtype=object)
+    tags = np.array([*instances.context.tags, NO_UNIT], dtype=object)
     previous, reply, within = instances.neighbours
     earlier = {f"prev{back}": tags[column] for back, column in enumerate(previous.T, 1)}
     return {**earlier, "reply": tags[reply], "within": tags[within]}

@@ -1,7 +1,7 @@
 """What a feature group is given: some units of one dialogue, and everything around them."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Mapping
+from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
@@ -17,19 +17,12 @@ from dimseg.features.timeline import Timeline
 
 @dataclass
 class Instances:
-    """
-    Attributes
-    ----------
-    context, tags
-        The units that may serve as history, and the tag that each one shows.
-    annotated_links
-        Whether annotated reply links and addressees may be used. They give labels away.
-    """
+    """Made by :class:`~dimseg.features.extraction.FeatureExtractor`."""
 
     timeline: Timeline
-    context: Context
-    tags: Sequence[str]
-    tracks: Mapping[str, Track] = field(default_factory=dict)
+    given_context: Context | None
+    unused: object
+    tracks: Mapping[str, Track]
     history_length: int = 4
     annotated_links: bool = False
     contour_points: int = 0
@@ -39,6 +32,10 @@ class Instances:
 
     def __len__(self) -> int:
         return len(self.timeline)
+
+    @cached_property
+    def context(self) -> Context:
+        return self.given_context or Context(self.timeline)
 
     @cached_property
     def neighbours(self) -> Neighbours:
