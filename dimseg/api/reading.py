@@ -1,5 +1,6 @@
 """Reading sources: the options that every command shares."""
 
+import warnings
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import replace
@@ -9,12 +10,21 @@ from typing import Any, TypedDict, Unpack
 from dimseg.conversion.by_similarity import convert, declare_scheme
 from dimseg.corpora.splits import split_named
 from dimseg.dialogue import Dialogue
-from dimseg.errors import InputError, UsageError, choose, counted, inform, listed, warn
+from dimseg.errors import (
+    DimsegWarning,
+    InputError,
+    UsageError,
+    choose,
+    counted,
+    inform,
+    listed,
+    warn,
+)
 from dimseg.formats.base.mapping import TierMapping
 from dimseg.formats.base.request import ReadRequest
 from dimseg.formats.tables.speaker_table import assign_speakers
 from dimseg.schemes import load_scheme
-from dimseg.sources.loading import Loaded, Source, audio_files, load
+from dimseg.sources.loading import SEVERAL_ANNOTATORS, Loaded, Source, audio_files, load
 from dimseg.sources.speaker_audio import Audio, with_named_audio
 
 Sources = Source | Iterable[Source]
@@ -40,6 +50,10 @@ class ReadOptions(TypedDict, total=False):
         any of them by speaker.
     speakers
         A table of people, roles, audio files and channels.
+    annotator
+        Whose acts to read, where a file holds those of several. By default the first one's.
+    aligner
+        The name or folder of a CTC model, with which to time words in another language.
     """
 
     only: Names
@@ -50,11 +64,20 @@ class ReadOptions(TypedDict, total=False):
     tier: Names
     audio: Audio | None
     speakers: str | Path | None
+    annotator: str | None
+    aligner: str | None
 
 
 def read(*sources: Sources, **options: Unpack[ReadOptions]) -> list[Dialogue]:
     """The dialogues in files, folders, corpora or ``"example"``.
 
+    Returns
+    -------
+    list of Dialogue
+        In the order of the sources, and of file names within a folder.
+
+    Examples
+    --------
     >>> read("example", only="*-library")
     [<Dialogue example-library: 2 speakers, ...>]
     """
@@ -63,18 +86,21 @@ def read(*sources: Sources, **options: Unpack[ReadOptions]) -> list[Dialogue]:
 
 def as_names(given: Any, separator: str | None = ",") -> tuple[Any, ...]:
     """One value or several, where a string may list several."""
-    several = () if given is None else given if isinstance(given, list | tuple | set) else [given]
-    parts = (
-        each.split(separator) if isinstance(each, str) and separator else [each] for each in several
-    )
-    return tuple(part.strip() if isinstance(part, str) else part for own in parts for part in own)
+    values = () if given is None else given if isinstance(given, list | tuple | set) else [given]
+    names: list[Any] = []
+    for value in values:
+        if isinstance(value, str):
+            names += map(str.strip, value.split(separator) if separator else [value])
+        else:
+            names.append(value)
+    return tuple(names)
 
 
 def flatten_sources(sources: Iterable[Sources]) -> list[Source]:
     flat = [
-        each
-        for source in sources
-        for each in ([source] if isinstance(source, str | Path | Dialogue) else source)
+        source
+        for given in sources
+        for source in ([given] if isinstance(given, str | Path | Dialogue) else given)
     ]
     if not flat:
         raise UsageError(
@@ -83,16 +109,16 @@ def flatten_sources(sources: Iterable[Sources]) -> list[Source]:
     return flat
 
 
-def reading_for(options: ReadOptions, dimensions: Sequence[str] = ()) -> ReadRequest:
+def _build_request(options: ReadOptions, dimensions: Sequence[str]) -> ReadRequest:
     if unknown := options.keys() - ReadOptions.__annotations__.keys():
         raise TypeError(f"unexpected keyword argument {min(unknown)!r}")
     scheme, mapping = options.get("scheme"), options.get("mapping")
+    rules, annotator = as_names(options.get("tier"), None), options.get("annotator")
     return ReadRequest(
-        load_scheme(scheme).name if scheme else None,
-        as_names(options.get("only"), None),
-        TierMapping.load(
-            Path(mapping) if mapping else None, as_names(options.get("tier"), None), dimensions
-        ),
+        scheme=load_scheme(scheme).name if scheme else None,
+        only=as_names(options.get("only"), None),
+        mapping=TierMapping.load(Path(mapping) if mapping else None, rules, dimensions),
+        annotator=None if annotator is None else str(annotator),
     )
 
 
@@ -104,29 +130,22 @@ def load_sources(
     keep_going: bool = False,
     closest: bool = False,
     pooled: bool = False,
+    output: str | Path | None = None,
+    jobs: int | None = None,
 ) -> Loaded:
     """The sources' dialogues and files, and what their readers noted.
 
     With ``pooled``, different schemes are brought to one: ISO, unless another is asked for.
+    ``output`` is where the command will write dialogues, so that an earlier run is not read back.
     """
-    reading = reading_for(options, dimensions)
-    found = load(flatten_sources(sources), reading, keep_going=keep_going)
-    found.files |= {
-        Path(str(path)) for key in ("mapping", "speakers") if (path := options.get(key))
-    }
-    dialogues = _in_splits(found.dialogues, as_names(options.get("split")))
-    if table := options.get("speakers"):
-        dialogues = assign_speakers(dialogues, Path(table), complete=not reading.only)
-    if (
-        (audio := options.get("audio")) is not None
-        and dialogues
-        and not (isinstance(audio, list | tuple) and not audio)
-    ):
-        dialogues = with_named_audio(dialogues, audio)
-    used = audio_files(dialogues)
-    found.files |= used
-    stray = [path for path in found.stray_audio if path.resolve() not in used]
-    if stray and not reading.only:
+    request = replace(_build_request(options, dimensions), jobs=jobs)
+    target = None if output is None else Path(output)
+    loaded = load(flatten_sources(sources), request, keep_going=keep_going, output=target)
+    dialogues = _in_splits(loaded.dialogues, as_names(options.get("split")))
+    dialogues = _with_speakers(dialogues, options, complete=not request.only)
+    sounds = audio_files(dialogues)
+    stray = [path for path in loaded.stray_audio if path.resolve() not in sounds]
+    if stray and not request.only:
         warn(
             f"No transcript uses {counted(len(stray), 'recording')}: "
             f"{listed(stray, 4)}. Assign them with --speakers."
@@ -134,10 +153,50 @@ def load_sources(
     if source := options.get("from_scheme"):
         dialogues = [declare_scheme(dialogue, load_scheme(source)) for dialogue in dialogues]
     several = len({dialogue.scheme for dialogue in dialogues if dialogue.segments} - {None}) > 1
-    found.dialogues = in_scheme(
-        dialogues, reading.scheme or ("iso" if pooled and several else None), closest=closest
+    scheme = request.scheme or ("iso" if pooled and several else None)
+    settings = {Path(str(path)) for key in ("mapping", "speakers") if (path := options.get(key))}
+    return replace(
+        loaded,
+        dialogues=in_scheme(dialogues, scheme, closest=closest),
+        files=loaded.files | sounds | settings,
     )
-    return found
+
+
+def load_annotations(
+    sources: Iterable[Sources], options: ReadOptions, dimensions: Sequence[str] = ()
+) -> dict[str, Loaded]:
+    """An annotation for each source or, where a source holds several annotators', for each of them.
+
+    The keys name them for reports: the source, the annotator, or both.
+    """
+    annotations: dict[str, Loaded] = {}
+    given = list(sources)
+    for number, source in enumerate(given, 1):
+        name = str(source) if isinstance(source, str | Path) else f"annotation {number}"
+        name += f" ({number})" * (name in annotations)
+        with warnings.catch_warnings():
+            warnings.filterwarnings("ignore", f".*{SEVERAL_ANNOTATORS}", DimsegWarning)
+            loaded = load_sources([source], options, dimensions)
+        if len(loaded.annotators) < 2 or options.get("annotator") is not None:
+            annotations[name] = loaded
+            continue
+        with warnings.catch_warnings(action="ignore", category=DimsegWarning):  # said above
+            for annotator in loaded.annotators:
+                key = annotator if len(given) == 1 else f"{name}: {annotator}"
+                chosen: ReadOptions = {**options, "annotator": annotator}
+                annotations[key] = load_sources([source], chosen, dimensions)
+    return annotations
+
+
+def _with_speakers(
+    dialogues: list[Dialogue], options: ReadOptions, *, complete: bool
+) -> list[Dialogue]:
+    if table := options.get("speakers"):
+        dialogues = assign_speakers(dialogues, Path(table), complete=complete)
+    audio = options.get("audio")
+    if audio is None or not dialogues or (isinstance(audio, list | tuple) and not audio):
+        return dialogues
+    return with_named_audio(dialogues, audio)
 
 
 def in_scheme(
@@ -198,7 +257,7 @@ def load_counterparts(
         # Where the ids agree, the rest of a large corpus need not be read.
         with suppress(InputError):
             second = load_sources(sources, shared, dimensions)
-            if {each.id for each in dialogues} <= {each.id for each in second.dialogues}:
+            if {d.id for d in dialogues} <= {d.id for d in second.dialogues}:
                 return second
         del shared["only"]
     return load_sources(sources, shared, dimensions)

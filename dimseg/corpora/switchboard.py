@@ -9,11 +9,11 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from dimseg.corpora.repairs import OWN, TIME, Stretch, merged_stretches
 from dimseg.dialogue import Dialogue
 from dimseg.errors import counted, listed, warn
 from dimseg.formats.base.alignment import spelling
 from dimseg.formats.base.builder import DialogueBuilder
+from dimseg.formats.base.repairs import OWN, TIME, Stretch, merged_stretches
 from dimseg.formats.base.request import ReadRequest, ReadResult
 from dimseg.formats.base.source_file import SourceFile
 from dimseg.formats.base.switchboard_markup import pieces

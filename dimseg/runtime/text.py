@@ -1,5 +1,6 @@
 """Turning a user's bytes into text."""
 
+import os
 from unicodedata import normalize
 
 import chardet
@@ -21,3 +22,8 @@ def decode_text(data: bytes, encoding: str | None = None) -> str:
     """With accents composed, as macOS often leaves them apart. Empty for what is not text."""
     encoding = encoding or detect_encoding(data)
     return normalize("NFC", data.decode(encoding, "replace")) if encoding else ""
+
+
+def decode_name(name: str) -> str:
+    """A file's name as text that can be written, also where its bytes are not UTF-8."""
+    return name if name.isascii() else decode_text(os.fsencode(name)) or ascii(name)[1:-1]

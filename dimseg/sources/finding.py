@@ -19,31 +19,34 @@ def source_path(source: str | Path) -> Path:
     return path
 
 
-def find_files(sources: Collection[Path]) -> dict[Path, Path]:
+def find_files(sources: Collection[Path], output: Path | None = None) -> dict[Path, Path]:
     """Each file to read, or corpus folder with a reader of its own, and the folder that it is in.
 
-    For a file that was found by searching, that is the folder which the user named.
+    For a file that was found by searching, that is the folder which the user named. A folder
+    ``output`` that lies inside a source is not searched.
     """
     suffixes = {*known_suffixes(), *AUDIO_SUFFIXES}
+    closed = frozenset([output.resolve()] if output else [])
     found = {
         path.resolve(): (path, source if source.is_dir() else source.parent)
         for source in sources
-        for path in _search(source, suffixes)
+        for path in _search(source, suffixes, closed - {source.resolve()})
     }
     return dict(found.values())
 
 
-def _search(path: Path, suffixes: set[str], above: frozenset[Path] = frozenset()) -> Iterator[Path]:
+def _search(path: Path, suffixes: set[str], closed: frozenset[Path]) -> Iterator[Path]:
+    """``closed`` folders are not entered, which also ends a loop of links."""
     if not path.is_dir() or any(reader.recognises(path) for reader in CORPUS_READERS):
         yield path
-    elif path.resolve() not in above:
+    elif path.resolve() not in closed:
         try:
             children = sorted(
                 child for child in path.iterdir() if not child.name.startswith((".", "~$", "__"))
             )
         except OSError as error:
             raise InputError(f"{path}: cannot be listed: {error.strerror}.") from error
-        above |= {path.resolve()}
+        closed |= {path.resolve()}
         for child in children:
             if child.is_dir() or child.suffix.lower() in suffixes:
-                yield from _search(child, suffixes, above)
+                yield from _search(child, suffixes, closed)

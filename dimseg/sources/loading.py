@@ -9,7 +9,7 @@ from pathlib import Path
 from dimseg.audio.files import AUDIO_SUFFIXES
 from dimseg.corpora.roles import with_roles
 from dimseg.dialogue import Dialogue
-from dimseg.errors import InputError, counted, listed, warn
+from dimseg.errors import InputError, UsageError, counted, listed, warn
 from dimseg.formats.base.labels import respell_labels
 from dimseg.formats.base.mapping import Role, TierMapping
 from dimseg.formats.base.request import ReadRequest, ReadResult
@@ -22,6 +22,7 @@ from dimseg.sources.readers import CORPUS_READERS, READERS, known_suffixes
 from dimseg.sources.speaker_audio import recording, with_audio_beside
 
 Source = str | Path | Dialogue
+SEVERAL_ANNOTATORS = "holds the acts of several annotators"
 
 
 @dataclass
@@ -39,6 +40,11 @@ class Loaded:
     stray_audio: list[Path] = field(default_factory=list)
 
     @property
+    def annotators(self) -> list[str]:
+        """Those whose acts a file keeps apart from others'."""
+        return list(dict.fromkeys(name for r in self.results.values() for name in r.annotators))
+
+    @property
     def roles(self) -> dict[str, Role | None]:
         """Each tier's or column's role, or None where no file's reader knew it."""
         pairs = [pair for result in self.results.values() for pair in result.roles.items()]
@@ -46,11 +52,17 @@ class Loaded:
 
 
 @without_collection()
-def load(sources: Sequence[Source], request: ReadRequest, *, keep_going: bool = False) -> Loaded:
+def load(
+    sources: Sequence[Source],
+    request: ReadRequest,
+    *,
+    keep_going: bool = False,
+    output: Path | None = None,
+) -> Loaded:
     """With ``keep_going``, a file that cannot be read is noted, and the others still are."""
     given = [source for source in sources if isinstance(source, Dialogue)]
     paths = [source_path(source) for source in sources if not isinstance(source, Dialogue)]
-    folder_of = find_files(paths)
+    folder_of = find_files(paths, output)
     files = tuple(path for path in folder_of if not path.is_dir())
     request = replace(request, files=files, named=frozenset(paths).intersection(files))
     sounds = {path: None for path in files if path.suffix.lower() in AUDIO_SUFFIXES}
@@ -74,6 +86,7 @@ def load(sources: Sequence[Source], request: ReadRequest, *, keep_going: bool = 
     _add_bare_recordings(sounds, loaded, request, keep_going=keep_going)
     if empty := [path for path, result in loaded.results.items() if _is_empty(result)]:
         warn(f"Passed over {counted(len(empty), 'file')} with no dialogue: {listed(empty, 4)}.")
+    _check_annotator(loaded, request.annotator)
     if not loaded.dialogues and not loaded.errors:
         ids = [*(d.id for d in given), *(i for r in loaded.results.values() for i in r.skipped)]
         raise _nothing_found(sources, request, [*ids, *request.unwanted(p.stem for p in sounds)])
@@ -171,6 +184,18 @@ def _add_bare_recordings(
             if len(paths) == 1 and not keep_going:
                 raise
             loaded.errors.append(str(error))
+
+
+def _check_annotator(loaded: Loaded, wanted: str | None) -> None:
+    shared = [path for path, result in loaded.results.items() if len(result.annotators) > 1]
+    if wanted is None and shared:
+        warn(
+            f"{listed(shared, 3)}: {SEVERAL_ANNOTATORS} ({listed(loaded.annotators)}), and only "
+            "the first one's are read. Pick another with --annotator; `score` compares them."
+        )
+    elif wanted is not None and wanted not in loaded.annotators and not loaded.errors:
+        there = listed(loaded.annotators) or "none that it keeps apart"
+        raise UsageError(f"The source has no annotator {wanted!r}. It has {there}.")
 
 
 def _nothing_found(sources: Sequence[Source], request: ReadRequest, ids: list[str]) -> InputError:

@@ -16,6 +16,7 @@ from dimseg.formats.base.builder import UNNAMED_SPEAKER
 from dimseg.formats.base.source_file import SourceFile
 from dimseg.formats.base.times import seconds
 from dimseg.formats.tables.speaker_table import channel_number
+from dimseg.runtime.text import decode_name
 
 Sound = str | Path | Samples | tuple[Any, int]
 Audio = Sound | Sequence[str | Path] | Mapping[str, Sound]
@@ -28,12 +29,10 @@ def with_audio_beside(dialogue: Dialogue, *, alone_in_file: bool) -> Dialogue:
     """Finds ``talk.wav`` for all speakers of ``talk.TextGrid``, and ``talk_A.wav`` for A."""
     if dialogue.source is None or dialogue.source.is_dir():
         return dialogue
-    if all(speaker.audio for speaker in dialogue.speakers) or (
-        len(dialogue.words) and not dialogue.words.timed
-    ):
+    if all(speaker.audio for speaker in dialogue.speakers):
         return dialogue
     stems = [dialogue.id] if Path(dialogue.id).name == dialogue.id else []
-    stems += [SourceFile(dialogue.source).stem] if alone_in_file else []
+    stems += [SourceFile(dialogue.source).stem_on_disk] if alone_in_file else []
     folder, speakers = dialogue.source.parent, []
     shared = audio_named(folder, *stems)
     for speaker in dialogue.speakers:
@@ -65,7 +64,7 @@ def recording(path: Path) -> Dialogue:
         numbers = range(1, channel.n_channels + 1) if channel.channels_differ() else ()
     speakers = [Speaker(f"channel{number}", audio=path, channel=number) for number in numbers]
     speakers = speakers or [Speaker(UNNAMED_SPEAKER, audio=path)]
-    return Dialogue(path.stem, Words.of([]), speakers=tuple(speakers), source=path)
+    return Dialogue(decode_name(path.stem), Words.of([]), speakers=tuple(speakers), source=path)
 
 
 def with_named_audio(dialogues: Sequence[Dialogue], audio: Audio) -> list[Dialogue]:

@@ -8,8 +8,8 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from dimseg.corpora.ami.nxt import Act, Disfluency, Pair
-from dimseg.corpora.repairs import OWN, TIME, Stretch, merged_stretches
 from dimseg.formats.base.builder import DialogueBuilder
+from dimseg.formats.base.repairs import OWN, TIME, Stretch, merged_stretches
 from dimseg.schemes import FLAT_DIMENSION, load_scheme, map_labels
 
 WITHOUT_DISFLUENCIES = ("task", "autoFeedback", "alloFeedback", "socialObligationsManagement")

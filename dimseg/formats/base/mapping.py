@@ -19,6 +19,7 @@ import re
 import tomllib
 from collections.abc import Iterable
 from dataclasses import dataclass, field
+from functools import cache
 from pathlib import Path
 from typing import NamedTuple, Self
 
@@ -27,7 +28,7 @@ from dimseg.formats.base.source_file import SourceFile
 from dimseg.formats.base.tokens import SILENCE
 
 TIER_ROLES = ("words", "speaker", "dimension", "uniform", "unlabelled", "nothing")
-COLUMN_ROLES = ("dialogue", "start", "end", "duration")
+COLUMN_ROLES = ("dialogue", "annotator", "start", "end", "duration")
 _ROLE = re.compile(
     rf"({'|'.join(TIER_ROLES + COLUMN_ROLES)})(?:\s*:\s*(.+?))?(?:\s+of\s+(.+))?", re.IGNORECASE
 )
@@ -62,7 +63,7 @@ class TierMapping:
         rules = []
         for assignment in assignments:
             pattern, _, text = assignment.rpartition("=")
-            if not pattern or (role := _role(text)) is None:
+            if not pattern or (role := _parse_role(text)) is None:
                 raise UsageError(f"--tier takes PATTERN=ROLE, not {assignment!r}. {_ROLES}")
             rules.append((pattern.strip(), role))
         if path is None:
@@ -71,7 +72,7 @@ class TierMapping:
         try:
             data = tomllib.loads(file.text)
             for pattern, text in {**data.pop("tiers", {}), **data.pop("columns", {})}.items():
-                if (role := _role(text)) is None:
+                if (role := _parse_role(text)) is None:
                     raise file.error(f"{pattern!r} has the unknown role {text!r}. {_ROLES}")
                 rules.append((pattern, role))
             silence = SILENCE.union(mark.lower() for mark in list(data.pop("silence", [])))
@@ -90,12 +91,12 @@ class TierMapping:
     def role(self, name: str) -> Role | None:
         """The role that the first matching pattern gives, in any letter case."""
         for pattern, role in self.rules:
-            if found := _compiled(pattern).fullmatch(name.strip()):
-                named = found.groupdict()
-                own_name = (
-                    role.name or named.get("dimension") or _without(name, named.get("speaker"))
-                )
-                return Role(role.kind, own_name, role.speaker or named.get("speaker"))
+            if match := _compile_pattern(pattern).fullmatch(name.strip()):
+                named = match.groupdict()
+                speaker, annotator = named.get("speaker"), named.get("annotator")
+                bare = _without(_without(name, annotator), speaker)
+                own_name = role.name or named.get("dimension") or bare
+                return Role(role.kind, own_name, role.speaker or speaker, annotator)
         return None
 
     def is_silence(self, label: str) -> bool:
@@ -105,9 +106,9 @@ class TierMapping:
 _ROLES = f"A role is one of {', '.join(TIER_ROLES + COLUMN_ROLES)}, or dimension:NAME."
 
 
-def _role(text: str) -> Role | None:
-    found = _ROLE.fullmatch(text.strip())
-    return Role(found[1].lower(), found[2], found[3]) if found else None
+def _parse_role(text: str) -> Role | None:
+    match = _ROLE.fullmatch(text.strip())
+    return Role(match[1].lower(), match[2], match[3]) if match else None
 
 
 def _one_of(file: SourceFile, key: str, value: str, allowed: Iterable[str]) -> str:
@@ -116,22 +117,18 @@ def _one_of(file: SourceFile, key: str, value: str, allowed: Iterable[str]) -> s
     return value.lower()
 
 
-def _compiled(pattern: str) -> re.Pattern[str]:
-    wildcards = {"{speaker}": "(?P<speaker>.+?)", "{dimension}": "(?P<dimension>.+?)", "*": ".*"}
-    pieces = re.split(r"(\{speaker\}|\{dimension\}|\*)", pattern)
-    return re.compile(
-        "".join(
-            (wildcards.get(piece) if piece == "*" else wildcards.pop(piece, "")) or re.escape(piece)
-            for piece in pieces
-        ),
-        re.IGNORECASE,
-    )
+@cache
+def _compile_pattern(pattern: str) -> re.Pattern[str]:
+    """A wildcard that comes a second time stands for itself."""
+    unused = {f"{{{name}}}": f"(?P<{name}>.+?)" for name in ("speaker", "dimension", "annotator")}
+    pieces = re.split(r"(\{\w+\}|\*)", pattern)
+    parts = (".*" if piece == "*" else unused.pop(piece, re.escape(piece)) for piece in pieces)
+    return re.compile("".join(parts), re.IGNORECASE)
 
 
-def _without(name: str, speaker: str | None) -> str:
+def _without(name: str, part: str | None) -> str:
+    """The name, less a part at its beginning or end."""
     bare = name.strip()
-    if speaker:
-        bare = (
-            bare.removeprefix(speaker) if bare.startswith(speaker) else bare.removesuffix(speaker)
-        )
+    if part:
+        bare = bare.removeprefix(part) if bare.startswith(part) else bare.removesuffix(part)
     return bare.strip(" -_@.:") or name

@@ -1,6 +1,9 @@
 """A file to be read, as text, JSON, XML or a table. Every limit on input is enforced here."""
 
+import io
 import json
+import zipfile
+from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -8,9 +11,12 @@ from typing import Any
 from lxml import etree
 
 from dimseg.errors import InputError
-from dimseg.runtime.text import decode_text, detect_encoding
+from dimseg.runtime.text import decode_name, decode_text, detect_encoding
 
 MOST_BYTES = 1 << 30
+_INNER_SUFFIXES = frozenset(
+    {".words", ".multitab", ".utt", ".exb", ".txt", ".xlsx", ".wav", ".mp3", ".m4a", ".mp4"}
+)
 
 # No external entities and no network. libxml2 itself refuses depths over 256 and entity bombs.
 # DialogBank repeats xml:id values, so they are not collected.
@@ -34,17 +40,21 @@ class SourceFile:
     def __init__(self, path: Path) -> None:
         self.path = path
         self.encoding: str | None = None
-        """Known once the text has been asked for."""
+        """Known once the text or XML has been asked for."""
 
     def __str__(self) -> str:
         return str(self.path)
 
-    @property
+    @cached_property
     def stem(self) -> str:
-        """The name without its extensions: ``talk.mp3.words.json`` gives ``talk``."""
+        """The name without its extensions, as text: ``talk.mp3.words.json`` gives ``talk``."""
+        return decode_name(self.stem_on_disk)
+
+    @property
+    def stem_on_disk(self) -> str:
+        """The same as the file system spells it, for finding the files beside it."""
         name = Path(self.path.stem)
-        inner = {".words", ".multitab", ".utt", ".txt", ".xlsx", ".wav", ".mp3", ".m4a", ".mp4"}
-        while name.suffix.lower() in inner:
+        while name.suffix.lower() in _INNER_SUFFIXES:
             name = Path(name.stem)
         return name.name
 
@@ -62,6 +72,12 @@ class SourceFile:
             return self.path.read_bytes()
         except OSError as error:
             raise self.error(f"cannot be read: {error.strerror}. Check the path.") from error
+
+    def check_unpacked_size(self) -> None:
+        """Refuse a zipped document, such as a workbook, that would unpack to over the limit."""
+        with suppress(zipfile.BadZipFile), zipfile.ZipFile(io.BytesIO(self.data)) as archive:
+            if sum(member.file_size for member in archive.infolist()) > MOST_BYTES:
+                raise self.error("unpacks to over the limit of 1 GB. Divide it.")
 
     @cached_property
     def text(self) -> str:
@@ -92,10 +108,12 @@ class SourceFile:
         parser = etree.XMLParser(**_XML_OPTIONS)
         parser.resolvers.add(_NoExternalFiles())
         try:
-            return etree.fromstring(self.data.lstrip(), parser)
+            root = etree.fromstring(self.data.lstrip(), parser)
         except etree.XMLSyntaxError as error:
             problem = f"is not valid XML: {error.msg}. Export it again."
             raise self.error(problem, error.lineno) from error
+        self.encoding = root.getroottree().docinfo.encoding.lower()
+        return root
 
 
 def file_stem(file: SourceFile) -> str:

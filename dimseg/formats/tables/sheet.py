@@ -3,7 +3,6 @@
 import csv
 import io
 import re
-import zipfile
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -17,7 +16,7 @@ from numpy.typing import NDArray
 from dimseg.errors import InputError, listed
 from dimseg.formats.base.mapping import TierMapping
 from dimseg.formats.base.output import from_text
-from dimseg.formats.base.source_file import MOST_BYTES, SourceFile
+from dimseg.formats.base.source_file import SourceFile
 from dimseg.formats.base.times import seconds
 from dimseg.formats.tables.columns import is_known, squeeze_name
 
@@ -179,11 +178,8 @@ def _sheet(file: SourceFile, name: str, rows: Iterator[Row], mapping: TierMappin
 def _workbook(file: SourceFile) -> list[tuple[str, list[Row]]]:
     from python_calamine import CalamineError, CalamineWorkbook
 
+    file.check_unpacked_size()
     try:
-        if zipfile.is_zipfile(io.BytesIO(file.data)):
-            with zipfile.ZipFile(io.BytesIO(file.data)) as archive:
-                if sum(member.file_size for member in archive.infolist()) > MOST_BYTES:
-                    raise file.error("unpacks to over the limit of 1 GB. Divide it.")
         book = CalamineWorkbook.from_filelike(io.BytesIO(file.data))
         tables = [
             (
@@ -194,7 +190,7 @@ def _workbook(file: SourceFile) -> list[tuple[str, list[Row]]]:
             )
             for name in book.sheet_names
         ]
-    except (CalamineError, zipfile.BadZipFile, NotImplementedError) as error:
+    except (CalamineError, NotImplementedError) as error:
         raise file.error(f"is not a workbook ({error}). Save it again as .xlsx or .csv.") from error
     numbered = (
         (name, [(line, list(map(_cell_text, cells))) for line, cells in enumerate(rows, 1)])
