@@ -227,6 +227,15 @@ def test_a_correction_made_with_pympi_comes_back(tmp_path, example):
     assert (back.words.text[0], back.speakers) == (word, example[0].speakers)
 
 
+def test_bio_tags_go_on_after_a_gap(tmp_path):
+    api.convert(replace(library(), unlabelled=(1,)), output=tmp_path / "x.jsonl")
+    (record,) = map(json.loads, (tmp_path / "x.jsonl").read_text().splitlines())
+    assert record["words"][5:] == ["the", "um", "library"]
+    assert record["tags"]["task"][2:] == ["B-answer", *["I-answer"] * 3, "O", "I-answer"]
+    assert record["segment_ids"]["task"][5:] == ["s2", None, "s2"]
+    assert record["tags"]["autoFeedback"][:4] == ["O", None, "B-autoPositive", "O"]
+
+
 def test_several_dialogues_get_a_file_each_inside_the_folder(tmp_path):
     api.convert(library(), Dialogue("../up", library().words), output=tmp_path / "out.eaf")
     assert (

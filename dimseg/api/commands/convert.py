@@ -1,7 +1,7 @@
 """The function behind `dimseg convert`."""
 
 from pathlib import Path
-from typing import Unpack
+from typing import Literal, Unpack
 
 from dimseg.api.reading import (
     Names,
@@ -20,9 +20,10 @@ def convert(
     *sources: Sources,
     output: str | Path | None = None,
     format: str | None = None,
+    overwrite: bool = False,
     closest: bool = False,
     learn_from: tuple[Sources, Sources] | None = None,
-    method: str = "context",
+    method: Literal["context", "nb", "direct"] = "context",
     dimension: Names = (),
     **options: Unpack[ReadOptions],
 ) -> list[Dialogue]:
@@ -32,6 +33,8 @@ def convert(
     ----------
     output, format
         A file, or a folder with a file for each dialogue in ``format``.
+    overwrite
+        Replace files that are there even though they may hold someone's corrections.
     closest
         Where the source says too little for any label that annotators use, take the closest such
         label in place of a more general one.
@@ -41,34 +44,37 @@ def convert(
         features (``nb``), or from label to label (``direct``).
     dimension
         Keep only these dimensions.
+
+    Returns
+    -------
+    The converted dialogues.
     """
     if output is not None:
         Destination.of(Path(output), format, [])
     if learn_from:
         options.pop("scheme", None)
-    found = load_sources(sources, options, as_names(dimension), closest=closest)
-    dialogues = found.dialogues
+    loaded = load_sources(sources, options, as_names(dimension), closest=closest)
+    dialogues = loaded.dialogues
     if learn_from:
         sides = [load_sources([side], {}) for side in learn_from]
-        found.files.update(*(side.files for side in sides))
-        dialogues = _converted_as_learned(
+        loaded.files.update(*(side.files for side in sides))
+        dialogues = _convert_as_learned(
             dialogues, *(side.dialogues for side in sides), method=method
         )
     dialogues = only_dimensions(dialogues, as_names(dimension))
     if output is not None:
-        destination = write_dialogues(dialogues, Path(output), found.files, format)
-        inform(destination.summary(dialogues))
+        write_dialogues(dialogues, Path(output), loaded.files, format, overwrite=overwrite)
     return dialogues
 
 
-def _converted_as_learned(
+def _convert_as_learned(
     dialogues: list[Dialogue], *sides: list[Dialogue], method: str
 ) -> list[Dialogue]:
     from dimseg.conversion.learned import METHODS, LearnedConverter
     from dimseg.conversion.matching import match_dialogues
 
     method = choose("method", method, METHODS)
-    pairs = [pair for pair in match_dialogues(*sides) if all(each.segments for each in pair)]
+    pairs = [pair for pair in match_dialogues(*sides) if all(side.segments for side in pair)]
     if not pairs:
         raise InputError(
             "--learn-from: the two sources have no annotated dialogue in common, by id or by words."

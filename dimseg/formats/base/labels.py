@@ -2,28 +2,41 @@
 
 ::
 
-    answer #7 ->#4 @B ~0.83
+    answer #7 ->#4 @B ~0.83 cause->#3 certainty=uncertain !checked
 
 The function comes first. ``#7`` names the segment, and every part with that name belongs to it; a
 part labelled just ``+`` continues the segment before it. ``->#4`` is the segment responded to,
-``@B`` the addressee and ``~0.83`` a confidence.
+``@B`` the addressee and ``~0.83`` a confidence. Further links and qualifiers are written as in
+:mod:`dimseg.formats.base.marks`, and ``!checked`` says that a person has checked the segment.
 """
 
 import difflib
 import re
 from dataclasses import replace
+from functools import lru_cache
 from typing import NamedTuple
 from urllib.parse import unquote
 
-from dimseg.dialogue import Dialogue, Segment
+from dimseg.dialogue import Dialogue, Link, Segment
 from dimseg.errors import warn
 from dimseg.formats.base.mapping import TierMapping
+from dimseg.formats.base.marks import (
+    QUALIFIERS,
+    escape,
+    format_link,
+    format_qualifiers,
+    parse_link,
+    parse_qualifiers,
+)
 from dimseg.schemes import is_iso, load_scheme
 
 CONTINUATION = "+"
 NO_FUNCTION = frozenset({"", "-", "none", "n/a", "#n/a"})
 
-_LAST_MARK = re.compile(r"(?:^|\s)(#|->\s?#?|@|~(?=[01]\.?\d*$))(\S+)$")
+_CHECKED = "!checked"
+_MARK = re.compile(r"(#|->#?|@|~(?=[01]\.?\d*$))(.+)")
+_SPACED_ARROW = re.compile(r"(?<= ->) ")
+_RESERVED = re.compile(r"[%\s]")
 
 
 class TypedLabel(NamedTuple):
@@ -32,34 +45,59 @@ class TypedLabel(NamedTuple):
     responds_to: str | None = None
     addressee: str | None = None
     confidence: float | None = None
+    links: tuple[Link, ...] = ()
+    qualifiers: dict[str, str] | None = None
+    checked: bool = False
 
 
+@lru_cache(maxsize=1024)
 def parse_label(text: str) -> TypedLabel:
     """
-    >>> parse_label("answer  #7 -> #4")
-    TypedLabel(function='answer', id='7', responds_to='4', addressee=None, confidence=None)
+    >>> parse_label("answer  #7 -> #4")[:3]
+    ('answer', '7', '4')
     """
-    text, marks = " ".join(text.split()), {}
-    while (mark := _LAST_MARK.search(text)) and (mark.start() or mark[1] == "#"):
-        marks[mark[1][0]], text = unquote(mark[2]), text[: mark.start()]
-    confidence = float(marks["~"]) if "~" in marks else None
-    return TypedLabel(text, marks.get("#"), marks.get("-"), marks.get("@"), confidence)
-
-
-def typed_label(segment: Segment, *, with_id: bool) -> str:
-    confidence = None if segment.confidence is None else f"{segment.confidence:.3f}"
-    marks = {
-        "#": segment.id if with_id else None,
-        "->#": segment.responds_to,
-        "@": segment.addressee,
-        "~": confidence,
-    }
-    escaped = (
-        mark + value.replace("%", "%25").replace(" ", "%20")
-        for mark, value in marks.items()
-        if value
+    items = _SPACED_ARROW.sub("", " ".join(text.split())).split()
+    marks, links, qualifiers, checked = dict[str, str](), list[Link](), list[str](), False
+    while len(items) > 1 or (items and items[0][0] == "#"):
+        if mark := _MARK.fullmatch(items[-1]):
+            marks[mark[1][0]] = unquote(mark[2])
+        elif link := parse_link(items[-1]):
+            links.insert(0, link)
+        elif "=" in items[-1] and items[-1].partition("=")[0] in QUALIFIERS:
+            qualifiers.insert(0, items[-1])
+        elif items[-1].lower() == _CHECKED:
+            checked = True
+        else:
+            break
+        items.pop()
+    return TypedLabel(
+        " ".join(items),
+        marks.get("#"),
+        marks.get("-"),
+        marks.get("@"),
+        float(marks["~"]) if "~" in marks else None,
+        tuple(links),
+        parse_qualifiers(qualifiers) if qualifiers else None,
+        checked,
     )
-    return " ".join([segment.function, *escaped])
+
+
+def format_marks(segment: Segment, *, with_id: bool) -> str:
+    """What follows the function in a label. Words have no numbers there, so links name none."""
+    marks = [f"#{escape(segment.id, _RESERVED)}"] if with_id else []
+    if segment.responds_to:
+        marks.append(f"->#{escape(segment.responds_to, _RESERVED)}")
+    if segment.addressee:
+        marks.append(f"@{escape(segment.addressee, _RESERVED)}")
+    if segment.confidence is not None:
+        marks.append(f"~{segment.confidence:.3f}")
+    if segment.links:
+        marks += [format_link(replace(link, words=())) for link in segment.links if link.target]
+    if segment.qualifiers:
+        marks.append(format_qualifiers(segment.qualifiers, named=True))
+    if segment.checked:
+        marks.append(_CHECKED)
+    return " ".join(marks)
 
 
 def respell_labels(dialogue: Dialogue, mapping: TierMapping) -> Dialogue:

@@ -20,18 +20,44 @@ from dimseg.errors import InputError, UsageError
 _FORMULA = re.compile(r"'*[=+\-@\t\r]")
 
 
+class InputFiles:
+    """The files that a command reads, under whatever name or link they are met again."""
+
+    def __init__(self, paths: Collection[Path]) -> None:
+        self._identities = set(map(_identity, paths)) - {None}
+
+    def __contains__(self, path: Path) -> bool:
+        return _identity(path) in self._identities
+
+    def refuse(self, output: Path) -> None:
+        """Raise unless a file may be written there."""
+        if output.is_dir():
+            raise UsageError(f"{output} is a folder. Give -o a file name with an extension.")
+        if output in self:
+            raise UsageError(f"{output} is one of the inputs. Give -o another name.")
+
+
+def _identity(path: Path) -> tuple[int, int] | None:
+    try:
+        status = path.stat()
+    except OSError:
+        return None
+    return status.st_dev, status.st_ino
+
+
 def refuse_overwriting(path: Path, inputs: Collection[Path]) -> None:
-    if path.is_dir():
-        raise UsageError(f"{path} is a folder. Give -o a file name with an extension.")
-    if path.exists() and any(each.exists() and path.samefile(each) for each in inputs):
-        raise UsageError(f"{path} is one of the inputs. Give -o another name.")
+    InputFiles(inputs).refuse(path)
 
 
 @contextmanager
 def atomic_write(paths: Sequence[Path], inputs: Collection[Path] = ()) -> Iterator[list[Path]]:
-    """Scratch files to write, which take the place of ``paths`` once all are complete."""
+    """Scratch files to write, which take the place of ``paths`` once all are complete.
+
+    Deleting a scratch file leaves its path as it was.
+    """
+    input_files = InputFiles(inputs)
     for path in paths:
-        refuse_overwriting(path, inputs)
+        input_files.refuse(path)
     targets = [path.resolve() for path in paths]  # through a link, not over it
     try:
         with ExitStack() as stack:
@@ -43,9 +69,10 @@ def atomic_write(paths: Sequence[Path], inputs: Collection[Path] = ()) -> Iterat
             written = [scratch[target.parent] / target.name for target in targets]
             yield written
             for draft, target in zip(written, targets, strict=True):
-                if target.exists():
-                    shutil.copymode(target, draft)
-                draft.replace(target)
+                if draft.exists():
+                    if target.exists():
+                        shutil.copymode(target, draft)
+                    draft.replace(target)
     except OSError as error:
         problem = f"cannot be written: {error.strerror or error}. Choose another place."
         raise InputError(f"{paths[0]}: {problem}") from error

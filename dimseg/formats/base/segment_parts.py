@@ -11,17 +11,17 @@ from dimseg.formats.base.labels import CONTINUATION, TypedLabel
 
 
 class SegmentParts:
-    """Takes parts in order of time, and keeps the transcript's segments up to date."""
+    """Takes parts in order of time, and keeps the builder's segments up to date."""
 
-    def __init__(self, transcript: DialogueBuilder) -> None:
-        self.transcript = transcript
+    def __init__(self, builder: DialogueBuilder) -> None:
+        self.builder = builder
         self.continued = False
         self._latest: dict[tuple[str, str], int] = {}
         self._named: dict[tuple[str, str, str], int] = {}
 
     def latest(self, speaker: str, dimension: str) -> Segment | None:
         index = self._latest.get((speaker, dimension))
-        return None if index is None else self.transcript.segments[index]
+        return None if index is None else self.builder.segments[index]
 
     def add(
         self,
@@ -33,9 +33,13 @@ class SegmentParts:
         place: str,
         **fields: Any,
     ) -> None:
-        segments, lane = self.transcript.segments, (speaker, dimension)
-        marks = {key: value for key, value in label._asdict().items() if value not in (None, "")}
-        function, name = marks.pop("function", CONTINUATION), marks.pop("id", None)
+        segments, lane = self.builder.segments, (speaker, dimension)
+        function, name = label.function or CONTINUATION, label.id
+        marks = {
+            key: value
+            for key, value in zip(label._fields[2:], label[2:], strict=True)
+            if value or isinstance(value, float)
+        }
         index = self._named.get((*lane, name)) if name else None
         if index is None and function == CONTINUATION:
             index = None if name else self._latest.get(lane)
@@ -49,7 +53,7 @@ class SegmentParts:
             index = len(segments)
             # Unnamed segments get ids that nobody would type, so a typed link cannot hit one.
             own_id = name or f"s{index + 1}_"
-            self.transcript.add_segment(
+            self.builder.add_segment(
                 lane[0], lane[1], function, words, id=own_id, drawn=times, **marks, **fields
             )
         else:

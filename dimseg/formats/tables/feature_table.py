@@ -12,7 +12,7 @@ from dimseg.errors import UsageError
 from dimseg.formats.base.output import as_text, atomic_write, write_cells
 
 _CELLS_AT_ONCE = 20_000_000
-_FREE_TEXT = ("words", "text", "id", "responds_to", "audio", "drawn")
+_FREE_TEXT = ("words", "text", "id", "responds_to", "audio", "drawn", "links")
 
 
 def table_writer(path: Path) -> Callable[[pd.DataFrame, Path], None]:

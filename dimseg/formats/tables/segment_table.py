@@ -13,6 +13,7 @@ from typing import Any
 from dimseg.dialogue import Dialogue, Segment, Speaker
 from dimseg.errors import InputError, counted, listed, warn
 from dimseg.formats.base.alignment import spelling
+from dimseg.formats.base.marks import format_link, format_qualifiers, parse_link, parse_qualifiers
 from dimseg.formats.base.output import write_csv
 from dimseg.formats.base.request import ReadRequest, ReadResult
 from dimseg.formats.base.source_file import SourceFile
@@ -45,17 +46,19 @@ def read(file: SourceFile, request: ReadRequest) -> ReadResult:
     held, companions = _word_tables(file, request, wanted)
     dialogues = []
     for bare, unannotated in held:
-        own = rows.get(bare.id, [])
-        segments = [_segment(layout, row, bare) for row in own]
+        dialogue_rows = rows.get(bare.id, [])
+        segments = [_segment(layout, row, bare) for row in dialogue_rows]
         dialogue = replace(
             bare,
             segments=tuple(_with_ids(segments)),
-            dimensions=tuple(name for name in dimensions if own and name not in unannotated),
-            speakers=tuple(_speakers(layout, own, segments)),
+            dimensions=tuple(
+                name for name in dimensions if dialogue_rows and name not in unannotated
+            ),
+            speakers=tuple(_speakers(layout, dialogue_rows, segments)),
             unmeasurable=tuple(sorted(unannotated - {*dimensions, "", word_table.EVERY_DIMENSION})),
             source=file.path,
         )
-        _check_text(layout, own, dialogue)
+        _check_text(layout, dialogue_rows, dialogue)
         dialogues.append(dialogue)
     return ReadResult(dialogues, companions=companions, skipped=request.unwanted(rows))
 
@@ -69,31 +72,35 @@ def _word_tables(
 ) -> tuple[list[tuple[Dialogue, set[str]]], list[Path]]:
     """The dialogues of the word tables that hold the wanted ones, and those tables' paths."""
     namesake = words_beside(file.path)
-    given = [
-        path for path in request.files if path.name.lower().endswith(("words.csv", "words.tsv"))
-    ]
-    neighbours = sorted(file.path.parent.glob("*words.[ct]sv"))
-    found, used, missing = [], [], set(wanted)
-    for path in dict.fromkeys([*sorted(given, key=namesake.__ne__), namesake, *neighbours]):
-        if not (missing or path == namesake) or not path.is_file():
-            continue
+    dialogues, used, missing = [], [], set(wanted)
+    for path in _word_table_candidates(namesake, request):
         candidate = SourceFile(path)
-        if word_table.recognises(candidate, request):
+        if path.is_file() and word_table.recognises(candidate, request):
             held = word_table.read_with_unannotated(candidate, request)
             names = {dialogue.id for dialogue, _ in held}
             if names & missing or not wanted:
                 used.append(path)
-                whole = path == namesake or path in given
-                found += [
+                whole = path == namesake or path in request.files
+                dialogues += [
                     (d, u) for d, u in held if d.id in missing or (whole and d.id not in wanted)
                 ]
                 missing -= names
+        if not missing:
+            break
     if missing:
         raise file.error(
             f"no word table holds dialogue {listed(sorted(missing))}. Put it beside this file as "
             f"{namesake.name}, or give it as another source."
         )
-    return found, used
+    return dialogues, used
+
+
+def _word_table_candidates(namesake: Path, request: ReadRequest) -> Iterator[Path]:
+    """The namesake nearly always serves, so the others are listed only if it does not."""
+    yield namesake
+    given = (p for p in request.files if p.name.lower().endswith(("words.csv", "words.tsv")))
+    neighbours = sorted(namesake.parent.glob("*words.[ct]sv"))
+    yield from (path for path in dict.fromkeys([*given, *neighbours]) if path != namesake)
 
 
 def _segment(layout: TableLayout, row: int, dialogue: Dialogue) -> Segment:
@@ -123,6 +130,10 @@ def _segment(layout: TableLayout, row: int, dialogue: Dialogue) -> Segment:
     dimension, function = layout.cells("dimension")[row], layout.cells("function")[row]
     if not (dimension and function and speaker):
         raise sheet.error("needs a speaker, a dimension and a function. Fill them in.", row)
+    # A column of one of these names may be the user's own, which stays a note.
+    links = [parse_link(text) for text in sheet.column("links")[row].split()]
+    checked = sheet.column("checked")[row].lower() in word_table.TRUE
+    read = ["drawn", "qualifiers", *["links"] * all(links), *["checked"] * checked]
     return Segment(
         layout.cells("id")[row],
         speaker,
@@ -133,7 +144,10 @@ def _segment(layout: TableLayout, row: int, dialogue: Dialogue) -> Segment:
         layout.cells("addressee")[row] or None,
         layout.cells("responds_to")[row] or None,
         None if math.isnan(confidence) else confidence,
-        layout.extra(row, without=("drawn", *_SPEAKER_FIELDS)),
+        layout.extra(row, without=(*read, *_SPEAKER_FIELDS)),
+        tuple(filter(None, links)) if all(links) else (),
+        parse_qualifiers([qualifiers]) if (qualifiers := sheet.column("qualifiers")[row]) else None,
+        checked,
     )
 
 
@@ -147,7 +161,8 @@ def _speakers(layout: TableLayout, rows: list[int], segments: list[Segment]) -> 
     person, role = map(layout.sheet.column, _SPEAKER_FIELDS)
     first = {s.speaker: row for s, row in zip(segments[::-1], rows[::-1], strict=True)}
     return [
-        Speaker(label, person[at] or None, role[at] or None) for label, at in sorted(first.items())
+        Speaker(label, person[row] or None, role[row] or None)
+        for label, row in sorted(first.items())
     ]
 
 
@@ -199,9 +214,12 @@ def segment_records(dialogue: Dialogue) -> Iterator[dict[str, Any]]:
             "addressee": segment.addressee,
             "confidence": segment.confidence,
             "drawn": " ".join(f"{start}:{end}" for start, end in segment.drawn) or None,
-            **(segment.extra or {}),
+            "links": " ".join(map(format_link, segment.links)) or None,
+            "qualifiers": format_qualifiers(segment.qualifiers) or None,
+            "checked": "yes" if segment.checked else None,
         }
-        yield record | {k: v for k, v in optional.items() if v is not None and k not in record}
+        record |= {name: value for name, value in optional.items() if value is not None}
+        yield record | {k: note for k, note in (segment.extra or {}).items() if k not in record}
 
 
 def speaker_columns(speaker: Speaker) -> dict[str, str]:

@@ -4,32 +4,41 @@ Row order is word order, and a segment table refers to rows by number, so rows a
 """
 
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from dimseg.dialogue import Dialogue, Words
+from dimseg.errors import InputError
 from dimseg.formats.base.output import write_csv
 from dimseg.formats.base.request import ReadRequest, ReadResult
 from dimseg.formats.base.source_file import SourceFile
 from dimseg.formats.base.tokens import is_event
+from dimseg.formats.tables.columns import squeeze_name
 from dimseg.formats.tables.layout import TableLayout
-from dimseg.formats.tables.sheet import sheets_of
+from dimseg.formats.tables.sheet import Sheet, sheets_of
+from dimseg.words import TIME_FLAGS
 
 SUFFIX = ".words.csv"
 EVERY_DIMENSION = "all"
 _FIRST_COLUMNS = ("dialogue", "speaker", "start", "end", "word")
-_OWN_COLUMNS = ("estimated", "uniform", "unannotated")
-_TRUE = frozenset({"1", "true", "yes", "y", "x"})
+_OWN_COLUMNS = (*map(squeeze_name, TIME_FLAGS), "uniform", "unannotated")
+TRUE = frozenset({"1", "true", "yes", "y", "x"})
 
 
 def recognises(file: SourceFile, request: ReadRequest) -> bool:
     sheet = sheets_of(file, request.mapping)[0]
-    own = sheet.has(*_FIRST_COLUMNS) or (
+    is_word_table = sheet.has(*_FIRST_COLUMNS) or (
         sheet.has("word") and file.path.name.lower().endswith(SUFFIX)
     )
-    return own and not TableLayout(sheet, request).label_columns and not sheet.has("function")
+    return (
+        is_word_table
+        and not TableLayout(sheet, request).label_columns
+        and not sheet.has("function")
+    )
 
 
 def read(file: SourceFile, request: ReadRequest) -> ReadResult:
@@ -53,43 +62,66 @@ def read_with_unannotated(
     vocal = np.array([cell.lower() == "vocal" for cell in layout.cells("kind")], dtype=bool)
     if not layout.has("kind"):
         vocal = np.array([bool(word) and is_event(word) for word in text], dtype=bool)
-    estimated = np.array([cell.lower() in _TRUE for cell in sheet.column("estimated")], dtype=bool)
+    flags = {name: _flags(sheet, squeeze_name(name)) for name in TIME_FLAGS}
     uniform, unannotated = sheet.column("uniform"), sheet.column("unannotated")
     read_apart = {layout.index.get(role) for role in (*_FIRST_COLUMNS, "kind")}
     extra = [
-        at for at, key in enumerate(sheet.keys) if at not in read_apart and key not in _OWN_COLUMNS
+        index
+        for index, key in enumerate(sheet.keys)
+        if index not in read_apart and key not in _OWN_COLUMNS
     ]
 
-    found = []
+    dialogues = []
     for name, rows in layout.rows_by_dialogue(file.stem).items():
         if not request.wants(name):
             continue
-        columns = {sheet.header[at]: _picked(sheet.columns[at], rows) for at in extra}
+        columns = {sheet.header[index]: _pick(sheet.columns[index], rows) for index in extra}
         words = Words(
-            _picked(text, rows),
-            _picked(layout.speakers, rows),
+            _pick(text, rows),
+            _pick(layout.speakers, rows),
             start[rows],
             end[rows],
             vocal[rows],
-            estimated[rows],
-            {header: cells for header, cells in columns.items() if any(cells)},
+            extra={header: cells for header, cells in columns.items() if any(cells)},
+            **{name: column[rows] for name, column in flags.items()},
         )
         utterances: dict[str, list[int]] = {}
-        for position, number in enumerate(_picked(uniform, rows)):
+        for position, number in enumerate(_pick(uniform, rows)):
             utterances.setdefault(number, []).append(position)
-        unknown = _picked(unannotated, rows)
+        unknown = _pick(unannotated, rows)
         dialogue = Dialogue(
             name,
             words,
             utterances=tuple(tuple(unit) for number, unit in utterances.items() if number),
-            unlabelled=tuple(at for at, cell in enumerate(unknown) if cell == EVERY_DIMENSION),
+            unlabelled=tuple(
+                position for position, cell in enumerate(unknown) if cell == EVERY_DIMENSION
+            ),
             source=file.path,
         )
-        found.append((dialogue, {each for cell in set(unknown) for each in cell.split("|")}))
-    return found
+        dialogues.append((dialogue, {name for cell in set(unknown) for name in cell.split("|")}))
+    return dialogues
 
 
-def _picked(cells: list[str], rows: list[int]) -> tuple[str, ...]:
+def holds_words(path: Path, dialogues: Sequence[Dialogue]) -> bool:
+    """Whether this word table has these dialogues' words, with the same speakers and times."""
+    try:
+        held = {d.id: d.words for d, _ in read_with_unannotated(SourceFile(path), ReadRequest())}
+    except InputError:
+        return False
+    return all(
+        d.id in held and replace(held[d.id], extra={}) == replace(d.words, extra={})
+        for d in dialogues
+        if len(d.words)
+    )
+
+
+def _flags(sheet: Sheet, key: str) -> NDArray[np.bool_]:
+    if not sheet.has(key):
+        return np.zeros(len(sheet), dtype=bool)
+    return np.array([cell.lower() in TRUE for cell in sheet.column(key)], dtype=bool)
+
+
+def _pick(cells: list[str], rows: list[int]) -> tuple[str, ...]:
     return tuple([cells[row] for row in rows])
 
 
@@ -117,10 +149,13 @@ def _columns(dialogue: Dialogue, dimensions: list[str]) -> dict[str, Any]:
         "word": words.text,
         "kind": np.where(words.vocal, "vocal", "word").tolist(),
     }
-    if words.estimated.any():
-        columns["estimated"] = words.estimated.astype(int).tolist()
+    for name in TIME_FLAGS:
+        if (flags := getattr(words, name)).any():
+            columns[name] = flags.astype(int).tolist()
     if dialogue.utterances:
-        numbers = {at: number for number, unit in enumerate(dialogue.utterances) for at in unit}
+        numbers = {
+            position: number for number, unit in enumerate(dialogue.utterances) for position in unit
+        }
         columns["uniform"] = [numbers.get(position) for position in range(len(words))]
     missing = "|".join(
         name
@@ -130,6 +165,6 @@ def _columns(dialogue: Dialogue, dimensions: list[str]) -> dict[str, Any]:
     if missing or dialogue.unlabelled:
         skipped = set(dialogue.unlabelled)
         columns["unannotated"] = [
-            EVERY_DIMENSION if at in skipped else missing for at in range(len(words))
+            EVERY_DIMENSION if position in skipped else missing for position in range(len(words))
         ]
     return columns | {name: cells for name, cells in words.extra.items() if name not in columns}

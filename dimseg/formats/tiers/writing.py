@@ -7,7 +7,7 @@ import numpy as np
 
 from dimseg.dialogue import Dialogue, Interval, Words
 from dimseg.errors import counted, warn
-from dimseg.formats.base.labels import typed_label
+from dimseg.formats.base.labels import format_marks
 from dimseg.formats.base.tokens import bracketed
 from dimseg.formats.tables.columns import iso_dimension
 from dimseg.formats.tiers.roles import EMPTY, ESTIMATED, OWN_DIMENSION_ENDING, UNTIMED, RawTier
@@ -28,7 +28,8 @@ def tiers_of(dialogue: Dialogue, digits: int = 9) -> list[RawTier]:
     acts: dict[tuple[str, str], list[list[Interval]]] = {}
     for segment, unit in zip(dialogue.segments, segmenter.segments, strict=True):
         parts = _parts(segmenter, unit, digits)
-        label = typed_label(segment, with_id=len(parts) > 1 or segment.id in targets)
+        marks = format_marks(segment, with_id=len(parts) > 1 or segment.id in targets)
+        label = f"{segment.function} {marks}".strip()
         acts.setdefault((segment.speaker, segment.dimension), []).append(
             [Interval(*p, label) for p in parts]
         )
