@@ -25,19 +25,19 @@ def describe(names: Sequence[str]) -> SchemeTable:
     if len(names) > 2:
         raise UsageError("Give no name to list the schemes, one to show it, or two to relate them.")
     if not names:
-        every = map(load_scheme, built_in_schemes())
+        schemes = map(load_scheme, built_in_schemes())
         rows = [
             {
-                "scheme": s.name,
-                "title": s.title,
-                "dimensions": len(s.dimensions),
-                "labels": len(s.labels),
-                "source": s.source,
+                "scheme": scheme.name,
+                "title": scheme.title,
+                "dimensions": len(scheme.dimensions),
+                "labels": len(scheme.labels),
+                "source": scheme.source,
             }
-            for s in every
+            for scheme in schemes
         ]
         return SchemeTable("Schemes", rows, ("scheme", "title", "dimensions", "labels"))
-    (scheme, label), *rest = map(_parsed, names)
+    (scheme, label), *rest = map(_parse_name, names)
     if not rest:
         rows = [_label_record(scheme, name) for name in ([label] if label else scheme.labels)]
         shown = (
@@ -57,7 +57,7 @@ def describe(names: Sequence[str]) -> SchemeTable:
     )
 
 
-def _parsed(name: str) -> tuple[Scheme, str | None]:
+def _parse_name(name: str) -> tuple[Scheme, str | None]:
     stem, suffix, label = name.partition(".toml")
     scheme_name, label = (
         (stem + suffix, label.removeprefix(":")) if suffix else name.partition(":")[::2]
@@ -97,8 +97,8 @@ def _relation_record(scheme: Scheme, label: str, other: Scheme, other_label: str
     one, two = _meaning(scheme, label), _meaning(other, other_label)
     relation = one.relation(two)
 
-    def beyond(own: Scheme, meaning: Meaning, base: Meaning) -> str:
-        always, never = own.features.essential(meaning)
+    def list_additions(side: Scheme, meaning: Meaning, base: Meaning) -> str:
+        always, never = side.features.essential(meaning)
         added = [name for name in always if name not in base.always] + [
             f"never {name}" for name in never if name not in base.never
         ]
@@ -110,12 +110,15 @@ def _relation_record(scheme: Scheme, label: str, other: Scheme, other_label: str
             (other_label, other, two.always & one.never, label),
         )
         reasons = [
-            f"{a} has {', '.join(own.features.essential(Meaning(clash))[0])}, which {b} cannot"
-            for a, own, clash, b in sides
+            f"{a} has {', '.join(side.features.essential(Meaning(clash))[0])}, which {b} cannot"
+            for a, side, clash, b in sides
             if clash
         ]
     else:
-        sides_added = ((label, beyond(scheme, one, two)), (other_label, beyond(other, two, one)))
+        sides_added = (
+            (label, list_additions(scheme, one, two)),
+            (other_label, list_additions(other, two, one)),
+        )
         reasons = [f"only {name}: {added}" for name, added in sides_added if added]
         shared = ", ".join(scheme.features.essential(Meaning(one.always & two.always))[0])
         reasons = [f"both: {shared}"] * bool(shared) + reasons
@@ -132,16 +135,17 @@ def _nearest_record(scheme: Scheme, label: str, other: Scheme, only: str | None)
     meaning, order = _meaning(scheme, label), list(Relation)
 
     def distance(name: str) -> tuple[int, float]:
-        its = _meaning(other, name)
-        related = meaning.always & its.always
-        return order.index(meaning.relation(its)) if related else len(order), -meaning.similarity(
-            its
-        )
+        candidate = _meaning(other, name)
+        related = meaning.always & candidate.always
+        return order.index(meaning.relation(candidate)) if related else len(
+            order
+        ), -meaning.similarity(candidate)
 
     nearest = only or min(other.labels, key=distance)
     mapped = map_labels(scheme, *_split(scheme, label), other) or ()
     converted = " + ".join(
-        each.function if other.flat else f"{each.dimension}:{each.function}" for each in mapped
+        target.function if other.flat else f"{target.dimension}:{target.function}"
+        for target in mapped
     )
     record = _relation_record(scheme, label, other, nearest) | {"converts_to": converted}
     return (

@@ -12,7 +12,7 @@ from dimseg.segmentation import Segmenter, Unit
 
 
 @dataclass
-class Summary:
+class ConversionSummary:
     """How many segments of each source label became which target labels."""
 
     source: Scheme
@@ -29,12 +29,14 @@ class Summary:
         )
         for (label, mapped), size in self.outcomes.most_common():
             lost[label] += size * (not mapped)
-            for each in mapped:
-                shown = _shown(self.target, each.dimension, each.function)
+            for outcome in mapped:
+                shown = _format_label(self.target, outcome.dimension, outcome.function)
                 sources.setdefault(shown, []).append(label)
-                general = each.function == UNSPECIFIED or self.target.labels[each.function].general
+                general = (
+                    outcome.function == UNSPECIFIED or self.target.labels[outcome.function].general
+                )
                 vague[f"{label} as {shown}"] += size * general
-                guessed[f"{label} as {shown}"] += size * (not each.guaranteed)
+                guessed[f"{label} as {shown}"] += size * (not outcome.guaranteed)
         lines = [
             f"Converted {counted(self.outcomes.total(), 'segment')} "
             f"from {self.source.name} to {self.target.name}."
@@ -63,7 +65,7 @@ class Summary:
         return "\n".join(lines)
 
 
-def _shown(scheme: Scheme, dimension: str, function: str) -> str:
+def _format_label(scheme: Scheme, dimension: str, function: str) -> str:
     return (
         function
         if scheme.flat or (dimension == scheme.default_dimension and function != UNSPECIFIED)
@@ -73,9 +75,9 @@ def _shown(scheme: Scheme, dimension: str, function: str) -> str:
 
 def convert(
     dialogues: Sequence[Dialogue], target: Scheme, *, closest: bool = False
-) -> tuple[list[Dialogue], list[Summary]]:
+) -> tuple[list[Dialogue], list[ConversionSummary]]:
     """The dialogues in the target scheme, and a summary for each scheme that they came from."""
-    summaries: dict[str, Summary] = {}
+    summaries: dict[str, ConversionSummary] = {}
     converted = []
     for dialogue in dialogues:
         if dialogue.scheme != target.name and dialogue.segments:
@@ -83,8 +85,8 @@ def convert(
         if dialogue.scheme not in (None, target.name):
             name = str(dialogue.scheme)
             if name not in summaries:
-                summaries[name] = Summary(load_scheme(name), target)
-            dialogue = _converted(dialogue, summaries[name], closest)
+                summaries[name] = ConversionSummary(load_scheme(name), target)
+            dialogue = _convert_dialogue(dialogue, summaries[name], closest)
         converted.append(dialogue)
     return converted, list(summaries.values())
 
@@ -114,7 +116,7 @@ def reachable_dimensions(source: Scheme, annotated: Iterable[str], target: Schem
     return [name for name in target.dimensions if name in reached]
 
 
-def _converted(dialogue: Dialogue, summary: Summary, closest: bool) -> Dialogue:
+def _convert_dialogue(dialogue: Dialogue, summary: ConversionSummary, closest: bool) -> Dialogue:
     source, target = summary.source, summary.target
     made: dict[str, list[Segment]] = {}
     unlabelled = set(dialogue.unlabelled)
@@ -123,13 +125,15 @@ def _converted(dialogue: Dialogue, summary: Summary, closest: bool) -> Dialogue:
         dialogue.utterances,
     )
     if target.flat and not source.flat:
-        stretches = main_acts(dialogue, source, target)
+        stretches = find_main_acts(dialogue, source, target)
         utterances = tuple(words for _, words in stretches if words)
         summary.absorbed += len(dialogue.segments) - len({segment.id for segment, _ in stretches})
     taken, seen = set(dialogue.segment_index), set()
     for segment, words in stretches:
         mapped = map_labels(source, segment.dimension, segment.function, target, closest=closest)
-        summary.outcomes[_shown(source, segment.dimension, segment.function), mapped or ()] += 1
+        summary.outcomes[
+            _format_label(source, segment.dimension, segment.function), mapped or ()
+        ] += 1
         unlabelled.update(words if mapped is None else ())
         for dimension, function, _ in mapped or ():
             if (dimension, words, segment.drawn) in seen:
@@ -151,9 +155,9 @@ def _converted(dialogue: Dialogue, summary: Summary, closest: bool) -> Dialogue:
                 )
             )
     segments = [
-        s if s.responds_to in made else replace(s, responds_to=None)
-        for own in made.values()
-        for s in own
+        segment if segment.responds_to in made else replace(segment, responds_to=None)
+        for group in made.values()
+        for segment in group
     ]
     return replace(
         dialogue,
@@ -166,13 +170,13 @@ def _converted(dialogue: Dialogue, summary: Summary, closest: bool) -> Dialogue:
     )
 
 
-def main_acts(
+def find_main_acts(
     dialogue: Dialogue, source: Scheme, target: Scheme
 ) -> list[tuple[Segment, tuple[int, ...]]]:
     """The utterances of a flat scheme, each with its main segment.
 
-    That is one that the target can name, then the longest. A unit with nothing to name, such as a
-    filler, belongs to the next utterance of its turn, or else to the one before.
+    The main segment is the longest of those for which the target has a label. Words without one,
+    such as a filler, join the next utterance of their turn, or else the one before.
     """
     order, segmenter = (
         {name: rank for rank, name in enumerate(source.dimensions)},
@@ -182,36 +186,36 @@ def main_acts(
     def is_named(segment: Segment) -> bool:
         mapped = map_labels(source, segment.dimension, segment.function, target) or ()
         return (
-            any(each.function != UNSPECIFIED for each in mapped)
+            any(label.function != UNSPECIFIED for label in mapped)
             or segment.dimension == source.default_dimension
         )
 
-    def main_of(unit: Unit) -> Segment:
-        words, own = set(unit.words), (dialogue.segments[index] for index in unit.segments)
+    def find_main_segment(unit: Unit) -> Segment:
+        words, segments = set(unit.words), (dialogue.segments[index] for index in unit.segments)
         return min(
-            own,
-            key=lambda s: (
-                not is_named(s),
-                -len(words.intersection(s.words)),
-                order.get(s.dimension, len(order)),
+            segments,
+            key=lambda segment: (
+                not is_named(segment),
+                -len(words.intersection(segment.words)),
+                order.get(segment.dimension, len(order)),
             ),
         )
 
     def turn_of(unit: Unit) -> int:
         return segmenter.turn_of[unit.words[0]]
 
-    found: list[tuple[Segment, tuple[int, ...]]] = []
+    utterances: list[tuple[Segment, tuple[int, ...]]] = []
     for _, turn in groupby(
         sorted((unit for unit in segmenter.uniform if unit.segments), key=turn_of), turn_of
     ):
-        waiting, first = tuple[int, ...](), len(found)
+        waiting, first = tuple[int, ...](), len(utterances)
         for unit in turn:
-            main, waiting = main_of(unit), waiting + unit.words
+            main, waiting = find_main_segment(unit), waiting + unit.words
             if is_named(main) or dialogue.utterances:
-                found.append((main, waiting))
+                utterances.append((main, waiting))
                 waiting = ()
         if waiting:
-            main, earlier = found.pop() if len(found) > first else (main, ())
-            found.append((main, earlier + waiting))
-    found.sort(key=lambda pair: pair[1])
-    return found + [(segment, ()) for segment in dialogue.segments if not segment.words]
+            main, earlier = utterances.pop() if len(utterances) > first else (main, ())
+            utterances.append((main, earlier + waiting))
+    utterances.sort(key=lambda pair: pair[1])
+    return utterances + [(segment, ()) for segment in dialogue.segments if not segment.words]

@@ -17,7 +17,7 @@ from sklearn.linear_model import LogisticRegression
 
 from dimseg.classifiers import NaiveBayes
 from dimseg.classifiers.margins import fitted_svm
-from dimseg.conversion.by_similarity import main_acts
+from dimseg.conversion.by_similarity import find_main_acts
 from dimseg.conversion.matching import match_words
 from dimseg.dialogue import Dialogue, Segment
 from dimseg.schemes import Scheme, load_scheme, map_labels
@@ -39,12 +39,12 @@ class Stretch(NamedTuple):
     labels: Labels
 
 
-def labels_over(dialogue: Dialogue, segmenter: Segmenter, words: Sequence[int]) -> Labels:
+def find_majority_labels(dialogue: Dialogue, segmenter: Segmenter, words: Sequence[int]) -> Labels:
     """In each dimension, the function that at least half of these words have."""
     counts = Counter(
-        (s.dimension, s.function)
-        for at in words
-        for s in map(dialogue.segments.__getitem__, segmenter.covering[at])
+        (segment.dimension, segment.function)
+        for position in words
+        for segment in map(dialogue.segments.__getitem__, segmenter.covering[position])
     )
     return tuple(sorted(label for label, size in counts.items() if 2 * size >= len(words)))
 
@@ -60,19 +60,24 @@ def stretches_of(dialogue: Dialogue, target: Scheme | None = None) -> list[Stret
         and not (source := load_scheme(dialogue.scheme)).flat
     ):
         mains = [
-            (words, ((s.dimension, s.function),))
-            for s, words in main_acts(dialogue, source, target)
+            (words, ((segment.dimension, segment.function),))
+            for segment, words in find_main_acts(dialogue, source, target)
             if words
         ]
     else:
         mains = [
-            (u.words, labels_over(dialogue, segmenter, u.words))
-            for u in segmenter.uniform
-            if u.segments
+            (unit.words, find_majority_labels(dialogue, segmenter, unit.words))
+            for unit in segmenter.uniform
+            if unit.segments
         ]
     return [
-        Stretch(dialogue.words.speaker[own[0]], own, [tokens[at] for at in own], labels)
-        for own, labels in mains
+        Stretch(
+            dialogue.words.speaker[words[0]],
+            words,
+            [tokens[position] for position in words],
+            labels,
+        )
+        for words, labels in mains
     ]
 
 
@@ -88,15 +93,15 @@ class WordModel:
         stretches = [stretch for dialogue in dialogues for stretch in stretches_of(dialogue)]
         self.vectoriser = TfidfVectorizer(analyzer=word_grams, binary=True, use_idf=False, min_df=2)
         matrix = self.vectoriser.fit_transform([stretch.tokens for stretch in stretches])
-        self.model = fitted_svm(matrix, [str(s.labels) for s in stretches], seed=0)
+        self.model = fitted_svm(matrix, [str(stretch.labels) for stretch in stretches], seed=0)
 
     def features(self, stretches: Sequence[Stretch]) -> list[dict[str, float]]:
         margins = self.model.decision_function(
-            self.vectoriser.transform([s.tokens for s in stretches])
+            self.vectoriser.transform([stretch.tokens for stretch in stretches])
         )
         rows = np.clip(margins.reshape(len(stretches), -1) + 1, 0, 2)
         return [
-            {f"suggests={at}": value for at, value in enumerate(row.tolist()) if value}
+            {f"suggests={column}": value for column, value in enumerate(row.tolist()) if value}
             for row in rows
         ]
 
@@ -141,25 +146,27 @@ class LearnedConverter:
                 stretches_of(source, converter.target),
             )
             unknown = set(target.unlabelled)
-            for stretch, own in zip(stretches, converter.features(stretches), strict=True):
+            for stretch, row in zip(stretches, converter.features(stretches), strict=True):
                 if words := [
-                    match[at] for at in stretch.words if at in match and match[at] not in unknown
+                    match[position]
+                    for position in stretch.words
+                    if position in match and match[position] not in unknown
                 ]:
-                    features.append(own)
-                    answers.append(labels_over(target, segmenter, words))
+                    features.append(row)
+                    answers.append(find_majority_labels(target, segmenter, words))
         return converter.fit(features, answers)
 
     def features(self, stretches: Sequence[Stretch]) -> list[dict[str, float]]:
         """For the stretches of one dialogue, in order."""
         rows = []
-        for at, stretch in enumerate(stretches):
+        for index, stretch in enumerate(stretches):
             row = {} if self.method == "nb" and self.source else {f"labels={stretch.labels}": 1.0}
             if self.method != "direct":
                 row |= dict.fromkeys(
                     self._primitives(stretch.labels), 1.0 if self.method == "nb" else 0.5
                 )
             if self.method == "context":
-                row |= self._of_words(stretch) | self._of_neighbours(stretches, at)
+                row |= self._describe_words(stretch) | self._describe_neighbours(stretches, index)
             rows.append(row)
         if self.words is not None and self.method == "context" and rows:
             return [
@@ -175,7 +182,7 @@ class LearnedConverter:
         ]
         return [f"has={feature}" for act in acts for feature in act.always]
 
-    def _of_words(self, stretch: Stretch) -> dict[str, float]:
+    def _describe_words(self, stretch: Stretch) -> dict[str, float]:
         tokens = stretch.tokens
         row = dict.fromkeys((f"word={token}" for token in tokens), 1 / np.sqrt(len(tokens)))
         size = min(int(np.log2(len(tokens))) + (len(tokens) > 1), 5)
@@ -191,25 +198,33 @@ class LearnedConverter:
                 map_labels(self.source, *label, self.target, closest=True)
                 for label in stretch.labels
             )
-            marks += [f"similar={each[:2]}" for own in mapped for each in own or ()]
+            marks += [f"similar={label[:2]}" for labels in mapped for label in labels or ()]
         return row | dict.fromkeys(marks, 1.0)
 
-    def _of_neighbours(self, stretches: Sequence[Stretch], at: int) -> dict[str, float]:
-        row, own = dict[str, float](), stretches[at]
+    def _describe_neighbours(self, stretches: Sequence[Stretch], index: int) -> dict[str, float]:
+        row, stretch = dict[str, float](), stretches[index]
         heard = next(
-            (s for s in reversed(stretches[max(at - 8, 0) : at]) if s.speaker != own.speaker), None
+            (
+                earlier
+                for earlier in reversed(stretches[max(index - 8, 0) : index])
+                if earlier.speaker != stretch.speaker
+            ),
+            None,
         )
         near = {
-            "before": stretches[at - 1] if at else None,
-            "after": stretches[at + 1] if at + 1 < len(stretches) else None,
+            "before": stretches[index - 1] if index else None,
+            "after": stretches[index + 1] if index + 1 < len(stretches) else None,
         }
         for name, other in (near | {"heard": heard}).items():
-            who = other and other.speaker == own.speaker
-            row |= {f"{name}={who}": 1.0, f"{name}={who}&{other and other.labels}": 1.0}
+            same_speaker = other and other.speaker == stretch.speaker
+            row |= {
+                f"{name}={same_speaker}": 1.0,
+                f"{name}={same_speaker}&{other and other.labels}": 1.0,
+            }
             row |= dict.fromkeys(
                 (
-                    f"{name}={who}&{each}"
-                    for each in self._primitives(other.labels if other else ())
+                    f"{name}={same_speaker}&{primitive}"
+                    for primitive in self._primitives(other.labels if other else ())
                 ),
                 0.4,
             )

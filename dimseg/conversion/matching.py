@@ -11,11 +11,11 @@ _PHRASE_WORDS = 5
 _SHARED_PHRASES = 0.3
 
 
-def _spoken(words: Words, speaker: str | None = None) -> list[int]:
+def _spoken_positions(words: Words, speaker: str | None = None) -> list[int]:
     return [
-        at
-        for at in range(len(words))
-        if not words.vocal[at] and speaker in (None, words.speaker[at])
+        position
+        for position in range(len(words))
+        if not words.vocal[position] and speaker in (None, words.speaker[position])
     ]
 
 
@@ -25,33 +25,34 @@ def match_words(one: Words, other: Words) -> dict[int, int]:
     Overlapping speech may be ordered differently, so speakers are matched one by one if possible.
     """
     if (one.text, one.speaker) == (other.text, other.speaker):
-        return {at: at for at in _spoken(one)}
+        return {position: position for position in _spoken_positions(one)}
     if one.by_speaker.keys() == other.by_speaker.keys():
-        found = _by_speaker(one, other, {speaker: speaker for speaker in one.by_speaker})
-        if len(found) > 0.9 * min(len(_spoken(one)), len(_spoken(other))):
-            return found
-    whole = _aligned(one, _spoken(one), other, _spoken(other))
+        matches = _align_by_speaker(one, other, {speaker: speaker for speaker in one.by_speaker})
+        if len(matches) > 0.9 * min(len(_spoken_positions(one)), len(_spoken_positions(other))):
+            return matches
+    whole = _align(one, _spoken_positions(one), other, _spoken_positions(other))
     votes = Counter((one.speaker[a], other.speaker[b]) for a, b in whole.items())
     counterpart = {a: b for (a, b), _ in reversed(votes.most_common())}
-    apart = (
-        _by_speaker(one, other, counterpart)
+    by_speaker = (
+        _align_by_speaker(one, other, counterpart)
         if len(set(counterpart.values())) == len(counterpart)
         else {}
     )
-    return max(whole, apart, key=len)
+    return max(whole, by_speaker, key=len)
 
 
-def _by_speaker(one: Words, other: Words, counterpart: dict[str, str]) -> dict[int, int]:
+def _align_by_speaker(one: Words, other: Words, counterpart: dict[str, str]) -> dict[int, int]:
     pairs = (
-        _aligned(one, _spoken(one, a), other, _spoken(other, b)) for a, b in counterpart.items()
+        _align(one, _spoken_positions(one, a), other, _spoken_positions(other, b))
+        for a, b in counterpart.items()
     )
-    return {a: b for own in pairs for a, b in own.items()}
+    return {a: b for matches in pairs for a, b in matches.items()}
 
 
-def _aligned(one: Words, ones: list[int], other: Words, others: list[int]) -> dict[int, int]:
+def _align(one: Words, ones: list[int], other: Words, others: list[int]) -> dict[int, int]:
     left, right = (
-        [spelling(one.text[at]) for at in ones],
-        [spelling(other.text[at]) for at in others],
+        [spelling(one.text[position]) for position in ones],
+        [spelling(other.text[position]) for position in others],
     )
     if left == right:
         return dict(zip(ones, others, strict=True))
@@ -67,16 +68,20 @@ def match_dialogues(
         return [(ones[0], others[0])]
     by_id = {dialogue.id: dialogue for dialogue in others}
     pairs = {one.id: (one, by_id[one.id]) for one in ones if one.id in by_id}
-    left, right = ([each for each in side if each.id not in pairs] for side in (ones, others))
+    left, right = (
+        [dialogue for dialogue in side if dialogue.id not in pairs] for side in (ones, others)
+    )
     swapped = len(right) < len(left)
     few, many = (right, left) if swapped else (left, right)
     wanted = [
         (dialogue, phrases) for dialogue in few if (phrases := phrases_of(dialogue, _PHRASE_WORDS))
     ]
     for candidate in many if wanted else ():
-        its = phrases_of(candidate, _PHRASE_WORDS)
+        candidate_phrases = phrases_of(candidate, _PHRASE_WORDS)
         for dialogue, phrases in wanted:
-            if len(its & phrases) > max(_SHARED_PHRASES * min(len(its), len(phrases)), 10):
+            if len(candidate_phrases & phrases) > max(
+                _SHARED_PHRASES * min(len(candidate_phrases), len(phrases)), 10
+            ):
                 pair = (candidate, dialogue) if swapped else (dialogue, candidate)
                 pairs.setdefault(pair[0].id, pair)
     return list(pairs.values())
@@ -85,7 +90,10 @@ def match_dialogues(
 def phrases_of(dialogue: Dialogue, length: int) -> set[tuple[str, ...]]:
     """The runs of so many words near the start of each speaker's speech."""
     words, phrases = dialogue.words, set[tuple[str, ...]]()
-    for own in words.by_speaker.values():
-        spoken = [spelling(words.text[at]) for at in own[~words.vocal[own]][:400].tolist()]
+    for positions in words.by_speaker.values():
+        spoken = [
+            spelling(words.text[position])
+            for position in positions[~words.vocal[positions]][:400].tolist()
+        ]
         phrases.update(zip(*(spoken[skip:] for skip in range(length)), strict=False))
     return phrases

@@ -26,8 +26,8 @@ def built_in_schemes() -> tuple[str, ...]:
 def load_scheme(name: str | Path) -> Scheme:
     """A built-in scheme by name, or a user's from its ``.toml`` file."""
     if str(name).lower().endswith(".toml"):
-        return _from_file(str(name), _changed_at(Path(name)))
-    return _built_in(choose("scheme", str(name), built_in_schemes()))
+        return _load_file(str(name), _changed_at(Path(name)))
+    return _load_built_in(choose("scheme", str(name), built_in_schemes()))
 
 
 def _changed_at(path: Path) -> int:
@@ -35,13 +35,13 @@ def _changed_at(path: Path) -> int:
 
 
 @lru_cache(maxsize=16)
-def _from_file(name: str, changed_at: int) -> Scheme:
-    return _SchemeFile(Path(name), name).scheme()
+def _load_file(name: str, changed_at: int) -> Scheme:
+    return _SchemeFile(Path(name), name).parse()
 
 
 @cache
-def _built_in(name: str) -> Scheme:
-    return _SchemeFile(_DATA / f"{name}.toml", name).scheme()
+def _load_built_in(name: str) -> Scheme:
+    return _SchemeFile(_DATA / f"{name}.toml", name).parse()
 
 
 @cache
@@ -57,21 +57,25 @@ class _SchemeFile:
         except (OSError, ValueError, RecursionError) as error:
             raise InputError(f"{path}: cannot be read as a scheme: {error}.") from error
 
-    def scheme(self) -> Scheme:
-        self._known("key", self.data, [*_TEXTS, "features", "dimensions", "labels"], "the file")
+    def parse(self) -> Scheme:
+        self._keep_known(
+            "key", self.data, [*_TEXTS, "features", "dimensions", "labels"], "the file"
+        )
         self._read_features()
         self.dimensions: dict[str, Label] = {}
-        for name, entry in (self._section("dimensions") or {FLAT_DIMENSION: {}}).items():
-            self.dimensions[name] = self._label(name, entry, None)
+        for name, entry in (self._read_section("dimensions") or {FLAT_DIMENSION: {}}).items():
+            self.dimensions[name] = self._read_label(name, entry, None)
         self.labels: dict[str, Label] = {}
-        for name, entry in self._section("labels").items():
-            parents = self._known("parent", _names(entry, "parent"), self.labels, f"label {name}")
-            self.labels[name] = self._label(
+        for name, entry in self._read_section("labels").items():
+            parents = self._keep_known(
+                "parent", _read_names(entry, "parent"), self.labels, f"label {name}"
+            )
+            self.labels[name] = self._read_label(
                 name, entry, self.labels[parents[0]] if parents else None
             )
         self._check_labels_differ()
-        default = _names(self.data, "default_dimension")
-        self._known("dimension", default, self.dimensions, "default_dimension")
+        default = _read_names(self.data, "default_dimension")
+        self._keep_known("dimension", default, self.dimensions, "default_dimension")
         if not self.labels:
             self.mistakes.append("there are no labels; list them under [labels]")
         if self.mistakes:
@@ -86,7 +90,7 @@ class _SchemeFile:
             **texts,
         )
 
-    def _section(self, name: str) -> dict[str, dict[str, Any]]:
+    def _read_section(self, name: str) -> dict[str, dict[str, Any]]:
         section = self.data.get(name, {})
         if isinstance(section, dict) and all(isinstance(entry, dict) for entry in section.values()):
             return section
@@ -94,22 +98,26 @@ class _SchemeFile:
         return {}
 
     def _read_features(self) -> None:
-        entries = {**_shared_features(), **self._section("features")}
+        entries = {**_shared_features(), **self._read_section("features")}
         features = {}
         for name, entry in entries.items():
-            self._known("key", entry, ["means", "implies", "one_of"], f"feature {name}")
-            implies = self._known("feature", _names(entry, "implies"), entries, f"feature {name}")
+            self._keep_known("key", entry, ["means", "implies", "one_of"], f"feature {name}")
+            implies = self._keep_known(
+                "feature", _read_names(entry, "implies"), entries, f"feature {name}"
+            )
             features[name] = Feature(entry.get("means", ""), tuple(implies), entry.get("one_of"))
         self.features = Features(features)
 
-    def _label(self, name: str, entry: dict[str, Any], parent: Label | None) -> Label:
+    def _read_label(self, name: str, entry: dict[str, Any], parent: Label | None) -> Label:
         place = f"label {name}"
-        self._known("key", entry, [*_LABEL_KEYS, *_FLAGS], place)
+        self._keep_known("key", entry, [*_LABEL_KEYS, *_FLAGS], place)
         always, never, usually = (
-            self._known("feature", _names(entry, key), self.features.features, place)
+            self._keep_known("feature", _read_names(entry, key), self.features.features, place)
             for key in ("always", "never", "usually")
         )
-        dimensions = self._known("dimension", _names(entry, "dimension"), self.dimensions, place)
+        dimensions = self._keep_known(
+            "dimension", _read_names(entry, "dimension"), self.dimensions, place
+        )
         dimension = dimensions[0] if dimensions else parent.dimension if parent else None
         meaning = self.features.meaning(always, never)
         for inherited in (parent, self.dimensions.get(dimension or "")):
@@ -119,9 +127,11 @@ class _SchemeFile:
             shown = ", ".join(self.features.essential(Meaning(clash))[0])
             self.mistakes.append(f"{place} contradicts itself: it both has and cannot have {shown}")
         also = []
-        for act in entry["also"] if isinstance(entry.get("also"), list) else _names(entry, "also"):
+        for act in (
+            entry["also"] if isinstance(entry.get("also"), list) else _read_names(entry, "also")
+        ):
             names = [feature.lstrip("!") for feature in str(act).split()]
-            if self._known("feature", names, self.features.features, place) == names:
+            if self._keep_known("feature", names, self.features.features, place) == names:
                 also.append(self.features.parse(act))
         return Label(
             name,
@@ -131,7 +141,7 @@ class _SchemeFile:
             parent.name if parent else None,
             dimension,
             tuple(also),
-            tuple(_names(entry, "variants")),
+            tuple(_read_names(entry, "variants")),
             *(bool(entry.get(flag)) for flag in _FLAGS),
         )
 
@@ -145,7 +155,7 @@ class _SchemeFile:
                     "feature, which you can declare under [features]"
                 )
 
-    def _known(
+    def _keep_known(
         self, what: str, names: Collection[str], known: Collection[str], place: str
     ) -> list[str]:
         for name in names:
@@ -157,6 +167,6 @@ class _SchemeFile:
         return [name for name in names if name in known]
 
 
-def _names(entry: dict[str, Any], key: str) -> list[str]:
+def _read_names(entry: dict[str, Any], key: str) -> list[str]:
     value = entry.get(key, [])
     return [str(name) for name in value] if isinstance(value, list) else str(value).split()

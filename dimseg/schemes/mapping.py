@@ -58,24 +58,26 @@ def map_acts(
 
     With ``closest``, the most similar label that annotators use and the act does not rule out.
     """
-    found: dict[str, Mapped] = {}
+    by_dimension: dict[str, Mapped] = {}
     for act in acts:
-        act = _in_a_dimension(act, target)
-        fitting = [d for d in target.dimensions.values() if act.entails(d.meaning)]
+        act = _assume_dimension(act, target)
+        fitting = [
+            dimension for dimension in target.dimensions.values() if act.entails(dimension.meaning)
+        ]
         for dimension in fitting:
             narrower = any(
-                o.meaning != dimension.meaning and o.meaning.entails(dimension.meaning)
-                for o in fitting
+                other.meaning != dimension.meaning and other.meaning.entails(dimension.meaning)
+                for other in fitting
             )
-            if not narrower and (mapped := _best(act, target, dimension, closest)):
-                found.setdefault(dimension.name, mapped)
-    return tuple(found.values())
+            if not narrower and (mapped := _choose_label(act, target, dimension, closest)):
+                by_dimension.setdefault(dimension.name, mapped)
+    return tuple(by_dimension.values())
 
 
-def _in_a_dimension(act: Meaning, target: Scheme) -> Meaning:
+def _assume_dimension(act: Meaning, target: Scheme) -> Meaning:
     """A question or statement that says nothing of its subject is taken to be about the task."""
     if target.default_dimension is None or any(
-        act.entails(d.meaning) for d in target.dimensions.values()
+        act.entails(dimension.meaning) for dimension in target.dimensions.values()
     ):
         return act
     default = target.dimensions[target.default_dimension].meaning
@@ -83,11 +85,13 @@ def _in_a_dimension(act: Meaning, target: Scheme) -> Meaning:
     return act | default if has_function and not act.conflicts(default) else act
 
 
-def _best(act: Meaning, target: Scheme, dimension: Label, closest: bool) -> Mapped | None:
+def _choose_label(act: Meaning, target: Scheme, dimension: Label, closest: bool) -> Mapped | None:
     labels = [label for label in target.labels_in(dimension.name) if not label.extension]
     entailed = [label for label in labels if act.entails(label.meaning)]
     best = max(
-        entailed, key=lambda x: (act.similarity(x.meaning), len(x.meaning.never)), default=None
+        entailed,
+        key=lambda label: (act.similarity(label.meaning), len(label.meaning.never)),
+        default=None,
     )
     related = [
         label

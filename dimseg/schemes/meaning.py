@@ -60,15 +60,15 @@ class Features:
 
     def __init__(self, features: Mapping[str, Feature]) -> None:
         self.features = dict(features)
-        self.implied = {name: self._implied(name) for name in features}
+        self.implied = {name: self._follow_implications(name) for name in features}
 
-    def _implied(self, name: str) -> frozenset[str]:
-        found, waiting = set(), [name]
+    def _follow_implications(self, name: str) -> frozenset[str]:
+        implied, waiting = set(), [name]
         while waiting:
-            if (feature := waiting.pop()) not in found:
-                found.add(feature)
+            if (feature := waiting.pop()) not in implied:
+                implied.add(feature)
                 waiting += self.features[feature].implies
-        return frozenset(found)
+        return frozenset(implied)
 
     def meaning(self, always: Iterable[str] = (), never: Iterable[str] = ()) -> Meaning:
         has = frozenset().union(*(self.implied[name] for name in always))

@@ -71,12 +71,12 @@ class Scheme:
 
     def dimension_named(self, spelling: str) -> str | None:
         """The dimension that this spells, whatever its case, spaces and hyphens."""
-        return self._dimension_spellings.get(_squeezed(spelling))
+        return self._dimension_spellings.get(_normalise(spelling))
 
     def label_named(self, spelling: str) -> str | None:
         if spelling in self.labels or spelling == UNSPECIFIED:
             return spelling
-        return self._label_spellings.get(_squeezed(spelling))
+        return self._label_spellings.get(_normalise(spelling))
 
     def parts(self, function: str) -> list[Label] | None:
         """The label, or the parts of a compound such as ``s^bk.%--``; None if any is unknown."""
@@ -84,8 +84,8 @@ class Scheme:
             return [] if name == UNSPECIFIED else [self.labels[name]]
         if self.joiners is None:
             return None
-        own = function.split(self.ignored_after)[0] if self.ignored_after else function
-        names = [self.label_named(part) for part in re.split(self.joiners, own) if part]
+        compound = function.split(self.ignored_after)[0] if self.ignored_after else function
+        names = [self.label_named(part) for part in re.split(self.joiners, compound) if part]
         return None if None in names or not names else [self.labels[str(name)] for name in names]
 
     def acts(self, dimension: str, function: str, *, usual: bool = True) -> list[Meaning] | None:
@@ -122,18 +122,18 @@ class Scheme:
 
     @cached_property
     def _dimension_spellings(self) -> dict[str, str]:
-        return _spellings(self.dimensions)
+        return _index_spellings(self.dimensions)
 
     @cached_property
     def _label_spellings(self) -> dict[str, str]:
-        return _spellings(self.labels)
+        return _index_spellings(self.labels)
 
 
 @lru_cache(maxsize=4096)
-def _squeezed(spelling: str) -> str:
+def _normalise(spelling: str) -> str:
     return re.sub(r"(?<=\w)[\s_-]+(?=\w)", "", spelling.strip()).casefold()
 
 
-def _spellings(labels: Mapping[str, Label]) -> dict[str, str]:
+def _index_spellings(labels: Mapping[str, Label]) -> dict[str, str]:
     pairs = [(n, label.name) for label in labels.values() for n in (label.name, *label.variants)]
-    return {_squeezed(spelling): name for spelling, name in reversed(pairs)}
+    return {_normalise(spelling): name for spelling, name in reversed(pairs)}

@@ -33,14 +33,18 @@ def iso_segments(
     pairs: Mapping[str, list[Pair]],
     disfluencies: Sequence[Disfluency] | None,
 ) -> Iterator[Labelled]:
-    every = list(_nested(disfluencies or ()))
-    hesitations = set().union(*(each.words for each in every if each.kind == "hesit"))
-    reparanda = set().union(*(each.words for each in every if each.kind == "reparandum"))
+    flattened = list(_flatten(disfluencies or ()))
+    hesitations = set().union(
+        *(disfluency.words for disfluency in flattened if disfluency.kind == "hesit")
+    )
+    reparanda = set().union(
+        *(disfluency.words for disfluency in flattened if disfluency.kind == "reparandum")
+    )
     disfluent, stalls = hesitations | reparanda, set[int]()
     stretches: dict[str, list[Stretch]] = {TIME: [], OWN: []}
     ami, iso = load_scheme("ami"), load_scheme("iso")
     for act in acts.values():
-        known = _known_of(act, acts, pairs.get(act.id, ()))
+        known = _read_pair_features(act, acts, pairs.get(act.id, ()))
         for dimension, function, _ in (
             map_labels(ami, FLAT_DIMENSION, act.tag or "", iso, known=known) or ()
         ):
@@ -53,27 +57,29 @@ def iso_segments(
                 yield Labelled(dimension, function, words, act)
     if disfluencies is None:
         return
-    stretches[TIME] += (Stretch("stalling", run) for run in _runs(hesitations - stalls, transcript))
-    for disfluency in every:
+    stretches[TIME] += (
+        Stretch("stalling", run) for run in _split_runs(hesitations - stalls, transcript)
+    )
+    for disfluency in flattened:
         parts = {
-            kind: [p.words for p in disfluency.parts if p.kind == kind]
+            kind: [part.words for part in disfluency.parts if part.kind == kind]
             for kind in ("reparandum", "eet", "reparans")
         }
         if parts["reparandum"]:
-            held = set[int]().union(*parts["reparandum"], *parts["eet"], *parts["reparans"])
+            positions = set[int]().union(*parts["reparandum"], *parts["eet"], *parts["reparans"])
             if disfluency.kind in ("repeat", "stutter"):
-                stretches[TIME].append(Stretch("stalling", held))
+                stretches[TIME].append(Stretch("stalling", positions))
             else:
                 function = "selfCorrection" if parts["reparans"] else "retraction"
-                stretches[OWN].append(Stretch(function, held - hesitations))
-    for dimension, found in stretches.items():
-        for function, held, act in merged_stretches(found):
+                stretches[OWN].append(Stretch(function, positions - hesitations))
+    for dimension, unmerged in stretches.items():
+        for function, positions, act in merged_stretches(unmerged):
             # AMI files a lone laugh as a fragment, but it retracts nothing.
-            if dimension == TIME or not all(transcript.vocal[word] for word in held):
-                yield Labelled(dimension, function, sorted(held), act)
+            if dimension == TIME or not all(transcript.vocal[word] for word in positions):
+                yield Labelled(dimension, function, sorted(positions), act)
 
 
-def _known_of(act: Act, acts: Mapping[str, Act], pairs: Sequence[Pair]) -> str:
+def _read_pair_features(act: Act, acts: Mapping[str, Act], pairs: Sequence[Pair]) -> str:
     """The features that the adjacency pairs add to an act's tag."""
     for pair in pairs:
         if act.tag == "ass" and pair.kind in _STANCE:
@@ -87,13 +93,13 @@ def _known_of(act: Act, acts: Mapping[str, Act], pairs: Sequence[Pair]) -> str:
     return ""
 
 
-def _nested(disfluencies: Sequence[Disfluency]) -> Iterator[Disfluency]:
+def _flatten(disfluencies: Sequence[Disfluency]) -> Iterator[Disfluency]:
     for disfluency in disfluencies:
         yield disfluency
-        yield from _nested(disfluency.parts)
+        yield from _flatten(disfluency.parts)
 
 
-def _runs(words: set[int], transcript: DialogueBuilder) -> list[set[int]]:
+def _split_runs(words: set[int], transcript: DialogueBuilder) -> list[set[int]]:
     """Runs of one speaker's words. A vocal event between two does not end a run."""
     runs: list[set[int]] = []
     previous = -1
