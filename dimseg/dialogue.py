@@ -33,6 +33,7 @@ MIX = 0
 
 
 LinkKind = Literal["functional", "feedback", "rhetorical"]
+QUALIFIERS = ("certainty", "conditionality", "partiality", "sentiment")
 
 
 @dataclass(frozen=True, slots=True)
@@ -79,7 +80,7 @@ class Segment:
     links
         Its dependences and rhetorical relations, where ``responds_to`` does not say it all.
     qualifiers
-        Its ``certainty``, ``conditionality`` or ``sentiment``.
+        Its ``certainty``, ``conditionality``, ``partiality`` or ``sentiment``.
     checked
         Whether a person has confirmed or corrected it.
     """
@@ -307,13 +308,19 @@ class Dialogue:
                     f"segment {segment.id} responds to {segment.responds_to!r}, which is no "
                     "segment's id. Correct or remove the link"
                 )
-            for link in segment.links:
-                if link.kind not in get_args(LinkKind):
-                    self._refuse(f"segment {segment.id} has a link of unknown kind {link.kind!r}")
-                if link.words and not 0 <= min(link.words) <= max(link.words) < len(self.words):
-                    self._refuse(f"a link of segment {segment.id} points past the words")
-                if not (link.target or link.words):
-                    self._refuse(f"a link of segment {segment.id} has no target. Remove it")
+            if segment.links or segment.qualifiers:
+                self._check_links_and_qualifiers(segment)
+
+    def _check_links_and_qualifiers(self, segment: Segment) -> None:
+        if not set(segment.qualifiers or ()) <= set(QUALIFIERS):
+            self._refuse(f"segment {segment.id} has a qualifier that is not {listed(QUALIFIERS)}")
+        for link in segment.links:
+            if link.kind not in get_args(LinkKind):
+                self._refuse(f"segment {segment.id} has a link of unknown kind {link.kind!r}")
+            if link.words and not 0 <= min(link.words) <= max(link.words) < len(self.words):
+                self._refuse(f"a link of segment {segment.id} points past the words")
+            if not (link.target or link.words):
+                self._refuse(f"a link of segment {segment.id} has no target. Remove it")
 
     def _check_utterances(self) -> None:
         for number, positions in enumerate(self.utterances):

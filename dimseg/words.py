@@ -162,8 +162,7 @@ class Words:
     @cached_property
     def by_speaker(self) -> dict[str, NDArray[np.intp]]:
         """Each speaker's positions, speakers in order of appearance."""
-        speakers = np.array(self.speaker, dtype=object)
-        return {label: np.flatnonzero(speakers == label) for label in dict.fromkeys(self.speaker)}
+        return positions_by_speaker(self.speaker)
 
     @cached_property
     def own_rank(self) -> list[int]:
@@ -207,6 +206,12 @@ class Words:
         speaker_words = self.by_speaker[self.speaker[spoken[0]]]
         between = speaker_words[self.own_rank[spoken[0]] : self.own_rank[spoken[-1]] + 1]
         return int(np.count_nonzero(~self.vocal[between])) > len(spoken)
+
+
+def positions_by_speaker(speakers: Sequence[str]) -> dict[str, NDArray[np.intp]]:
+    codes = {label: code for code, label in enumerate(dict.fromkeys(speakers))}
+    coded = np.fromiter(map(codes.__getitem__, speakers), np.intp, len(speakers))
+    return {label: np.flatnonzero(coded == code) for label, code in codes.items()}
 
 
 @lru_cache(maxsize=1 << 17)

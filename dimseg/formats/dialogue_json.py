@@ -16,6 +16,7 @@ import numpy as np
 
 from dimseg.dialogue import Dialogue, Interval, Link, Segment, Speaker, Tier, Words
 from dimseg.errors import InputError
+from dimseg.formats.base.marks import parse_qualifiers
 from dimseg.formats.base.request import ReadRequest, ReadResult
 from dimseg.formats.base.source_file import SourceFile
 from dimseg.words import TIME_FLAGS
@@ -175,6 +176,9 @@ def _segment(record: dict[str, Any]) -> Segment:
     name, speaker, dimension, function = _all(
         [record["id"], record["speaker"], record["dimension"], record["function"]], str
     )
+    notes, qualifiers = _texts(record, "extra"), _texts(record, "qualifiers")
+    if notes and "qualifiers" in notes and not qualifiers:  # version 1 held them as a note
+        qualifiers, notes = parse_qualifiers([notes.pop("qualifiers")]), notes or None
     return Segment(
         name,
         speaker,
@@ -185,9 +189,9 @@ def _segment(record: dict[str, Any]) -> Segment:
         _optional(record.get("addressee"), str),
         _optional(record.get("responds_to"), str),
         None if record.get("confidence") is None else float(record["confidence"]),
-        _texts(record, "extra"),
+        notes,
         tuple(map(_link, record.get("links", ()))),
-        _texts(record, "qualifiers") or None,
+        qualifiers or None,
         _typed(record.get("checked", False), bool),
     )
 

@@ -75,6 +75,13 @@ def test_a_file_of_format_version_1_opens():
     assert (acts(dialogue), dialogue.words) == (acts(library()), library().words)
 
 
+def test_version_1s_note_of_qualifiers_becomes_qualifiers(write):
+    content = json.loads((Path(__file__).parents[1] / "data" / "dialogues-v1.json").read_text())
+    content["dialogues"][0]["segments"][0]["extra"] = {"qualifiers": "uncertain", "about": "x"}
+    segment = api.read(write("x.json", json.dumps(content)))[0].segments[0]
+    assert (segment.qualifiers, segment.extra) == ({"certainty": "uncertain"}, {"about": "x"})
+
+
 def annotated_in_full():
     """With everything that version 2 of the dialogue file added."""
     question, answer, feedback, stall = library().segments

@@ -119,9 +119,9 @@ def test_multitab_segments_are_found_among_the_turns_or_reported(write):
         "da5": (10,),
         "da6": (11,),
     }
-    assert (dialogue.segments[0].function, dialogue.segments[0].extra) == (
+    assert (dialogue.segments[0].function, dialogue.segments[0].qualifiers) == (
         "setQuestion",
-        {"qualifiers": "uncertain"},
+        {"certainty": "uncertain"},
     )
     assert {s.id: s.responds_to for s in dialogue.segments if s.responds_to} == {
         "da4": "da1",

@@ -14,13 +14,18 @@ from numpy.typing import NDArray
 from dimseg.dialogue import Dialogue, Segment, Words
 from dimseg.errors import counted, listed, warn
 from dimseg.formats.base.tokens import is_event, is_pause_mark, is_punctuation, split_words
+from dimseg.words import TIME_FLAGS, positions_by_speaker
 
 UNNAMED_SPEAKER = "A"
 _USUAL_WORD_SECONDS = 0.3
 
 
 class DialogueBuilder:
-    """Words are known by the order in which they were added, until :meth:`dialogue` sorts them."""
+    """Words are known by the order in which they were added, until :meth:`dialogue` sorts them.
+
+    ``aligned``, ``start_given`` and ``end_given`` hold the numbers of the words for which these
+    columns of :class:`~dimseg.words.Words` are true.
+    """
 
     def __init__(self, id: str, source: Path) -> None:
         self.id, self.source = id, source
@@ -30,6 +35,9 @@ class DialogueBuilder:
         self.end: list[float] = []
         self.vocal: list[bool] = []
         self.estimated: list[bool] = []
+        self.aligned: set[int] = set()
+        self.start_given: set[int] = set()
+        self.end_given: set[int] = set()
         self.segments: list[Segment] = []
         self.utterances: list[Sequence[int]] = []
         self.unlabelled: list[int] = []
@@ -45,14 +53,15 @@ class DialogueBuilder:
         *,
         vocal: bool | None = None,
         estimated: bool = False,
+        verbatim: bool = False,
     ) -> list[int]:
         """The new word's number, or none for a pause or for punctuation.
 
-        Punctuation joins the word before.
+        Punctuation joins the word before. A ``verbatim`` text is a word whatever it looks like.
         """
-        if not text or is_pause_mark(text):
+        if not verbatim and (not text or is_pause_mark(text)):
             return []
-        if not vocal and is_punctuation(text):
+        if not (verbatim or vocal) and is_punctuation(text):
             if speaker in self._latest:
                 self.text[self._latest[speaker]] += text
             return []
@@ -61,27 +70,31 @@ class DialogueBuilder:
         self.speaker.append(speaker)
         self.start.append(start)
         self.end.append(end)
-        self.vocal.append(is_event(text) if vocal is None else vocal)
+        self.vocal.append(bool(text) and is_event(text) if vocal is None else vocal)
         self.estimated.append(estimated)
         return [len(self.text) - 1]
+
+    def add_plain_words(
+        self, texts: Sequence[str], speaker: str, starts: Iterable[float], ends: Iterable[float]
+    ) -> None:
+        """Many words at once, none of which is punctuation, a pause or an event."""
+        self.text += texts
+        self.speaker += [speaker] * len(texts)
+        self.start += starts
+        self.end += ends
+        self.vocal += [False] * len(texts)
+        self.estimated += [False] * len(texts)
+        if texts:
+            self._latest[speaker] = len(self.text) - 1
 
     def add_text(
         self, text: str, speaker: str, start: float = math.nan, end: float = math.nan
     ) -> list[int]:
         """The words of an utterance, its time spread over them by their length."""
         first, words = len(self.text), split_words(text)
-        # Most utterances have only plain words, and those can be added all at once.
-        if words and all(word[0].isalnum() for word in words):
-            self.text += words
-            self.speaker += [speaker] * len(words)
-            for column, value in (
-                (self.start, math.nan),
-                (self.end, math.nan),
-                (self.vocal, False),
-                (self.estimated, False),
-            ):
-                column += [value] * len(words)
-            self._latest[speaker] = len(self.text) - 1
+        if all(word[0].isalnum() for word in words):
+            untimed = [math.nan] * len(words)
+            self.add_plain_words(words, speaker, untimed, untimed)
         else:
             for word in words:
                 self.add_word(word, speaker)
@@ -90,16 +103,20 @@ class DialogueBuilder:
         return added
 
     def spread(self, words: Sequence[int], start: float, end: float) -> None:
-        if math.isnan(start):
+        """Share the time out among these words. Without an end they take their usual time."""
+        if math.isnan(start) or not words:
             return
-        if math.isnan(end):
+        self.start_given.add(words[0])
+        if open_ended := math.isnan(end):
             end = start + _USUAL_WORD_SECONDS * len(words)
-        edges = [0, *accumulate(len(self.text[at]) + 1 for at in words)]
+        else:
+            self.end_given.add(words[-1])
+        edges = [0, *accumulate(len(self.text[word]) + 1 for word in words)]
         times = [round(start + (end - start) * edge / max(edges[-1], 1), 3) for edge in edges]
         times = [start, *(min(max(time, start), end) for time in times[1:-1]), end]
-        for at, first, last in zip(words, times, times[1:], strict=False):
-            self.start[at], self.end[at] = first, last
-            self.estimated[at] |= len(words) > 1
+        for word, first, last in zip(words, times, times[1:], strict=False):
+            self.start[word], self.end[word] = first, last
+            self.estimated[word] |= len(words) > 1 or open_ended
 
     def add_segment(
         self, speaker: str, dimension: str, function: str, words: Iterable[int], **fields: Any
@@ -125,20 +142,20 @@ class DialogueBuilder:
         start, end = np.array(self.start, dtype=float), np.array(self.end, dtype=float)
         estimated, order = np.array(self.estimated, dtype=bool), np.arange(len(start))
         if not np.isnan(start).all():
-            speakers, clock = np.array(self.speaker, dtype=object), np.empty(len(start))
-            for speaker in dict.fromkeys(self.speaker):
-                own = np.flatnonzero(speakers == speaker)
-                estimated[own] |= _complete_times(start, end, own)
-                clock[own] = np.maximum.accumulate(start[own])
+            clock = np.empty(len(start))
+            for spoken in positions_by_speaker(self.speaker).values():
+                estimated[spoken] |= _complete_times(start, end, spoken)
+                clock[spoken] = np.maximum.accumulate(start[spoken])
             order = np.argsort(clock, kind="stable")
         picked, place = order.tolist(), np.argsort(order).tolist()
         words = Words(
-            tuple([self.text[at] for at in picked]),
-            tuple([self.speaker[at] for at in picked]),
+            tuple(map(self.text.__getitem__, picked)),
+            tuple(map(self.speaker.__getitem__, picked)),
             start[order],
             end[order],
             np.array(self.vocal, dtype=bool)[order],
             estimated[order],
+            **{name: np.isin(order, list(getattr(self, name))) for name in TIME_FLAGS[1:]},
         )
 
         def moved(numbers: Iterable[int]) -> tuple[int, ...]:
@@ -148,7 +165,7 @@ class DialogueBuilder:
             self.id,
             words,
             tuple(self.finished_segments(words, moved)),
-            utterances=tuple(sorted(moved(each) for each in self.utterances if each)),
+            utterances=tuple(sorted(moved(unit) for unit in self.utterances if unit)),
             unlabelled=moved({*self.unlabelled}),
             source=self.source,
             **fields,
@@ -169,7 +186,7 @@ class DialogueBuilder:
         self, words: Words, moved: Callable[[Iterable[int]], Iterable[int]] = sorted
     ) -> list[Segment]:
         """The segments in dialogue order, their words ``moved`` to positions among ``words``."""
-        segments = [s.on(tuple(moved({*s.words}))) for s in self._without_broken_links()]
+        segments = [segment.moved(moved) for segment in self._without_broken_links()]
         clock = np.maximum.accumulate(np.nan_to_num(words.start))
         return sorted(
             segments, key=lambda s: (s.words[0] if s.words else _position(clock, s), s.drawn)
@@ -192,25 +209,25 @@ def _position(clock: NDArray[np.float64], segment: Segment) -> float:
 
 
 def _complete_times(
-    start: NDArray[np.float64], end: NDArray[np.float64], own: NDArray[np.intp]
+    start: NDArray[np.float64], end: NDArray[np.float64], spoken: NDArray[np.intp]
 ) -> NDArray[np.bool_]:
     """Estimate one speaker's missing and backward times in place, and say which those were."""
-    changed = ~(end[own] >= start[own])
-    end[own] = np.where(changed, start[own], end[own])
-    untimed = np.isnan(start[own])
+    changed = ~(end[spoken] >= start[spoken])
+    end[spoken] = np.where(changed, start[spoken], end[spoken])
+    untimed = np.isnan(start[spoken])
     if not untimed.any():
         return changed
-    for missing, run in groupby(range(len(own)), untimed.__getitem__):
+    for missing, run in groupby(range(len(spoken)), untimed.__getitem__):
         if missing:
             first, *_ = ranks = list(run)
             room = _USUAL_WORD_SECONDS * len(ranks)
-            after = start[own[ranks[-1] + 1]] if ranks[-1] + 1 < len(own) else math.inf
+            after = start[spoken[ranks[-1] + 1]] if ranks[-1] + 1 < len(spoken) else math.inf
             if first:
-                opening = end[own[first - 1]]
+                opening = end[spoken[first - 1]]
             elif after < math.inf:
                 opening = max(after - room, min(after, 0.0))
             else:  # this speaker has no times at all, so the words before theirs date them
-                opening = np.fmax.reduce(end[: own[0]], initial=0.0)
+                opening = np.fmax.reduce(end[: spoken[0]], initial=0.0)
             edges = np.linspace(opening, max(min(opening + room, after), opening), len(ranks) + 1)
-            start[own[ranks]], end[own[ranks]] = edges[:-1].round(3), edges[1:].round(3)
+            start[spoken[ranks]], end[spoken[ranks]] = edges[:-1].round(3), edges[1:].round(3)
     return changed

@@ -17,11 +17,10 @@ from functools import lru_cache
 from typing import NamedTuple
 from urllib.parse import unquote
 
-from dimseg.dialogue import Dialogue, Link, Segment
+from dimseg.dialogue import QUALIFIERS, Dialogue, Link, Segment
 from dimseg.errors import warn
 from dimseg.formats.base.mapping import TierMapping
 from dimseg.formats.base.marks import (
-    QUALIFIERS,
     escape,
     format_link,
     format_qualifiers,

@@ -11,9 +11,7 @@ import re
 from collections.abc import Iterable, Mapping
 from urllib.parse import unquote
 
-from dimseg.dialogue import Link
-
-QUALIFIERS = ("certainty", "conditionality", "partiality", "sentiment")
+from dimseg.dialogue import QUALIFIERS, Link
 
 _QUALIFIER_OF = {
     **dict.fromkeys(["certain", "uncertain", "quitecertain"], "certainty"),
@@ -21,7 +19,7 @@ _QUALIFIER_OF = {
     **dict.fromkeys(["partial", "complete"], "partiality"),
 }
 _LINK = re.compile(r"(\S+?)->#([^\s\[]*)(?:\[(\d{1,12}(?:,\d{1,12})*)\])?")
-_RESERVED = re.compile(r"[%\s\[\]=,;]")
+_RESERVED = re.compile(r"[%\s\[\]{}=,;]")
 
 
 def escape(value: str, reserved: re.Pattern[str] = _RESERVED) -> str:
@@ -57,7 +55,7 @@ def _qualifier_of(value: str) -> str:
 
 def format_qualifiers(qualifiers: Mapping[str, str] | None, *, named: bool = False) -> str:
     return " ".join(
-        f"{escape(name)}=" * (named or _qualifier_of(value) != name) + escape(value)
+        f"{name}=" * (named or _qualifier_of(value) != name) + escape(value)
         for name, values in (qualifiers or {}).items()
         for value in values.split()
     )
@@ -71,6 +69,7 @@ def parse_qualifiers(texts: Iterable[str]) -> dict[str, str] | None:
     qualifiers: dict[str, str] = {}
     for item in re.findall(r"[^\s,;]+", " ".join(texts)):
         name, _, value = map(unquote, item.rpartition("="))
-        name = name or _qualifier_of(value)
+        if name not in QUALIFIERS:
+            name, value = _qualifier_of(value), unquote(item)
         qualifiers[name] = f"{qualifiers.get(name, '')} {value}".strip()
     return qualifiers or None

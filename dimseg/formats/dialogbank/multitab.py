@@ -4,32 +4,38 @@ A row quotes its segment as text, which has to be found among the words of the t
 """
 
 import re
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
-from itertools import groupby, zip_longest
+from dataclasses import dataclass, field, replace
+from itertools import count, groupby, zip_longest
 from pathlib import Path
 from typing import NamedTuple
+from urllib.parse import unquote
 
-from dimseg.dialogue import Dialogue, Segment
+from dimseg.dialogue import Dialogue, Link, LinkKind, Segment
 from dimseg.errors import warn
 from dimseg.formats.base.alignment import align, spelling
 from dimseg.formats.base.builder import DialogueBuilder
+from dimseg.formats.base.marks import escape, format_qualifiers, parse_qualifiers
 from dimseg.formats.base.output import write_csv
-from dimseg.formats.base.request import ReadRequest, ReadResult
+from dimseg.formats.base.request import ReadRequest, ReadResult, SetAside
 from dimseg.formats.base.source_file import SourceFile
 from dimseg.formats.base.switchboard_markup import pieces
 from dimseg.formats.base.tokens import bracketed
 from dimseg.formats.dialogbank.events import PAUSES, event_text
+from dimseg.formats.dialogbank.links import ActFinder, link_fields, main_first, name_acts
 from dimseg.formats.tables.columns import iso_dimension
 from dimseg.formats.tables.sheet import Sheet, sheets_of
 from dimseg.schemes import UNSPECIFIED, load_scheme
 
 SUFFIX = ".multitab.csv"
-_POSITIONS = "Word numbers"
+_POSITIONS, _PART_OF = "Word numbers", "Part of"
 _CELLS_BACK, _CELLS_AHEAD = 1, 3
 _NAME_ENDING = re.compile(r"[\s_-]*(gold[\s_]?standard|diaml-|multitab|tabsw).*", re.IGNORECASE)
 _ACT_SEPARATOR = re.compile(r";(?![^(\[{]*[)\]}])")
 _NOTES = re.compile(r"\(\s*F([ue])\s*:([^)]*)\)|\[([^\]]*)\]|\{([^}]*)\}")
+_DEPENDENCES: dict[str, LinkKind] = {"u": "functional", "e": "feedback"}
+_RESERVED = re.compile(r"[:;\[\]{}]|%(?=[0-9A-Fa-f]{2})")
 
 # What makes a word an unlikely match. An unmatched word costs 10 and a gap 1.
 _OTHER_CELL = 0.3
@@ -44,7 +50,8 @@ class _Act(NamedTuple):
     id: str
     dimension: str
     function: str
-    responds_to: str | None
+    links: list[Link]
+    qualifiers: dict[str, str] | None
     notes: dict[str, str]
 
 
@@ -66,88 +73,146 @@ def read(file: SourceFile, request: ReadRequest) -> ReadResult:
     if not request.wants(name):
         return ReadResult(skipped=[name])
     sheet = sheets_of(file, request.mapping)[0]
-    transcript, senders = DialogueBuilder(name, file.path), sheet.column("sender", "speaker")
-    speech: dict[str, _Speech] = {}
-    cell_of_row = []
-    for row, (sender, turn) in enumerate(
-        zip(senders, sheet.column("turntranscription"), strict=True)
-    ):
-        if not sender and (turn or sheet.column("fstext")[row]):
-            raise sheet.error("has no sender. Fill in who speaks.", row)
-        own = speech.setdefault(sender, _Speech())
-        if turn:
-            own.cells.append(_add_turn(transcript, turn, sender, plain=sheet.has("wordnumbers")))
-        cell_of_row.append(len(own.cells) - 1)
-
-    first_act: dict[str, str] = {}
-    rows = [(row, acts) for row in range(len(sheet)) if (acts := list(_acts(sheet, row)))]
-    for row, acts in rows:
-        first_act |= dict.fromkeys(
-            map(str.strip, sheet.column("markables")[row].split(";")), acts[0].id
-        )
-    ids = {act.id: act.id for _, acts in rows for act in acts}
-    for row, acts in rows:
-        words = _given_words(sheet, row, transcript) or _find_words(
-            sheet, row, transcript, speech[senders[row]], cell_of_row[row], acts
-        )
-        for act in acts if words else ():
-            # Feedback may point at a stretch that the table does not list; the note keeps that.
-            target = ids.get(act.responds_to or "") or first_act.get(act.responds_to or "")
-            notes = act.notes | (
-                {"about": act.responds_to} if act.responds_to and not target else {}
-            )
-            transcript.add_segment(
-                senders[row],
-                act.dimension,
-                act.function,
-                words,
-                id=act.id,
-                addressee=sheet.column("addressee")[row] or None,
-                responds_to=target,
-                extra=notes or None,
-            )
-    columns = tuple(filter(None, map(iso_dimension, sheet.header)))
-    nine = tuple(load_scheme("iso").dimensions)[:9] if sheet.has("dialogueacts") else ()
-    return ReadResult([transcript.dialogue(dimensions=columns or nine)])
-
-
-def _add_turn(transcript: DialogueBuilder, text: str, speaker: str, *, plain: bool) -> list[int]:
-    if plain:
-        return [
-            at
-            for word in text.split(" ")
-            for at in transcript.add_word(word.replace("\xa0", " "), speaker)
-        ]
-    words = (
-        piece for kind, piece in pieces(text) if kind in ("word", "sound") and piece not in PAUSES
+    comments = enumerate(sheet.column("comments", "comment"))
+    set_aside = [SetAside("comment", sheet.lines[row], text) for row, text in comments if text]
+    return ReadResult(
+        [_Table(sheet, DialogueBuilder(name, file.path)).build()], set_aside=set_aside
     )
-    return [at for word in words for at in transcript.add_word(event_text(word) or word, speaker)]
+
+
+class _Table:
+    def __init__(self, sheet: Sheet, builder: DialogueBuilder) -> None:
+        self.sheet, self.builder = sheet, builder
+        self.senders, self.addressees = _participants(sheet)
+        self.acts = [list(_acts(sheet, row)) for row in range(len(sheet))]
+        self.ids = {act.id for acts in self.acts for act in acts}
+        # Feedback points at a markable. Where two rows list one, the row with acts is meant.
+        self.row_of_markable = {
+            name.strip(): row
+            for row in sorted(range(len(sheet)), key=lambda row: bool(self.acts[row]))
+            for name in sheet.column("markables")[row].split(";")
+        }
+        self.words = self._read_words()
+        self.finder = ActFinder(
+            (act.id, words) for row, words in self.words.items() for act in self.acts[row]
+        )
+
+    def build(self) -> Dialogue:
+        placed = {act.id for row, words in self.words.items() if words for act in self.acts[row]}
+        for row, words in self.words.items():
+            for act in self.acts[row] if words else ():
+                links = [self._resolve(link, act) for link in act.links]
+                dependences = [link for link in links if link.kind != "rhetorical"]
+                rhetorical = [link for link in links if link.kind == "rhetorical"]
+                self.builder.add_segment(
+                    self.senders[row],
+                    act.dimension,
+                    act.function,
+                    words,
+                    id=act.id,
+                    addressee=self.addressees[row] or None,
+                    qualifiers=act.qualifiers,
+                    extra=act.notes or None,
+                    **link_fields(act.dimension, dependences, rhetorical, placed),
+                )
+        columns = tuple(filter(None, map(iso_dimension, self.sheet.header)))
+        nine = tuple(load_scheme("iso").dimensions)[:9] if self.sheet.has("dialogueacts") else ()
+        return self.builder.dialogue(dimensions=columns or nine)
+
+    def _read_words(self) -> dict[int, list[int]]:
+        """Add the turns, and find the words of each row that has acts or that a link points at."""
+        sheet, speech, cell_of_row = self.sheet, defaultdict(_Speech), []
+        for sender, turn in zip(self.senders, sheet.column("turntranscription"), strict=True):
+            if sender and turn:
+                words = _add_turn(self.builder, turn, sender, plain=sheet.has("wordnumbers"))
+                speech[sender].cells.append(words)
+            cell_of_row.append(len(speech[sender].cells) - 1)
+        targets = {link.target for acts in self.acts for act in acts for link in act.links}
+        linked = {row for name, row in self.row_of_markable.items() if name in targets}
+        return {
+            row: _given_words(sheet, row, self.builder)
+            or _find_words(sheet, row, self.builder, speech[sender], cell_of_row[row], acts)
+            for row, (sender, acts) in enumerate(zip(self.senders, self.acts, strict=True))
+            if sender and (acts or row in linked)
+        }
+
+    def _resolve(self, link: Link, act: _Act) -> Link:
+        """A link to a markable is one to its words. One that the table lacks keeps its name."""
+        row = None if link.target in self.ids else self.row_of_markable.get(link.target or "")
+        if row is None or not (words := self.words.get(row)):
+            return link
+        if self.acts[row]:
+            target: str | None = self.acts[row][0].id
+        elif self.sheet.has("partof"):
+            target = self.sheet.column("partof")[row]
+        else:
+            target = self.finder.about(words, act.id)
+        return replace(link, target=target or None, words=tuple(words))
+
+
+def _participants(sheet: Sheet) -> tuple[list[str], list[str]]:
+    """Each row's sender and addressee. The rows of one turn need name them only once."""
+    senders, addressees = list(sheet.column("sender", "speaker")), list(sheet.column("addressee"))
+    turns = sheet.column("turntranscription")
+    for row, turn in enumerate(turns):
+        if senders[row]:
+            continue
+        same_turn = row + 1 if turn else row - 1
+        if 0 <= same_turn < len(turns) and not (turn and turns[same_turn]):
+            senders[row] = senders[same_turn]
+            addressees[row] = addressees[row] or addressees[same_turn]
+        if not senders[row] and (turn or sheet.column("fstext")[row]):
+            warn(f"{sheet.at(row)}: left out, since it has no sender. Fill in who speaks.")
+    return senders, addressees
+
+
+def _add_turn(builder: DialogueBuilder, text: str, speaker: str, *, plain: bool) -> list[int]:
+    """``plain`` text is dimseg's own, which has no markup."""
+    if plain:
+        words = [word.replace("\xa0", " ") for word in text.split(" ") if word]
+    else:
+        words = [event_text(word) or word for word in _spoken(text)]
+    return [number for word in words for number in builder.add_word(word, speaker, verbatim=plain)]
+
+
+def _spoken(text: str) -> list[str]:
+    return [word for kind, word in pieces(text) if kind in ("word", "sound") and word not in PAUSES]
 
 
 def _acts(sheet: Sheet, row: int) -> Iterator[_Act]:
     for header, key, cells in zip(sheet.header, sheet.keys, sheet.columns, strict=True):
-        dimension = iso_dimension(header)
-        if not cells[row] or not (dimension or key in ("other", "dialogueacts")):
+        if not cells[row]:
+            continue
+        if not ((dimension := iso_dimension(header)) or key in ("other", "dialogueacts")):
             continue
         texts = [text for text in _ACT_SEPARATOR.split(cells[row]) if text.strip()]
         ids = re.findall(r"[^\s;,]+", sheet.column("daid")[row]) if key == "dialogueacts" else []
         for text, name in zip_longest(texts, ids[: len(texts)]):
             if (act := _parse_act(text, dimension, name, has_id=key != "dialogueacts")) is None:
                 warn(f"{sheet.at(row)}: left out {text.strip()!r}, which names no dimension.")
+            # DialogBank's export writes NA for an act with no function.
+            elif not act.function or (act.function == "NA" and not sheet.has("wordnumbers")):
+                yield act._replace(function=UNSPECIFIED)
             else:
                 yield act
 
 
 def _parse_act(text: str, dimension: str | None, name: str | None, *, has_id: bool) -> _Act | None:
-    """From ``da7: answer [uncertain] (Fu: da2)`` or ``da8:taskManagement:request``."""
-    notes, links = {}, {}
-    for kind, targets, qualifiers, relations in _NOTES.findall(text):
-        if kind:
-            links[kind] = targets.replace(",", " ").split()
-        else:
-            notes["qualifiers" if qualifiers else "relations"] = (qualifiers or relations).strip()
+    """From ``da7: answer [uncertain] (Fu: da2) {cause da6}`` or ``da8:taskManagement:request``."""
+    links, qualifiers, notes = list[Link](), [], {}
+    for letter, targets, qualifier, relation in _NOTES.findall(text):
+        if letter:  # the last is the main one
+            names = targets.replace(",", " ").split()
+            links += [Link(_DEPENDENCES[letter], target) for target in names[-1:] + names[:-1]]
+        elif qualifier:
+            qualifiers.append(qualifier)
+        elif rhetorical := _parse_relation(relation):
+            links += rhetorical
+        elif relation.strip():
+            notes["relations"] = relation.strip()
     fields = [
-        part.strip() for part in _NOTES.sub("", text).split(":", has_id + (dimension is None))
+        unquote(part.strip())
+        for part in _NOTES.sub("", text).split(":", has_id + (dimension is None))
     ]
     if has_id and len(fields) > 1 + (dimension is None):
         name = fields.pop(0)
@@ -155,44 +220,56 @@ def _parse_act(text: str, dimension: str | None, name: str | None, *, has_id: bo
         if len(fields) < 2 or not fields[0]:
             return None
         dimension = load_scheme("iso").dimension_named(fields[0]) or fields[0]
-    function = UNSPECIFIED if fields[-1] in ("", "NA") else fields[-1]
-    targets = links.get("u") or links.get("e") or []
-    if len(targets) > 1:
-        notes["about"] = " ".join(targets)
-    return _Act(name or "", dimension, function, targets[-1] if targets else None, notes)
+    links.sort(key=lambda link: link.kind != "functional")
+    return _Act(name or "", dimension, fields[-1], links, parse_qualifiers(qualifiers), notes)
 
 
-def _given_words(sheet: Sheet, row: int, transcript: DialogueBuilder) -> list[int]:
+def _parse_relation(text: str) -> list[Link]:
+    """
+    >>> [(link.relation, link.target) for link in _parse_relation("Cause: Result da 29,, da31")]
+    [('Cause:Result', 'da29'), ('Cause:Result', 'da31')]
+    """
+    text = re.sub(r"(?<=:)\s+|(?<=\bda)\s+(?=\d)", "", text)
+    items = [item for item in re.split(r"[\s,;]|:(?=da)", text) if item]
+    is_name = [bool(re.match(r"da|.*fs|.*\d$", item)) for item in items]
+    first = next(
+        (index for index in range(1, len(items)) if is_name[index]), max(len(items) - 1, 1)
+    )
+    relation = unquote(" ".join(items[:first]))
+    return [
+        Link("rhetorical", target, None if relation == "rhetorical" else relation)
+        for target in items[first:]
+    ]
+
+
+def _given_words(sheet: Sheet, row: int, builder: DialogueBuilder) -> list[int]:
     """The positions that dimseg wrote beside the text, unless someone has since edited either."""
     numbers = [int(number) for number in re.findall(r"\d{1,9}", sheet.column("wordnumbers")[row])]
-    if not numbers or max(numbers) >= len(transcript.text):
+    if not numbers or max(numbers) >= len(builder.text):
         return []
-    quoted = "".join(transcript.text[number] for number in numbers)
+    quoted = "".join(builder.text[number] for number in numbers)
     return numbers if spelling(quoted) == spelling(sheet.column("fstext")[row]) else []
 
 
 def _find_words(
-    sheet: Sheet, row: int, transcript: DialogueBuilder, own: _Speech, cell: int, acts: list[_Act]
+    sheet: Sheet, row: int, builder: DialogueBuilder, speech: _Speech, cell: int, acts: list[_Act]
 ) -> list[int]:
     text = sheet.column("fstext")[row]
-    parts = (
-        piece for kind, piece in pieces(text) if kind in ("word", "sound") and piece not in PAUSES
-    )
-    quoted = [word for word in map(spelling, parts) if word]
-    nearby = range(max(cell - _CELLS_BACK, 0), min(cell + _CELLS_AHEAD + 1, len(own.cells)))
-    window = [(word, abs(near - cell)) for near in nearby for word in own.cells[near]]
+    quoted = [word for word in map(spelling, _spoken(text)) if word]
+    nearby = range(max(cell - _CELLS_BACK, 0), min(cell + _CELLS_AHEAD + 1, len(speech.cells)))
+    window = [(word, abs(near - cell)) for near in nearby for word in speech.cells[near]]
     dimensions = {act.dimension for act in acts}
     costs, opening_costs = [], []
     for index, (word, distance) in enumerate(window):
-        taken = own.taken.get(word, set())
+        taken = speech.taken.get(word, set())
         reuse = _USED_IN_DIMENSION if taken & dimensions else _USED_AT_ALL if taken else 0.0
         costs.append(reuse + _OTHER_CELL * distance)
-        backwards = _BEGINS_BEFORE_PREVIOUS_ROW if word < own.previous_start else 0.0
+        backwards = _BEGINS_BEFORE_PREVIOUS_ROW if word < speech.previous_start else 0.0
         opening_costs.append(_BEGINS_IN_OTHER_CELL * distance + backwards + _PER_WORD_AHEAD * index)
-    spelled = [spelling(transcript.text[word]) for word, _ in window]
+    spelled = [spelling(builder.text[word]) for word, _ in window]
     words = [window[index][0] for index in align(quoted, spelled, costs, opening_costs)]
 
-    names = ", ".join(act.id or act.function for act in acts)
+    names = ", ".join(act.id or act.function for act in acts) or "a markable"
     if not words or len(words) < min(len(quoted) / 2, 3):
         warn(f"{sheet.at(row)}: left out {names}: the turns around it do not hold {text[:60]!r}.")
         return []
@@ -201,62 +278,76 @@ def _find_words(
             f"{sheet.at(row)}: the turns around {names} lack {missing} of its {len(quoted)} words."
         )
     for word in words:
-        own.taken.setdefault(word, set()).update(dimensions)
-    own.previous_start = words[0]
+        speech.taken.setdefault(word, set()).update(dimensions)
+    speech.previous_start = words[0]
     return words
 
 
 def write(dialogues: Sequence[Dialogue], path: Path, folder: Path) -> None:
     """One dialogue. A further column gives word numbers, so that repeated words stay apart."""
     (dialogue,) = dialogues
-    words = dialogue.words
-    columns = [name for name in dialogue.dimensions if iso_dimension(name) == name]
-    shown = [
-        (bracketed(text) if vocal else text).replace(" ", "\xa0")
-        for text, vocal in zip(words.text, words.vocal, strict=True)
-    ]
-    starting: dict[int, list[Segment]] = {}
-    for segment in dialogue.segments:
-        if segment.words:
-            starting.setdefault(segment.words[0], []).append(segment)
-    ids = {segment.id: f"da{number}" for number, segment in enumerate(dialogue.segments, 1)}
-    rows = []
-    for speaker, run in groupby(range(len(words)), words.speaker.__getitem__):
-        positions = list(run)
-        turn = " ".join(shown[position] for position in positions)
-        segments = [segment for position in positions for segment in starting.get(position, [])]
-        if not segments:
-            rows.append(["", speaker, "", turn])
-        for index, segment in enumerate(segments):
-            where = segment.dimension if segment.dimension in columns else "other"
-            quoted = " ".join(shown[position] for position in segment.words)
-            cells = [
-                _act_text(segment, ids, where) if name == where else ""
-                for name in [*columns, "other"]
-            ]
-            opening = [
-                f"fs{ids[segment.id][2:]}",
-                speaker,
-                segment.addressee or "",
-                "" if index else turn,
-            ]
-            rows.append([*opening, quoted, *cells, " ".join(map(str, segment.words))])
-    header = [
-        "Markables",
-        "Sender",
-        "Addressee",
-        "Turn transcription",
-        "FS text",
-        *columns,
-        "other",
-        _POSITIONS,
-    ]
-    write_csv(path, header, ([*row, *[""] * (len(header) - len(row))] for row in rows), ";")
+    writer = _RowWriter(dialogue)
+    rows = [*writer.turn_rows(), *writer.markable_rows]
+    header = ["Markables", "Sender", "Addressee", "Turn transcription", "FS text"]
+    header += [*writer.columns, "other", _POSITIONS, *[_PART_OF] * bool(writer.markable_rows)]
+    write_csv(path, header, (map(row.get, header) for row in rows), ";")
 
 
-def _act_text(segment: Segment, ids: dict[str, str], column: str) -> str:
-    label = f"{segment.dimension}:{segment.function}" if column == "other" else segment.function
-    kind = "Fe" if segment.dimension.endswith("Feedback") else "Fu"
-    link = f" ({kind}: {ids[segment.responds_to]})" if segment.responds_to else ""
-    qualifiers = (segment.extra or {}).get("qualifiers")
-    return f"{ids[segment.id]}: {label}{f' [{qualifiers}]' if qualifiers else ''}{link}"
+class _RowWriter:
+    """``markable_rows`` gathers the stretches of words that links point at."""
+
+    def __init__(self, dialogue: Dialogue) -> None:
+        self.dialogue, self.words, self.names = dialogue, dialogue.words, name_acts(dialogue)
+        self.columns = [name for name in dialogue.dimensions if iso_dimension(name) == name]
+        self.markable_rows: list[dict[str, str]] = []
+        self.numbers = count(1)
+        self.shown = [
+            (bracketed(text) if vocal else text).replace(" ", "\xa0")
+            for text, vocal in zip(self.words.text, self.words.vocal, strict=True)
+        ]
+
+    def turn_rows(self) -> Iterator[dict[str, str]]:
+        starting = defaultdict(list)
+        for segment in self.dialogue.segments:
+            if segment.words:
+                starting[segment.words[0]].append(segment)
+        for speaker, run in groupby(range(len(self.words)), self.words.speaker.__getitem__):
+            turn = list(run)
+            rows = [self._act_row(segment) for position in turn for segment in starting[position]]
+            first, *rest = rows or [{"Sender": speaker}]
+            yield first | {"Turn transcription": self._quote(turn)}
+            yield from rest
+
+    def _quote(self, positions: Sequence[int]) -> str:
+        return " ".join(self.shown[position] for position in positions)
+
+    def _markable_row(self, positions: Sequence[int]) -> dict[str, str]:
+        return {
+            "Markables": f"fs{next(self.numbers)}",
+            "Sender": self.words.speaker[positions[0]],
+            "FS text": self._quote(positions),
+            _POSITIONS: " ".join(map(str, positions)),
+        }
+
+    def _refer(self, link: Link) -> str:
+        act = self.names[link.target] if link.target else ""
+        if not link.words:
+            return act
+        self.markable_rows.append(row := self._markable_row(link.words) | {_PART_OF: act})
+        return row["Markables"]
+
+    def _act_row(self, segment: Segment) -> dict[str, str]:
+        row = self._markable_row(segment.words) | {"Addressee": segment.addressee or ""}
+        column = segment.dimension if segment.dimension in self.columns else "other"
+        label = [segment.dimension] * (column == "other") + [segment.function]
+        cell = [f"{self.names[segment.id]}:", ":".join(escape(part, _RESERVED) for part in label)]
+        if segment.qualifiers:
+            cell.append(f"[{format_qualifiers(segment.qualifiers)}]")
+        links = main_first(segment.all_links, segment.responds_to)
+        for letter, kind in _DEPENDENCES.items():
+            if targets := [self._refer(link) for link in links if link.kind == kind]:
+                cell.append(f"(F{letter}: {', '.join(targets[1:] + targets[:1])})")
+        rhetorical = (link for link in segment.links if link.kind == "rhetorical")
+        for relation, same in groupby(rhetorical, lambda link: link.relation or link.kind):
+            cell.append(f"{{{escape(relation)} {','.join(map(self._refer, same))}}}")
+        return row | {column: " ".join(cell)}

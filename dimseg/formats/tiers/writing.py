@@ -25,6 +25,7 @@ def tiers_of(dialogue: Dialogue, digits: int = 9) -> list[RawTier]:
         replace(dialogue, words=words), pause=1.0 if dialogue.words.timed else 0.0
     )
     targets = {segment.responds_to for segment in dialogue.segments}
+    targets.update(link.target for segment in dialogue.segments for link in segment.links)
     acts: dict[tuple[str, str], list[list[Interval]]] = {}
     for segment, unit in zip(dialogue.segments, segmenter.segments, strict=True):
         parts = _parts(segmenter, unit, digits)
