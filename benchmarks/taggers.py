@@ -10,7 +10,8 @@ from benchmarks import peers
 from benchmarks.measuring import Clock, Options, measure, row
 from dimseg import api
 from dimseg.dialogue import Dialogue, Words
-from dimseg.tagging.model import SHIPPED_MODEL, TagOptions, load_model
+from dimseg.tagging.registry import load_model
+from dimseg.tagging.tagger import TagOptions
 
 _MEETING = "IS1009b"
 _ROBERTA = "FacebookAI/roberta-base"
@@ -32,8 +33,8 @@ def shipped(clock: Clock, data: Path, copies: int) -> int:
             *columns[2:],
         ),
     )
-    model = load_model(SHIPPED_MODEL)
-    model.tag(api.read("example")[0], TagOptions())
+    model = load_model()
+    model.tag(api.read("example")[0])
     with clock.running():
         model.tag(dialogue, TagOptions(jobs=2))
     return len(dialogue.words)
@@ -88,7 +89,7 @@ def cascade(clock: Clock, data: Path, folder: Path | None) -> Any:
     from dimseg.classifiers import IB1
     from dimseg.features.entities import Entities
     from dimseg.segmentation import Segmenter
-    from dimseg.tagging.cascade.chain import Chain, coded
+    from dimseg.tagging.cascade.chain import Chain, encode_tags
     from dimseg.tagging.cascade.settings import CascadeSettings
     from dimseg.tagging.cascade.units import UnitFeatures
 
@@ -100,23 +101,14 @@ def cascade(clock: Clock, data: Path, folder: Path | None) -> Any:
         units = UnitFeatures.of(
             segmenters, [each.uniform for each in segmenters], settings, Entities.load(["en"]), 1
         )
-        labels, codes = coded(
+        labels, codes = encode_tags(
             {"act": [segment.function for call in calls for segment in call.segments]}
         )
         training, tested = (
             np.flatnonzero(units.dialogue_of < 100),
             np.flatnonzero(units.dialogue_of >= 100),
         )
-        chain = Chain.fitted(
-            units,
-            codes,
-            training,
-            labels,
-            learner,
-            order=[0],
-            history=settings.history,
-            by_role=True,
-        )
+        chain = Chain.fit(units, codes, training, labels, learner, settings)
         return chain.predict(units, tested)[tested]
 
 

@@ -17,16 +17,16 @@ from dimseg.dialogue import Dialogue
 from dimseg.features.entities import Entities
 from dimseg.scoring.folds import balanced_folds
 from dimseg.segmentation import NONE, Reference, Segmenter, scored_dimensions
-from dimseg.tagging.cascade.chain import Chain, coded
+from dimseg.tagging.cascade.chain import Chain, encode_tags
 from dimseg.tagging.cascade.settings import CascadeSettings
 from dimseg.tagging.cascade.tagger import Cascade
 from dimseg.tagging.cascade.units import UnitFeatures
-from dimseg.tagging.model import Model, TagOptions
+from dimseg.tagging.tagger import Tagger, TagOptions
 from studies.tables import print_table, with_interval
 
 N_FOLDS = 5
-WORDS = CascadeSettings(entities=(), roles=False, history="none")
-ROLES = CascadeSettings(history="none")
+WORDS = CascadeSettings(entities=(), roles=False, turn_history="none")
+ROLES = CascadeSettings(turn_history="none")
 LADDER: list[tuple[str, CascadeSettings, str]] = [
     *(
         (f"words {a}+{b}", replace(WORDS, first_words=(a, b)), "84.7" if a == b == 4 else "")
@@ -36,7 +36,7 @@ LADDER: list[tuple[str, CascadeSettings, str]] = [
     ("+ entities", replace(ROLES, roles=False), "85.1"),
     ("+ a model per role", ROLES, "85.7"),
     *(
-        (f"+ history: {name}", CascadeSettings(history=name), "86.1" * (name == "variant3"))
+        (f"+ history: {name}", CascadeSettings(turn_history=name), "86.1" * (name == "variant3"))
         for name in ("full", "variant1", "variant2", "variant3")
     ),
 ]
@@ -57,7 +57,9 @@ class Corpus:
 
     def __init__(self, dialogues: Sequence[Dialogue]) -> None:
         self.dialogues, self.segmenters = dialogues, [Segmenter(dialogue) for dialogue in dialogues]
-        self.labels, self.codes = coded(tags_of(dialogues, list(scored_dimensions(dialogues))))
+        self.labels, self.codes = encode_tags(
+            tags_of(dialogues, list(scored_dimensions(dialogues)))
+        )
         self.dialogue_of = np.repeat(
             np.arange(len(dialogues)), [len(each.uniform) for each in self.segmenters]
         )
@@ -79,30 +81,18 @@ class Corpus:
         found, folds = self.codes.copy(), self.folds[self.dialogue_of]
         for fold in range(N_FOLDS):
             training, tested = np.flatnonzero(folds != fold), np.flatnonzero(folds == fold)
-            chain = Chain.fitted(
-                units,
-                self.codes,
-                training,
-                self.labels,
-                IB1(),
-                order=[],
-                history=settings.history,
-                by_role=settings.roles,
-            )
+            chain = Chain.fit(units, self.codes, training, self.labels, IB1(), settings)
             found[tested] = chain.predict(units, tested, self.codes if oracle else None)[tested]
         return (found == self.codes).mean(axis=1)
 
     def with_automatic_boundaries(self) -> NDArray[Any]:
         tagged = list(self.dialogues)
         for fold in range(N_FOLDS):
-            model = Cascade.trained(
-                [d for d, own in zip(self.dialogues, self.folds, strict=True) if own != fold],
-                CascadeSettings(),
-                name="cascade",
-                seed=0,
+            model = Cascade().fit(
+                [d for d, f in zip(self.dialogues, self.folds, strict=True) if f != fold]
             )
             for at in np.flatnonzero(self.folds == fold):
-                tagged[at] = model.tag(self.dialogues[at], TagOptions())
+                tagged[at] = model.tag(self.dialogues[at])
         return agreement(self.dialogues, tagged, list(self.labels))
 
 
@@ -176,15 +166,13 @@ def transfer(
         for own, files in sides
     )
     known, wanted = corpus.codes[: len(learned)], corpus.codes[len(learned) :]
-    chain = Chain.fitted(
+    chain = Chain.fit(
         learned,
         known,
         np.arange(len(learned)),
         corpus.labels,
         IB1(),
-        order=[],
-        history=settings.history,
-        by_role=False,
+        replace(settings, roles=False),
     )
     right = chain.predict(applied, np.arange(len(applied)), wanted if oracle else None) == wanted
     commonest = wanted == np.array(Counter(map(tuple, known.tolist())).most_common(1)[0][0])
@@ -204,7 +192,7 @@ def transfers(data: Path) -> Iterator[list[Any]]:
         for name, split in (("oasis", "train"), ("maptask", "test"), ("miam/loria", "test"))
     )
     others = api.convert(data / "oasis", scheme="iso", closest=True, split="test")
-    full, alone = CascadeSettings(), CascadeSettings(history="variant1")
+    full, alone = CascadeSettings(), CascadeSettings(turn_history="variant1")
     yield transfer("the same domain: Oasis's test calls", "86.1", calls, others, full, "en")
     yield transfer("another domain: Map Task", "77.7", calls, maps, full, "en")
     yield transfer(
@@ -219,7 +207,7 @@ def learning_curve(data: Path, kinds: Sequence[str]) -> Iterator[list[Any]]:
     """The mean over three draws of training calls."""
     training, tested = (api.read(data / "oasis", split=split) for split in ("train", "test"))
 
-    def accuracy(model: Model) -> float:
+    def accuracy(model: Tagger) -> float:
         tagged = [
             model.tag(dialogue, TagOptions(keep_segments=True, back_off=False))
             for dialogue in tested

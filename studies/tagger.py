@@ -19,9 +19,13 @@ from dimseg.analysis.score import score
 from dimseg.conversion.matching import match_words
 from dimseg.dialogue import Dialogue, Segment
 from dimseg.schemes import load_scheme
-from dimseg.tagging.links import with_links
-from dimseg.tagging.model import SHIPPED_MODEL, Model, TagOptions, load_model
-from dimseg.tagging.sequence.calibration import judges
+from dimseg.tagging.links import link_responses
+from dimseg.tagging.model_file import SHIPPED_MODEL
+from dimseg.tagging.registry import load_model
+from dimseg.tagging.sequence.calibration import make_judges
+from dimseg.tagging.sequence.encoder import EncoderTagger
+from dimseg.tagging.sequence.settings import EncoderSettings
+from dimseg.tagging.tagger import Tagger, TagOptions
 from studies.tables import print_table
 from tools.model.training_data import corpora
 
@@ -43,9 +47,9 @@ def bare(dialogue: Dialogue) -> Dialogue:
     return replace(dialogue, words=replace(dialogue.words, text=text))
 
 
-def tagged(model: Model, dialogues: Sequence[Dialogue]) -> list[Dialogue]:
+def tagged(model: Tagger, dialogues: Sequence[Dialogue]) -> list[Dialogue]:
     blank = (replace(d, segments=(), utterances=(), unlabelled=()) for d in dialogues)
-    return [model.tag(dialogue, TagOptions()) for dialogue in blank]
+    return [model.tag(dialogue) for dialogue in blank]
 
 
 def with_commonest_function(found: Sequence[Dialogue]) -> list[Dialogue]:
@@ -96,7 +100,7 @@ def asking_by_mark(dialogue: Dialogue) -> Dialogue:
     return replace(dialogue, segments=tuple(segments))
 
 
-def on_ami(model: Model, meetings: Sequence[Dialogue]) -> Iterator[list[Any]]:
+def on_ami(model: Tagger, meetings: Sequence[Dialogue]) -> Iterator[list[Any]]:
     found = tagged(model, meetings)
     scores = score(meetings, found).scores
     yield ["AMI: task DSER", scores[TASK]["dser"], "55 or less", 0.681]
@@ -110,7 +114,7 @@ def on_ami(model: Model, meetings: Sequence[Dialogue]) -> Iterator[list[Any]]:
     ordered = [
         replace(d, segments=tuple(sorted(d.segments, key=lambda s: s.words))) for d in meetings
     ]
-    relinked = [replace(d, segments=tuple(with_links(d.segments, iso))) for d in ordered]
+    relinked = [replace(d, segments=tuple(link_responses(d.segments, iso))) for d in ordered]
     for name, wanted, own in (
         ("end to end", responses, found),
         ("where it finds a response", list(map(where_linked_too, responses, found)), found),
@@ -124,14 +128,14 @@ def on_ami(model: Model, meetings: Sequence[Dialogue]) -> Iterator[list[Any]]:
     yield ["AMI: calibration error", calibration_error(meetings, found), "under 5", ""]
 
 
-def on_dialogbank(model: Model, dialogues: Sequence[Dialogue]) -> Iterator[list[Any]]:
+def on_dialogbank(model: Tagger, dialogues: Sequence[Dialogue]) -> Iterator[list[Any]]:
     scores = score(dialogues, tagged(model, dialogues)).scores
     rows = ((FEEDBACK, 60, 0.521), (TIME, 78, 0.775), (TURN, 52, 0.455), (OWN, 40, 0.13))
     for name, target, baseline in rows:
         yield [f"DialogBank: word F1, {name}", scores[name]["word_f1"], target, baseline]
 
 
-def on_mrda(model: Model, meetings: Sequence[Dialogue]) -> Iterator[list[Any]]:
+def on_mrda(model: Tagger, meetings: Sequence[Dialogue]) -> Iterator[list[Any]]:
     found = tagged(model, meetings)
     marked = list(map(asking_by_mark, found))
     precision = [questions_borne_out(each, meetings) for each in (found, marked)]
@@ -170,7 +174,7 @@ def calibration_error(
     """How far the share right is from the confidence, on average over ten equal-width bins."""
     verdicts = [
         (segment.confidence, verdict)
-        for judge, dialogue in zip(judges(references), found, strict=True)
+        for judge, dialogue in zip(make_judges(references), found, strict=True)
         for segment in filter(wanted, dialogue.segments)
         if (verdict := judge.is_right(segment)) is not None
     ]
@@ -179,7 +183,7 @@ def calibration_error(
     return float(np.abs(np.bincount(bins, right - confidence)).sum() / len(right))
 
 
-def on_recogniser_output(model: Model, data: Path) -> Iterator[list[Any]]:
+def on_recogniser_output(model: Tagger, data: Path) -> Iterator[list[Any]]:
     (meeting,) = api.read(data / "ami", only="ES2002a")
     (heard,) = api.read(data / "formats" / "assemblyai" / "ES2002a_120-720s.json")
     words = heard.words
@@ -220,10 +224,8 @@ def in_own_scheme(data: Path, name: str, split: str, base: str, steps: int | Non
     if base == "light":
         model = api.train(read("train"))
     else:
-        from dimseg.tagging.fine_tuning.encoders import trained_encoder
-
         # No confidence is scored here, so nothing is held out to set them.
-        model = trained_encoder(read("train"), base, steps=steps, seed=0)
+        model = EncoderTagger(EncoderSettings(base, steps)).fit(read("train"))
     tested = read(split)
     given = [model.tag(d, TagOptions(keep_segments=True, back_off=False)) for d in tested]
     (labelled,) = score(tested, given).scores.values()
@@ -254,7 +256,7 @@ def main() -> None:
                 for name in given.corpus or OWN_CORPORA
             )
             header = ["corpus", "accuracy, segments given", "DSER, bare", "DSER, as transcribed"]
-            print_table(f"Trained on each corpus: {kind}, %", header, rows)
+            print_table(f"TrainedNetwork on each corpus: {kind}, %", header, rows)
 
 
 if __name__ == "__main__":

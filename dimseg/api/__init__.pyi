@@ -8,6 +8,8 @@ from .commands.score import score as score
 from .commands.tag import tag as tag
 from .commands.train import train as train
 from .commands.view import view as view
+from .models import load_model as load_model
+from .models import register_tagger as register_tagger
 from .reading import ReadOptions as ReadOptions
 from .reading import read as read
 from .studies import compare as compare

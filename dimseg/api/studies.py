@@ -112,18 +112,12 @@ def evaluate(
     history: str | None = None,
     links: str | None = None,
     preset: str | None = None,
-    learner: Any = None,
-    first_words: str | None = None,
-    entities: Names = (),
-    roles: bool = True,
-    turn_history: str | None = None,
-    order: Names = (),
     pitch_range: tuple[float, float] | None = None,
     turn_pause: float = TURN_PAUSE,
     output: str | Path | None = None,
     seed: int = 0,
     jobs: int | None = None,
-    **options: Unpack[ReadOptions],
+    **options: Any,
 ) -> Evaluation:
     """Classifiers beside two baselines, on dimensions addressed, functions and whole tags.
 
@@ -141,8 +135,8 @@ def evaluate(
         ``system-a`` and ``system-b``.
     history
         ``reference`` by default, but ``predicted`` with the cascade, where reference is an oracle.
-    learner, first_words, entities, roles, turn_history, order
-        The cascade's settings, as for :func:`train`. Here its learner may be any classifier.
+    **options
+        Those of :class:`ReadOptions`, and the cascade's as for :func:`train`.
 
     The other parameters are those of :func:`compare`.
     """
@@ -151,19 +145,16 @@ def evaluate(
     from dimseg.experiments.study import Study
     from dimseg.experiments.systems import Systems
     from dimseg.tagging.cascade.settings import CASCADE, CascadeSettings
+    from dimseg.tagging.settings import refuse_options
     from dimseg.tagging.training_data import select_learnable
 
     segmentation = choose("segmentation", segmentation, CONDITIONS)
-    settings = CascadeSettings.from_options(
-        CASCADE,
-        first_words=first_words,
-        entities=as_names(entities),
-        roles=roles,
-        order=as_names(order),
-        turn_history="none" if history == "none" else turn_history,
-        features=as_names(features),
-    )
-    lineup = Systems(as_names(classifier) or PAPER_LEARNERS, segmentation, settings, learner, seed)
+    given, options = CascadeSettings.split_options(options)
+    if CASCADE not in as_names(classifier):
+        refuse_options(given, "these classifiers", f", or add --classifier {CASCADE}")
+    without_history = [*as_names(without), *["history"] * (history == "none")]
+    settings = CascadeSettings(**given, features=as_names(features), without=tuple(without_history))
+    lineup = Systems(as_names(classifier) or PAPER_LEARNERS, segmentation, settings, seed)
     protocol = _protocol(call, tested=bool(test), **lineup.protocol_options(history))
     data = _training_and_test(sources, test, options, as_names(dimension))
     tested = select_learnable(data.tested, testing=True) if test else []

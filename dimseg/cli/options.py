@@ -68,16 +68,6 @@ PROTOCOL = (
     PITCH_RANGE,
     TURN_PAUSE,
 )
-CASCADE = (
-    option("--learner", "NAME", "The cascade's learner: ib1 (default), nb, ripper or linear."),
-    option("--first-words", "N+N", "The cascade's words of first and later units (4+4)."),
-    option(
-        "--entities", "NAME", "The cascade's entities: en, fr, a .toml file or none.", multiple=True
-    ),
-    flag("--roles/--no-roles", "Whether the cascade has a model for each role."),
-    option("--turn-history", "KIND", "none, full, variant1, variant2 or variant3 (default)."),
-    option("--order", "NAMES", "The cascade's dimensions in order; else searched.", multiple=True),
-)
 
 SEED = option("--seed", "N", "The same seed gives the same result (0).", type=int)
 JOBS = option("--jobs", "N", "Processes; by default all cores when the work is long.", type=int)

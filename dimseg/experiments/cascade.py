@@ -6,14 +6,14 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from dimseg.classifiers.base import TableClassifier
+from dimseg.classifiers.registry import make_classifier
 from dimseg.experiments.evaluate import FUNCTION_TARGET, for_every_target
 from dimseg.experiments.study import Problem, Study
 from dimseg.features.entities import Entities
 from dimseg.runtime.tasks import run_tasks
 from dimseg.scoring.folds import TRAINING_ONLY
-from dimseg.tagging.cascade.chain import Chain, Codes, Rows, coded
+from dimseg.tagging.cascade.chain import Chain, Codes, Rows, encode_tags
 from dimseg.tagging.cascade.settings import CascadeSettings
-from dimseg.tagging.cascade.tagger import order_of
 from dimseg.tagging.cascade.units import UnitFeatures
 from dimseg.tagging.partial_labels import Labels
 
@@ -33,8 +33,8 @@ def cross_validate(
     segmentation: str,
     problems: Mapping[tuple[str, str], Problem],
     settings: CascadeSettings,
-    learner: TableClassifier,
 ) -> CascadeRun:
+    learner = make_classifier(settings.learner, study.protocol.seed)
     dataset = study.dataset(segmentation)
     units = UnitFeatures.of(
         study.segmenters,
@@ -48,7 +48,7 @@ def cross_validate(
         if kind == FUNCTION_TARGET:
             tags[dimension] = np.full(len(units), None, dtype=object)
             tags[dimension][problem.rows] = problem.labels
-    labels, codes = coded(tags)
+    labels, codes = encode_tags(tags)
     folds, oracle = study.dialogue_folds[units.dialogue_of], not study.protocol.predicted_history
     held_out = [np.flatnonzero(folds == fold) for fold in np.setdiff1d(folds, TRAINING_ONLY)]
     tasks = [(units, codes, rows, labels, learner, settings, oracle) for rows in held_out]
@@ -92,8 +92,6 @@ def _predict_fold(
     settings: CascadeSettings,
     oracle: bool,
 ) -> Codes:
-    chain = Chain.fitted(
-        units, codes, np.setdiff1d(np.arange(len(units)), held_out), labels, learner,
-        order=order_of(settings, list(labels)), history=settings.history, by_role=settings.roles,
-    )  # fmt: skip
+    training = np.setdiff1d(np.arange(len(units)), held_out)
+    chain = Chain.fit(units, codes, training, labels, learner, settings)
     return chain.predict(units, held_out, codes if oracle else None)[held_out]

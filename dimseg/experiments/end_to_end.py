@@ -14,8 +14,9 @@ from dimseg.experiments.word_scores import WordScorer
 from dimseg.features.groups import NEED_AUDIO
 from dimseg.runtime.tasks import run_tasks
 from dimseg.segmentation import CONDITIONS, NONE, PER_DIMENSION, Reference, Unit, scored_dimension
-from dimseg.tagging.model import TagOptions
 from dimseg.tagging.sequence.light import LightTagger
+from dimseg.tagging.sequence.settings import LightSettings
+from dimseg.tagging.tagger import TagOptions
 
 TAGGER = "light"
 _SECONDS_PER_WORD = 2e-4
@@ -114,7 +115,9 @@ def _tag_fold(
     training = [
         dialogue for dialogue, tested in zip(dialogues, held_out, strict=True) if not tested
     ]
-    tagger = LightTagger.trained(training, prosody=prosody, seed=seed, jobs=1)
+    tagger = LightTagger(LightSettings(() if prosody else ("prosody",))).fit(
+        training, seed=seed, jobs=1
+    )
     return [
         tagger.tag(d, TagOptions(back_off=False, jobs=1))
         for d, tested in zip(dialogues, held_out, strict=True)

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
-from dimseg.classifiers.registry import BASELINES, make_classifiers
+from dimseg.classifiers.registry import BASELINES, classifier_name, make_classifiers
 from dimseg.dialogue import Dialogue
 from dimseg.errors import UsageError
 from dimseg.experiments import across_schemes, cascade
@@ -21,7 +21,7 @@ from dimseg.tagging.cascade.settings import CASCADE, CascadeSettings
 class Systems:
     """The wanted classifiers and the baselines. It checks them before any data is read.
 
-    ``settings`` and ``learner`` are the cascade's.
+    ``settings`` are the cascade's.
     """
 
     def __init__(
@@ -29,7 +29,6 @@ class Systems:
         wanted: Sequence[Any],
         segmentation: str,
         settings: CascadeSettings,
-        learner: Any,
         seed: int,
     ) -> None:
         systems = [name for name in (CASCADE, *across_schemes.SYSTEMS) if name in wanted]
@@ -41,15 +40,13 @@ class Systems:
         self.cross_scheme = [name for name in systems if name != CASCADE]
         single = (each for each in wanted if each not in systems)
         self.learners = make_classifiers([*BASELINES, *single], seed)
-        self.cascade_learner = None
-        if CASCADE in systems:
-            (self.cascade_learner,) = make_classifiers([learner or settings.learner], seed).values()
+        self.has_cascade = CASCADE in systems
+        classifier_name(settings.learner)
 
     def protocol_options(self, history: str | None) -> dict[str, Any]:
         """The cascade reads its own earlier answers, so it needs whole dialogues held out."""
-        has_cascade = self.cascade_learner is not None
-        usual = "predicted" if has_cascade else "reference"
-        return {"whole_dialogues": has_cascade, "history": history or usual}
+        usual = "predicted" if self.has_cascade else "reference"
+        return {"whole_dialogues": self.has_cascade, "history": history or usual}
 
     def evaluate(
         self,
@@ -65,11 +62,11 @@ class Systems:
         training = [dialogue for dialogue in as_annotated if dialogue.id in ids]
         others = across_schemes.predictions(study, training, problems, self.cross_scheme)
         by_position, notes = dict[str, tuple[int, float]](), list[str]()
-        if self.cascade_learner is not None:
+        if self.has_cascade:
             others[CASCADE], by_position = cascade.cross_validate(
-                study, self.segmentation, problems, self.settings, self.cascade_learner
+                study, self.segmentation, problems, self.settings
             )
-            notes.append(self.settings.described(type(self.cascade_learner).__name__))
+            notes.append(self.settings.describe())
         result = evaluate(
             study,
             self.learners,

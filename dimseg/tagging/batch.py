@@ -15,8 +15,8 @@ from dimseg.formats.writers import Destination
 from dimseg.runtime.cache import Entry, file_stamp
 from dimseg.runtime.progress import track
 from dimseg.speech.recognition import transcribe
-from dimseg.tagging.model import Model, TagOptions, relabelled
 from dimseg.tagging.sequence.english import is_plainly_not_english, is_tidied
+from dimseg.tagging.tagger import Tagger, TagOptions
 
 # What a recogniser drops: fillers, repairs and backchannels. Turns are mostly kept by fillers too.
 _NEED_VERBATIM = ("autoFeedback", "turnManagement", "timeManagement", "ownCommunicationManagement")
@@ -26,7 +26,7 @@ _NEED_VERBATIM = ("autoFeedback", "turnManagement", "timeManagement", "ownCommun
 class Batch:
     """``verbatim`` is None where it is to be judged from the words."""
 
-    model: Model
+    model: Tagger
     tagging: TagOptions
     recogniser: str
     verbatim: bool | None
@@ -121,22 +121,16 @@ class Batch:
                 (s.id, s.speaker, s.dimension, s.function, s.words, s.responds_to, s.confidence)
                 for s in tagged.segments
             ]
-            entry.store(
-                {
-                    "result": np.frombuffer(
-                        json.dumps([tagged.dimensions, rows]).encode(), dtype=np.uint8
-                    )
-                }
-            )
+            entry.store({"result": np.frombuffer(json.dumps(rows).encode(), dtype=np.uint8)})
             return tagged
-        dimensions, rows = json.loads(stored["result"].tobytes())
+        rows = json.loads(stored["result"].tobytes())
         segments = [
             Segment(
                 name, speaker, dimension, function, tuple(words), responds_to=to, confidence=sure
             )
             for name, speaker, dimension, function, words, to, sure in rows
         ]
-        return relabelled(dialogue, segments, self.model.card, tuple(dimensions), self.tagging)
+        return self.model.annotate(dialogue, segments, self.tagging)
 
     def _report(
         self, tagged: Sequence[Dialogue], foreign: Sequence[str], kept: Sequence[str]

@@ -39,16 +39,16 @@ class _Act(NamedTuple):
     features: frozenset[str]
 
 
-def with_links(segments: Sequence[Segment], scheme: Scheme) -> list[Segment]:
+def link_responses(segments: Sequence[Segment], scheme: Scheme) -> list[Segment]:
     """Each response with its likeliest target. The segments are in order."""
     weights, linked = _weights(), list(segments)
-    for at, found in candidates(segments, scheme):
+    for at, found in find_candidates(segments, scheme):
         best = max(found, key=lambda each: _score(each.traits, weights), default=None)
         linked[at] = replace(segments[at], responds_to=best.segment.id if best else None)
     return linked
 
 
-def candidates(
+def find_candidates(
     segments: Sequence[Segment], scheme: Scheme
 ) -> Iterator[tuple[int, list[Candidate]]]:
     """Each response's index, and what it may respond to."""

@@ -8,6 +8,8 @@ import pytest
 
 from dimseg import api
 from dimseg.cli import COMMANDS, program
+from dimseg.tagging.cascade.settings import CascadeSettings
+from dimseg.tagging.training import tagger_option_names
 
 
 @pytest.mark.parametrize("name", COMMANDS)
@@ -16,8 +18,11 @@ def test_a_command_has_its_functions_keywords_as_options(run, name):
     keywords = {each.name for each in parameters if each.kind == each.KEYWORD_ONLY}
     for each in parameters:
         if each.kind == each.VAR_KEYWORD:
-            (typed_dict,) = typing.get_args(each.annotation)
+            (typed_dict,) = typing.get_args(each.annotation) or [api.ReadOptions]
             keywords |= set(typed_dict.__annotations__)
+    keywords |= {"train": tagger_option_names(), "evaluate": set(CascadeSettings.names())}.get(
+        name, set()
+    )
     command = program.get_command(None, name)
     options = {each.name for each in command.params if isinstance(each, click.Option)}
     assert options - {"json", "scheduler"} == keywords

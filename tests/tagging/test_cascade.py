@@ -41,7 +41,7 @@ def accuracy(dialogues, **options):
 def test_which_units_each_kind_of_history_sees(history, seen):
     segmenter = Segmenter(call([("A: a", "d:x"), *[("B: b", "d:x")] * 6], "c"))
     units = UnitFeatures.of(
-        [segmenter], [segmenter.uniform], CascadeSettings(history=history), Entities([]), 1
+        [segmenter], [segmenter.uniform], CascadeSettings(turn_history=history), Entities([]), 1
     )
     assert [row[row >= 0].tolist() for row in units.earlier] == seen
 
@@ -176,3 +176,13 @@ def test_unsegmented_turns_are_cut_and_tagged_and_the_model_says_why():
     assert quoted(nearest) == quoted(ruled) == [("d", "ask", "where is it"), ("d", "nod", "okay")]
     assert nearest.segments[1].extra["why"].startswith('nearest: "where is it" (ask)')
     assert ruled.segments[1].extra["why"].endswith("=> ask (18/0)")
+
+
+def test_evaluate_leaves_out_what_the_cascade_is_to_do_without():
+    random = np.random.default_rng(0)
+    said = [random.choice(["x", "y"], 20) for _ in range(6)]
+    calls = [
+        call([(f"{'AB'[at % 2]}: {word}", f"d:{word}") for at, word in enumerate(words)], f"c{n}")
+        for n, words in enumerate(said)
+    ]
+    assert accuracy(calls) == 1 > 0.7 > accuracy(calls, without="words")

@@ -9,10 +9,12 @@ from hypothesis import strategies as st
 from tokenizers import Tokenizer, models, pre_tokenizers, processors
 
 from dimseg import api
-from dimseg.tagging.fine_tuning.lessons import Batch, Batches, lessons_of
+from dimseg.tagging.fine_tuning.batches import Batch, Batches, make_examples
+from dimseg.tagging.sequence.encoder import EncoderTagger
 from dimseg.tagging.sequence.outputs import INSIDE, MEMBERSHIP, Outputs
-from dimseg.tagging.sequence.pieces import NO_WORD, WINDOW, Vocabulary
+from dimseg.tagging.sequence.subwords import NO_WORD, WINDOW, Vocabulary
 from dimseg.tagging.sequence.view import view_of
+from dimseg.tagging.tagger import Card
 
 PIECES = ["[UNK]", "[CLS]", "[SEP]", "[MASK]", "'", "um", "we", "re", "go", "##ing", "on", "so"]
 FLUENT = ["we're", "going", "on", "so", "go"]
@@ -42,7 +44,7 @@ def word_f1(reference, model, dimension):
 @given(st.integers(1, 3 * WINDOW))
 def test_each_word_is_read_in_one_window_at_its_first_piece(length):
     view = view_of(hesitant(length, length))
-    windows = list(Vocabulary(tokenizer()).pieces(view).covering_windows(view))
+    windows = list(Vocabulary(tokenizer()).split(view).covering_windows(view))
     ids, _, words = map(np.concatenate, zip(*windows, strict=True))
     assert words[words != NO_WORD].tolist() == list(range(length))
     assert [PIECES[at] for at in ids[words != NO_WORD]] == [word[:2] for word in view.tokens]
@@ -53,7 +55,7 @@ def test_a_batch_keeps_each_target_at_its_word_also_across_short_dialogues():
     dialogues = [hesitant(0), hesitant(1, 20), hesitant(2, 3)]
     outputs = Outputs.of(dialogues)
     batches = Batches(
-        lessons_of(dialogues, [1, 10, 50], outputs), Vocabulary(tokenizer()), outputs, 4, 0
+        make_examples(dialogues, [1, 10, 50], outputs), Vocabulary(tokenizer()), outputs, 4, 0
     )
     for batch in map(batches.__getitem__, range(20)):
         pieces = np.array(PIECES)[batch.ids.ravel()]
@@ -103,27 +105,27 @@ def test_training_from_the_shipped_encoder_starts_from_what_it_knows(example):
 
 @pytest.mark.torch
 @pytest.mark.filterwarnings("ignore::dimseg.errors.DimsegWarning")
-def test_a_pupil_learns_from_its_teacher_where_the_reference_is_silent(tiny):
-    from dimseg.tagging.fine_tuning.encoders import as_tagger, card_of, fine_tuned
-    from dimseg.tagging.fine_tuning.loop import Schedule
-    from dimseg.tagging.fine_tuning.teaching import advised
+def test_a_student_learns_from_its_teacher_where_the_reference_is_silent(tiny):
+    from dimseg.tagging.fine_tuning.encoders import export_encoder, train_network
+    from dimseg.tagging.fine_tuning.loop import FineTuningSchedule
+    from tools.model.distillation import add_soft_targets
 
-    known, schedule = [hesitant(0), hesitant(1)], Schedule(steps=300, windows=4, seed=0)
+    known, schedule = [hesitant(0), hesitant(1)], FineTuningSchedule(steps=300, windows=4, seed=0)
     silent = [replace(hesitant(n, 150 * n), segments=(), dimensions=()) for n in (1, 2, 3)]
     outputs = Outputs.of(known)
-    teacher = fine_tuned(str(tiny), outputs, lessons_of(known, [1, 1], outputs), schedule)
-    lessons = lessons_of(silent, [1, 1, 1], outputs)
-    lessons = advised(lessons, [teacher.network], teacher.vocabulary, outputs)
-    pupil = fine_tuned(str(tiny), outputs, lessons, schedule)
-    assert (
-        word_f1(hesitant(9), as_tagger(pupil, outputs, card_of(known, "", schedule)), "mine") > 0.9
-    )
+    teacher = train_network(str(tiny), outputs, make_examples(known, [1, 1], outputs), schedule)
+    examples = make_examples(silent, [1, 1, 1], outputs)
+    examples = add_soft_targets(examples, [teacher.network], teacher.vocabulary, outputs)
+    student = EncoderTagger()
+    student.card, student.outputs = Card.of(known, {}), outputs
+    student.encoder = export_encoder(train_network(str(tiny), outputs, examples, schedule))
+    assert word_f1(hesitant(9), student, "mine") > 0.9
 
 
 @pytest.mark.torch
 def test_interrupted_training_goes_on_to_the_same_weights(tiny, monkeypatch):
     from dimseg.tagging.fine_tuning import loop
-    from dimseg.tagging.fine_tuning.encoders import fine_tuned
+    from dimseg.tagging.fine_tuning.encoders import train_network
 
     outputs, steps = Outputs.of([hesitant(0)]), []
 
@@ -136,8 +138,10 @@ def test_interrupted_training_goes_on_to_the_same_weights(tiny, monkeypatch):
                 yield item
 
         monkeypatch.setattr(loop, "track", watched)
-        lessons = lessons_of([hesitant(0)], [1], outputs)
-        trained = fine_tuned(str(tiny), outputs, lessons, loop.Schedule(steps=6, windows=2, seed=0))
+        examples = make_examples([hesitant(0)], [1], outputs)
+        trained = train_network(
+            str(tiny), outputs, examples, loop.FineTuningSchedule(steps=6, windows=2, seed=0)
+        )
         return trained.network.heads.weight.detach().cpu().numpy()
 
     whole = weights()

@@ -1,11 +1,11 @@
 from builders import meeting_of
 
 from dimseg.schemes import load_scheme
-from dimseg.tagging.links import with_links
+from dimseg.tagging.links import link_responses
 
 
 def links(*utterances):
-    linked = with_links(meeting_of(*utterances).segments, load_scheme("iso"))
+    linked = link_responses(meeting_of(*utterances).segments, load_scheme("iso"))
     return [segment.responds_to for segment in linked]
 
 

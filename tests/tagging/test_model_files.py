@@ -12,7 +12,7 @@ from builders import acts
 from dimseg import api
 from dimseg.dialogue import Dialogue
 from dimseg.errors import InputError
-from dimseg.tagging.model import load_model
+from dimseg.tagging.registry import load_model
 
 KINDS = ["light", "cascade", "nb", "ripper", "ib1", "linear"]
 

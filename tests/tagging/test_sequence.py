@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from dimseg import api
 from dimseg.dialogue import Word, Words
 from dimseg.tagging.partial_labels import OpenLabels
-from dimseg.tagging.sequence.calibration import judges
+from dimseg.tagging.sequence.calibration import make_judges
 from dimseg.tagging.sequence.decoding import _best_path, decode, log_softmax
 from dimseg.tagging.sequence.outputs import FUNCTION, LINK, MEMBERSHIP, Outputs
 from dimseg.tagging.sequence.tagger import _sure_function
@@ -17,7 +17,7 @@ from dimseg.tagging.sequence.view import (
     FULL_STOP,
     LONGEST_STRETCH,
     QUESTION_MARK,
-    stretches,
+    split_long_dialogue,
     view_of,
 )
 
@@ -95,7 +95,7 @@ def test_a_word_knows_how_near_the_others_speak():
 def test_a_very_long_dialogue_is_cut_between_turns_and_loses_no_word(example):
     turns = ["A: Where did you leave the keys, then?", "B: Um, in the hall by the door."]
     dialogue = dialogue_of(words_of(*turns * (LONGEST_STRETCH // 12)))
-    first, second = stretches(dialogue.words)
+    first, second = split_long_dialogue(dialogue.words)
     assert first.stop == second.start and dialogue.words.text[second.start] in ("Where", "Um,")
     (tagged,) = api.tag(dialogue, model=api.train(example), verbatim="yes")
     assert {at for s in tagged.segments for at in s.words} == set(range(len(dialogue.words)))
@@ -116,7 +116,7 @@ def test_a_general_label_is_open_only_to_what_its_corpus_could_not_have_said():
 
 
 def test_a_corpus_does_not_judge_a_function_that_it_never_uses():
-    (judge,) = judges([replace(library(), origin="coarse")])
+    (judge,) = make_judges([replace(library(), origin="coarse")])
     verdicts = [
         judge.is_right(replace(library().segments[0], function=name))
         for name in ("setQuestion", "answer", "choiceQuestion")

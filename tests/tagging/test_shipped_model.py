@@ -8,7 +8,7 @@ from builders import quoted
 
 from dimseg import api
 from dimseg.errors import DimsegWarning
-from dimseg.tagging.model import SHIPPED_MODEL
+from dimseg.tagging.model_file import SHIPPED_MODEL
 
 TALK = (
     "Ann: Where did you leave the keys?\nBo: I left them on the, um, the kitchen table.\n"

@@ -8,14 +8,14 @@ from scipy.optimize import minimize
 
 from dimseg.dialogue import Dialogue
 from dimseg.schemes import load_scheme
-from dimseg.tagging.links import candidates
+from dimseg.tagging.links import find_candidates
 
 
 def link_weights(dialogues: Sequence[Dialogue]) -> dict[str, float]:
     rows, right, starts = list[dict[str, float]](), [], []
     for dialogue in dialogues:
         segments = sorted(dialogue.segments, key=lambda segment: segment.words)
-        for at, found in candidates(segments, load_scheme("iso")):
+        for at, found in find_candidates(segments, load_scheme("iso")):
             ids = [each.segment.id for each in found]
             if (target := segments[at].responds_to) in ids:
                 starts.append(len(rows))

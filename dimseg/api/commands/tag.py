@@ -16,14 +16,16 @@ from dimseg.formats.writers import Destination
 from dimseg.runtime.tasks import check_jobs
 from dimseg.schemes import load_scheme
 from dimseg.speech.recognition import DEFAULT_RECOGNISER
-from dimseg.tagging.model import SHIPPED_MODEL, Model, TagOptions, load_model
+from dimseg.tagging.model_file import SHIPPED_MODEL
+from dimseg.tagging.registry import load_model
+from dimseg.tagging.tagger import Tagger, TagOptions
 
 
 def tag(
     *sources: Sources,
     output: str | Path | None = None,
     format: str | None = None,
-    model: str | Path | Model | None = None,
+    model: str | Path | Tagger | None = None,
     keep_segments: bool = False,
     back_off: bool = True,
     why: bool = False,
@@ -67,7 +69,7 @@ def tag(
         choose("answer to --verbatim", verbatim, ["auto", "yes", "no"])
     ]
     model_files: set[Path] = set()
-    if not isinstance(model, Model):
+    if not isinstance(model, Tagger):
         model_files.add(path := Path(model or SHIPPED_MODEL))
         model = load_model(path)
     target = load_scheme(scheme) if (scheme := options.pop("scheme", None)) else None

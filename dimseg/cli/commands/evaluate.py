@@ -2,7 +2,6 @@
 
 from dimseg.cli.command import Command
 from dimseg.cli.options import (
-    CASCADE,
     JSON,
     PROTOCOL,
     READING,
@@ -12,6 +11,8 @@ from dimseg.cli.options import (
     flag,
     option,
 )
+from dimseg.cli.tagger_options import tagger_options
+from dimseg.tagging.cascade.settings import CascadeSettings
 
 COMMAND = Command(
     "evaluate",
@@ -41,7 +42,7 @@ COMMAND = Command(
             ),
             *PROTOCOL,
         ],
-        "The cascade": CASCADE,
+        "The cascade": tagger_options(CascadeSettings, skip=("features", "without")),
         "Reading": READING,
         "Running": RUNNING,
     },

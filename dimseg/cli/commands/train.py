@@ -1,18 +1,11 @@
 """The options of `dimseg train`."""
 
 from dimseg.cli.command import Command
-from dimseg.cli.options import (
-    CASCADE,
-    FEATURES,
-    JOBS,
-    READING,
-    SEED,
-    SOURCES,
-    WITHOUT,
-    option,
-    output_file,
-)
+from dimseg.cli.options import JOBS, READING, SEED, SOURCES, option, output_file
 from dimseg.cli.running import say
+from dimseg.cli.tagger_options import tagger_options
+from dimseg.tagging.cascade.settings import CascadeSettings
+from dimseg.tagging.sequence.settings import EncoderSettings, LightSettings
 
 COMMAND = Command(
     "train",
@@ -23,17 +16,13 @@ COMMAND = Command(
         option(
             "--classifier", "NAME", "light (default), encoder, cascade, nb, ripper, ib1 or linear."
         ),
-        FEATURES,
-        WITHOUT,
+        *tagger_options(LightSettings),
     ],
     {
-        "The encoder": [
-            option(
-                "--encoder", "NAME", "Fine-tune this: shipped, a model, a hub name or a folder."
-            ),
-            option("--steps", "N", "The encoder's training steps.", type=int),
-        ],
-        "The cascade": CASCADE,
+        "The encoder": tagger_options(EncoderSettings),
+        "The cascade, nb, ripper, ib1 and linear": tagger_options(
+            CascadeSettings, skip=["without"]
+        ),
         "Reading": READING,
         "Running": [SEED, JOBS],
     },

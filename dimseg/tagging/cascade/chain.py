@@ -1,6 +1,6 @@
 """A classifier for each role and dimension, each seeing the dimensions before it."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, Self
 
@@ -11,8 +11,10 @@ from sklearn.base import clone
 from dimseg.classifiers import Table
 from dimseg.classifiers.base import TableClassifier
 from dimseg.classifiers.table import MISSING
+from dimseg.errors import choose
 from dimseg.features.table import FeatureTable, Schema
 from dimseg.segmentation import NONE
+from dimseg.tagging.cascade.settings import CascadeSettings
 from dimseg.tagging.cascade.units import LOOKS_AT, UnitFeatures, looked_at
 
 ANY_ROLE = ""
@@ -25,7 +27,7 @@ Codes = NDArray[np.int32]
 
 
 @dataclass
-class Link:
+class Stage:
     """A fitted classifier, and the training rows that it saw."""
 
     classifier: Any
@@ -36,47 +38,48 @@ class Link:
 class Chain:
     """Classifiers that tag a unit one dimension after another.
 
-    ``labels`` has each dimension's tags, the first being none; ``order`` indexes the dimensions.
+    ``labels`` has each dimension's tags, the first being none; ``order`` indexes the dimensions;
+    ``stages`` are by role and dimension.
     """
 
     labels: Mapping[str, Sequence[str]]
     order: Sequence[int]
     history: str
     schema: Schema
-    links: dict[tuple[str, int], Link] = field(default_factory=dict)
+    stages: dict[tuple[str, int], Stage] = field(default_factory=dict)
 
     @classmethod
-    def fitted(
+    def fit(
         cls,
         units: UnitFeatures,
         codes: Codes,
         rows: Rows,
         labels: Mapping[str, Sequence[str]],
         learner: TableClassifier,
-        *,
-        order: Sequence[int],
-        history: str,
-        by_role: bool,
+        settings: CascadeSettings,
     ) -> Self:
-        """Learn from ``rows``, with reference tags as history. An empty order is searched for."""
+        """Learn from ``rows``, with reference tags as history."""
         whole = FeatureTable.of({"": units.columns}, len(units)).table
-        columns = whole[rows].occurring()
-        static = whole.select(columns)
-        chain = cls(labels, list(order), history, Schema.of(static))
-        chain.order = chain.order or chain._searched_order(static, units, codes, rows, learner)
-        groups = {ANY_ROLE: rows}
-        for role in sorted(set(units.roles[rows]) - {None}) if by_role else ():
-            if _FEWEST_UNITS_OF_A_ROLE <= len(own := rows[units.roles[rows] == role]) < len(rows):
-                groups[role] = own
-        for role, own in groups.items():
+        static = whole.select(whole[rows].occurring())
+        chain = cls(labels, [], settings.turn_history, Schema.of(static))
+        if settings.order:
+            first = [list(labels).index(choose("dimension", d, labels)) for d in settings.order]
+            chain.order = list(dict.fromkeys([*first, *range(len(labels))]))
+        else:
+            chain.order = chain._search_order(static, units, codes, rows, learner)
+        rows_by_role = {ANY_ROLE: rows}
+        for role in sorted(set(units.roles[rows]) - {None}) if settings.roles else ():
+            role_rows = rows[units.roles[rows] == role]
+            if _FEWEST_UNITS_OF_A_ROLE <= len(role_rows) < len(rows):
+                rows_by_role[role] = role_rows
+        for role, role_rows in rows_by_role.items():
             for step, dimension in enumerate(chain.order):
-                if len(known := own[codes[own, dimension] != MISSING]):
+                if len(known := role_rows[codes[role_rows, dimension] != MISSING]):
                     table = chain.table(
                         static[known], units.earlier[known], codes, codes[known], chain.order[:step]
                     )
-                    chain.links[role, dimension] = Link(
-                        clone(learner).fit(table, codes[known, dimension]), known
-                    )
+                    classifier = clone(learner).fit(table, codes[known, dimension])
+                    chain.stages[role, dimension] = Stage(classifier, known)
         return chain
 
     def table(
@@ -84,67 +87,61 @@ class Chain:
         static: Table,
         earlier: Rows,
         history_codes: Codes,
-        own_codes: Codes,
+        unit_codes: Codes,
         before: Sequence[int],
     ) -> Table:
         """The static features, the tags of the units looked at, and the unit's own tags so far."""
-        names, levels, used = list(self.labels), list(self.labels.values()), looked_at(self.history)
+        names, levels, lags = list(self.labels), list(self.labels.values()), looked_at(self.history)
+        nothing = list(map(len, levels))
         seen = [
-            np.where(
-                earlier[:, [at]] < 0, [len(own) for own in levels], history_codes[earlier[:, at]]
-            )
-            for at in used
+            np.where(earlier[:, [lag]] < 0, nothing, history_codes[earlier[:, lag]]) for lag in lags
         ]
-        added = [f"{LOOKS_AT[at]}_{name}" for at in used for name in names] + [
-            f"own_{names[at]}" for at in before
-        ]
-        added_levels = [(*own, "nothing") for _ in used for own in levels] + [
-            tuple(levels[at]) for at in before
-        ]
+        added_names = [f"{LOOKS_AT[lag]}_{name}" for lag in lags for name in names]
+        added_names += [f"own_{names[dimension]}" for dimension in before]
+        added_levels = [(*tags, "nothing") for _ in lags for tags in levels]
+        added_levels += [tuple(levels[dimension]) for dimension in before]
+        categories = np.hstack([static.categories, *seen, unit_codes[:, list(before)]])
         return replace(
             static,
-            categories=np.hstack([static.categories, *seen, own_codes[:, list(before)]]).astype(
-                np.int32
-            ),
-            names=np.insert(static.names, static.first_sparse, added),
+            categories=categories.astype(np.int32),
+            names=np.insert(static.names, static.first_sparse, added_names),
             levels=(*static.levels, *added_levels),
         )
 
     def predict(
-        self, units: UnitFeatures, rows: Rows, reference: Codes | None = None, explain: Any = None
+        self,
+        units: UnitFeatures,
+        rows: Rows,
+        reference: Codes | None = None,
+        explain: Callable[[Stage, Rows, Table, int], None] | None = None,
     ) -> Codes:
         """Tags for ``rows``, which must be whole dialogues.
 
-        With ``reference``, history is an oracle. ``explain`` is called with each link, the rows it
+        With ``reference``, history is an oracle. ``explain`` is called with each stage, the rows it
         labels, their table and its dimension.
         """
         static = self.schema.table(units.columns, len(units))
         codes = np.zeros((len(units), len(self.labels)), dtype=np.int32)
+        history = codes if reference is None else reference
         roles = np.array(
-            [role if (role, self.order[0]) in self.links else ANY_ROLE for role in units.roles],
+            [role if (role, self.order[0]) in self.stages else ANY_ROLE for role in units.roles],
             dtype=object,
         )
         for wave in [rows] if reference is not None else units.waves(rows):
             for role in dict.fromkeys(roles[wave]):
-                own = wave[roles[wave] == role]
-                features, earlier = static[own], units.earlier[own]
+                batch = wave[roles[wave] == role]
+                features, earlier = static[batch], units.earlier[batch]
                 for step, dimension in enumerate(self.order):
-                    if link := self.links.get((role, dimension)) or self.links.get(
-                        (ANY_ROLE, dimension)
-                    ):
-                        table = self.table(
-                            features,
-                            earlier,
-                            codes if reference is None else reference,
-                            codes[own],
-                            self.order[:step],
-                        )
-                        codes[own, dimension] = link.classifier.predict(table)
-                        if explain is not None:
-                            explain(link, own, table, dimension)
+                    general = self.stages.get((ANY_ROLE, dimension))
+                    if (stage := self.stages.get((role, dimension), general)) is None:
+                        continue
+                    table = self.table(features, earlier, history, codes[batch], self.order[:step])
+                    codes[batch, dimension] = stage.classifier.predict(table)
+                    if explain is not None:
+                        explain(stage, batch, table, dimension)
         return codes
 
-    def _searched_order(
+    def _search_order(
         self, static: Table, units: UnitFeatures, codes: Codes, rows: Rows, learner: TableClassifier
     ) -> list[int]:
         """Greedily, the dimension that errs least given those before it, on a held-out quarter."""
@@ -152,42 +149,35 @@ class Chain:
         rows = rows[:_MOST_UNITS_FOR_SEARCH]
         learning, held_out = np.split(rows, [len(rows) * 3 // 4])
         guessed = codes.copy()
+
+        def guess(dimension: int) -> Any:
+            if not len(known := learning[codes[learning, dimension] != MISSING]):
+                return np.zeros(len(held_out), dtype=np.int32)
+            training, tested = (
+                self.table(static[part], units.earlier[part], codes, tags[part], order)
+                for part, tags in ((known, codes), (held_out, guessed))
+            )
+            return clone(learner).fit(training, codes[known, dimension]).predict(tested)
+
         while len(remaining) > 1 and len(learning):
-            errors, guesses = {}, {}
-            for dimension in remaining:
-                known = learning[codes[learning, dimension] != MISSING]
-                guesses[dimension] = np.zeros(len(held_out), dtype=np.int32)
-                if len(known):
-                    tables = [
-                        self.table(static[at], units.earlier[at], codes, own[at], order)
-                        for at, own in ((known, codes), (held_out, guessed))
-                    ]
-                    guesses[dimension] = (
-                        clone(learner).fit(tables[0], codes[known, dimension]).predict(tables[1])
-                    )
-                # Against the errors of always saying none,
-                # or a rare dimension would always go first.
-                errors[dimension] = (guesses[dimension] != codes[held_out, dimension]).sum() / max(
-                    (codes[held_out, dimension] != 0).sum(), 0.5
-                )
-                errors[dimension] += not codes[held_out, dimension].any()
+            guesses = {dimension: guess(dimension) for dimension in remaining}
+            errors = {d: _relative_errors(guesses[d], codes[held_out, d]) for d in remaining}
             order.append(best := min(errors, key=errors.__getitem__))
             guessed[held_out, best] = guesses[best]
             remaining.remove(best)
         return order + remaining
 
 
-def coded(tags: Mapping[str, Sequence[str | None]]) -> tuple[dict[str, list[str]], Codes]:
+def _relative_errors(guesses: Codes, right: Codes) -> float:
+    """Against the errors of always saying none, or a rare dimension would always go first."""
+    return (guesses != right).sum() / max(np.count_nonzero(right), 0.5) + (not right.any())
+
+
+def encode_tags(tags: Mapping[str, Sequence[str | None]]) -> tuple[dict[str, list[str]], Codes]:
     """Each dimension's labels, and the codes of the given tags, of which None is unannotated."""
-    labels = {
-        name: [NONE, *sorted({str(tag) for tag in own if tag not in (None, NONE)})]
-        for name, own in tags.items()
-    }
-    lookups = {
-        name: {label: code for code, label in enumerate(own)} for name, own in labels.items()
-    }
-    columns = [
-        [MISSING if tag is None else lookups[name][tag] for tag in own]
-        for name, own in tags.items()
-    ]
+    labels, columns = {}, []
+    for name, column in tags.items():
+        labels[name] = [NONE, *sorted({str(tag) for tag in column if tag not in (None, NONE)})]
+        code_of = {None: MISSING} | {label: code for code, label in enumerate(labels[name])}
+        columns.append([code_of[tag] for tag in column])
     return labels, np.array(columns, dtype=np.int32).T

@@ -1,296 +1,222 @@
-"""The cascade as a model: trained on dialogues, applied to bare turns, stored in a file."""
+"""The cascade as a tagger: trained on dialogues, applied to bare turns, stored in a file."""
 
-from collections.abc import Sequence
-from dataclasses import asdict, dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict, dataclass, replace
 from itertools import pairwise
 from typing import Any, Self
 
 import numpy as np
-from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
 from dimseg.classifiers import IB1, Ripper, Table
-from dimseg.classifiers.registry import make_classifiers
+from dimseg.classifiers.registry import make_classifier
+from dimseg.classifiers.storage import (
+    describe_classifier,
+    dump_state,
+    load_state,
+    needs_training_rows,
+    rebuild_classifier,
+)
 from dimseg.dialogue import Dialogue, Segment
-from dimseg.errors import UsageError, choose
 from dimseg.features.entities import Entities
+from dimseg.features.groups import LEARNING_GROUPS
 from dimseg.features.table import Schema
-from dimseg.schemes import load_scheme
 from dimseg.segmentation import Reference, Segmenter, Unit, scored_dimensions
 from dimseg.tagging.cascade.boundaries import BoundaryModel
-from dimseg.tagging.cascade.chain import Chain, Codes, Link, coded
+from dimseg.tagging.cascade.chain import Chain, Codes, Rows, Stage, encode_tags
 from dimseg.tagging.cascade.settings import CASCADE, CascadeSettings
-from dimseg.tagging.cascade.stored_links import classifier_state, restored_classifier
 from dimseg.tagging.cascade.units import UnitFeatures
 from dimseg.tagging.explanations import premise
-from dimseg.tagging.links import with_links
-from dimseg.tagging.model import Card, Model, TagOptions, relabelled
+from dimseg.tagging.tagger import Tagger, TagOptions
 
 _NEAREST_SHOWN = 3
 
 
 @dataclass(eq=False)
-class Memory:
-    """The training units, which IB1 keeps: features, what each looks at, tags and words."""
+class TrainingUnits:
+    """Their features, the earlier units that each looks at, their tags and their words."""
 
     static: Table
-    earlier: NDArray[np.intp]
+    earlier: Rows
     codes: Codes
     texts: list[str]
 
 
-@dataclass(eq=False, repr=False)
-class Cascade(Model):
-    kind = CASCADE
+class Cascade(Tagger):
+    """
+    Attributes
+    ----------
+    parent_of
+        For each dimension of the chain, the annotated one that it is part of.
+    memory
+        The training units, if the classifier needs them as IB1 does; else none of them.
+    """
 
-    card: Card
+    kind = CASCADE
+    settings_type = CascadeSettings
     settings: CascadeSettings
-    entities: Entities
-    parent_of: dict[str, str]
-    chain: Chain
-    boundaries: BoundaryModel
-    memory: Memory
 
     @classmethod
-    def trained(
-        cls,
-        dialogues: Sequence[Dialogue],
-        settings: CascadeSettings,
-        *,
-        name: str,
-        seed: int,
-        jobs: int | None = None,
-    ) -> Self:
-        (learner,), entities = (
-            make_classifiers([settings.learner], seed).values(),
-            Entities.load(settings.entities),
-        )
-        segmenters, parent_of = (
-            [Segmenter(dialogue) for dialogue in dialogues],
-            scored_dimensions(dialogues),
-        )
-        units = UnitFeatures.of(
-            segmenters, [each.uniform for each in segmenters], settings, entities, jobs
-        )
-        labels, codes = coded(
-            {name: _tags(segmenters, name, parent) for name, parent in parent_of.items()}
-        )
-        chain = Chain.fitted(
-            units,
-            codes,
-            np.arange(len(units)),
-            labels,
-            learner,
-            order=order_of(settings, list(labels)),
-            history=settings.history,
-            by_role=settings.roles,
-        )
-        # Only IB1 needs the training units afterwards, so no other model carries their words.
-        kept = slice(None if isinstance(learner, IB1) else 0)
-        memory = Memory(
-            chain.schema.table(units.columns, len(units))[kept],
-            units.earlier[kept],
-            codes[kept],
-            units.texts[kept],
-        )
-        found = {
-            "classifier": name,
-            **asdict(settings),
-            "order": [list(labels)[at] for at in chain.order],
-            "seed": seed,
-        }
-        boundaries = learn_boundaries(segmenters, entities)
-        return cls(
-            Card.of(dialogues, found), settings, entities, parent_of, chain, boundaries, memory
-        )
+    def of_classifier(cls, classifier: Any, options: Mapping[str, Any]) -> Self:
+        """One classifier for all roles, on the usual feature groups in place of the first words."""
+        usual: dict[str, Any] = {"first_words": 0, "roles": False, "features": LEARNING_GROUPS}
+        tagger = cls(CascadeSettings(classifier, **{**usual, **options}))
+        tagger.name = tagger.settings.learner_name
+        return tagger
 
-    def tag(self, dialogue: Dialogue, tagging: TagOptions) -> Dialogue:
-        if tagging.explain and self.settings.learner not in ("ripper", "ib1"):
-            raise UsageError(
-                "Only a model of RIPPER or IB1 can say why. Train one with --classifier ripper."
-            )
-        entities = Entities.load(tagging.entities) if tagging.entities else self.entities
+    def learn(self, dialogues: Sequence[Dialogue], seed: int, jobs: int | None) -> None:
+        learner = make_classifier(self.settings.learner, seed)
+        self.entities = Entities.load(self.settings.entities)
+        self.parent_of = scored_dimensions(dialogues)
+        segmenters = [Segmenter(dialogue) for dialogue in dialogues]
+        uniform = [segmenter.uniform for segmenter in segmenters]
+        units = UnitFeatures.of(segmenters, uniform, self.settings, self.entities, jobs)
+        labels, codes = encode_tags(
+            {name: _unit_tags(segmenters, name, parent) for name, parent in self.parent_of.items()}
+        )
+        self.chain = Chain.fit(units, codes, np.arange(len(units)), labels, learner, self.settings)
+        self.boundaries = _learn_boundaries(segmenters, self.entities)
+        kept = slice(None if needs_training_rows(learner) else 0)
+        static = self.chain.schema.table(units.columns, len(units))
+        self.memory = TrainingUnits(
+            static[kept], units.earlier[kept], codes[kept], units.texts[kept]
+        )
+        self.card.settings["order"] = [list(labels)[index] for index in self.chain.order]
+
+    @property
+    def dimensions(self) -> tuple[str, ...]:
+        return tuple(self.parent_of.values())
+
+    def check_options(self, options: TagOptions) -> None:
+        classifier = next(iter(self.chain.stages.values())).classifier
+        explain = options.explain and not isinstance(classifier, Ripper | IB1)
+        super().check_options(replace(options, explain=explain, entities=()))
+
+    def find_segments(self, dialogue: Dialogue, options: TagOptions) -> list[Segment]:
+        entities = Entities.load(options.entities) if options.entities else self.entities
         segmenter = Segmenter(dialogue)
-        found = (
-            segmenter.uniform
-            if tagging.keep_segments
-            else cut_turns(segmenter, self.boundaries, entities)
-        )
+        units = segmenter.uniform if options.keep_segments else self._cut(segmenter, entities)
+        if not units:
+            return []
         # Features must not see an earlier annotation, as through the units that a segment touches.
-        bare = Segmenter(relabelled(dialogue, (), self.card, (), tagging))
-        units = UnitFeatures.of([bare], [found], self.settings, entities, tagging.jobs)
-        reasons: dict[tuple[int, int], str] = {}
+        bare = Segmenter(self.annotate(dialogue, (), options).in_dimensions(()))
+        features = UnitFeatures.of([bare], [units], self.settings, entities, options.jobs)
+        notes: dict[tuple[int, int], dict[str, str]] = {}
 
-        def explain(link: Link, rows: NDArray[np.intp], table: Table, dimension: int) -> None:
-            reasons.update(
-                zip(
-                    ((row, dimension) for row in rows.tolist()),
-                    self._reasons(link, table, dimension),
-                    strict=True,
-                )
-            )
+        def explain(stage: Stage, rows: Rows, table: Table, dimension: int) -> None:
+            for row, reason in zip(rows, self._reasons(stage, table, dimension), strict=True):
+                notes[row, dimension] = {"why": reason}
 
-        codes = (
-            self.chain.predict(
-                units, np.arange(len(units)), explain=explain if tagging.explain else None
-            )
-            if found
-            else ()
+        codes = self.chain.predict(
+            features, np.arange(len(units)), explain=explain if options.explain else None
         )
-        segments: list[Segment] = []
-        for row, (unit, tags) in enumerate(zip(found, codes, strict=True)):
-            for at, (name, labels) in enumerate(self.chain.labels.items()):
-                if tags[at]:
-                    why = {"why": reasons[row, at]} if tagging.explain else None
-                    segments.append(
-                        Segment(
-                            f"s{len(segments) + 1}",
-                            unit.speaker,
-                            self.parent_of[name],
-                            labels[tags[at]],
-                            unit.words,
-                            extra=why,
-                        )
-                    )
-        if self.card.scheme:
-            segments = with_links(segments, load_scheme(self.card.scheme))
-        return relabelled(dialogue, segments, self.card, tuple(self.parent_of.values()), tagging)
+        names, labels = list(self.chain.labels), list(self.chain.labels.values())
+        return [
+            Segment(
+                f"s{number}",
+                units[row].speaker,
+                self.parent_of[names[dimension]],
+                labels[dimension][codes[row, dimension]],
+                units[row].words,
+                extra=notes.get((row, dimension)),
+            )
+            for number, (row, dimension) in enumerate(np.argwhere(codes).tolist(), 1)
+        ]
 
-    def _reasons(self, link: Link, table: Table, dimension: int) -> list[str]:
-        labels, classifier = list(self.chain.labels.values())[dimension], link.classifier
+    def _cut(self, segmenter: Segmenter, entities: Entities) -> list[Unit]:
+        """Each turn cut into units by the boundary model."""
+        units, words = [], segmenter.words
+        for turn in segmenter.turns:
+            tokens, starts = entities.spans([words.tokens[position] for position in turn])
+            cuts = sorted({0, *(starts[cut] for cut in self.boundaries.cuts(tokens)), len(turn)})
+            units += [Unit(words.speaker[turn[0]], turn[a:b]) for a, b in pairwise(cuts)]
+        return sorted(units, key=lambda unit: unit.words[0])
+
+    def _reasons(self, stage: Stage, table: Table, dimension: int) -> list[str]:
+        labels, classifier = list(self.chain.labels.values())[dimension], stage.classifier
         if isinstance(classifier, Ripper):
-            fired = (classifier.rules_[at] for at in classifier.apply(table))
+            fired = (classifier.rules_[index] for index in classifier.apply(table))
             return [
                 f"{premise(rule)} => {labels[rule.label]} ({rule.covered}/{rule.errors})"
                 for rule in fired
             ]
-        nearest = link.rows[classifier.kneighbors(table, _NEAREST_SHOWN)[1]]
-        memory = self.memory
+        texts, codes = self.memory.texts, self.memory.codes[:, dimension]
         return [
-            "nearest: "
-            + "; ".join(
-                f'"{memory.texts[at]}" ({labels[memory.codes[at, dimension]]})' for at in own
-            )
-            for own in nearest
+            "nearest: " + "; ".join(f'"{texts[row]}" ({labels[codes[row]]})' for row in nearest)
+            for nearest in stage.rows[classifier.kneighbors(table, _NEAREST_SHOWN)[1]]
         ]
 
     def state(self) -> dict[str, Any]:
-        chain, memory, sparse = self.chain, self.memory, self.memory.static.sparse
-        links = [
+        chain, memory, static = self.chain, self.memory, self.memory.static
+        stages = [
             {
                 "role": role,
-                "dimension": at,
-                "rows": link.rows[: len(memory.codes)],
-                "learned": classifier_state(link.classifier),
+                "dimension": dimension,
+                "rows": stage.rows[: len(memory.codes)],
+                "learned": dump_state(stage.classifier),
             }
-            for (role, at), link in chain.links.items()
+            for (role, dimension), stage in chain.stages.items()
         ]
+        sparse = [static.sparse.data, static.sparse.indices, static.sparse.indptr]
+        learner = describe_classifier(self.settings.learner)
         return {
-            "settings": asdict(self.settings),
+            "settings": self.settings.record() | {"learner": learner},
             "entities": self.entities.files,
             "dimensions": self.parent_of,
             "labels": chain.labels,
             "order": chain.order,
             "schema": asdict(chain.schema),
-            "links": links,
+            "links": stages,
             "boundaries": [[*gram, count] for gram, count in self.boundaries.counts.items()],
             "memory": {
-                "blocks": [
-                    memory.static.numbers,
-                    memory.static.categories,
-                    sparse.data,
-                    sparse.indices,
-                    sparse.indptr,
-                ],
+                "blocks": [static.numbers, static.categories, *sparse],
                 **{name: getattr(memory, name) for name in ("earlier", "codes", "texts")},
             },
         }
 
-    @classmethod
-    def from_state(cls, card: Card, state: dict[str, Any]) -> Self:
-        fields: dict[str, Any] = {
-            k: tuple(v) if isinstance(v, list) else v for k, v in state["settings"].items()
-        }
-        settings = CascadeSettings(**fields)
+    def restore(self, state: dict[str, Any]) -> None:
+        self.settings = CascadeSettings.from_record(state["settings"])
+        self.entities, self.parent_of = Entities(state["entities"]), state["dimensions"]
+        self.boundaries = BoundaryModel({tuple(gram): int(n) for *gram, n in state["boundaries"]})
         schema, stored = Schema(**state["schema"]), state["memory"]
+        numbers, categories, *sparse = stored["blocks"]
+        earlier, codes = stored["earlier"], stored["codes"]
         static = schema.assembled(
-            stored["blocks"][0],
-            stored["blocks"][1],
-            csr_array(
-                tuple(stored["blocks"][2:]), shape=(len(stored["codes"]), len(schema.sparse))
-            ),
+            numbers, categories, csr_array(tuple(sparse), shape=(len(codes), len(schema.sparse)))
         )
-        memory = Memory(static, stored["earlier"], stored["codes"], stored["texts"])
-        chain = Chain(state["labels"], state["order"], settings.history, schema)
-        for link in state["links"]:
-            rows, at = link["rows"], link["dimension"]
-            table = chain.table(
-                static[rows],
-                memory.earlier[rows],
-                memory.codes,
-                memory.codes[rows],
-                chain.order[: chain.order.index(at)],
-            )
-            (learner,) = make_classifiers([settings.learner], 0).values()
-            chain.links[link["role"], at] = Link(
-                restored_classifier(learner, link["learned"], table, memory.codes[rows, at]), rows
-            )
-        boundaries = BoundaryModel(
-            {tuple(entry[:-1]): int(entry[-1]) for entry in state["boundaries"]}
-        )
-        return cls(
-            card,
-            settings,
-            Entities(state["entities"]),
-            state["dimensions"],
-            chain,
-            boundaries,
-            memory,
-        )
+        self.memory = TrainingUnits(static, earlier, codes, stored["texts"])
+        chain = Chain(state["labels"], state["order"], self.settings.turn_history, schema)
+        for stage in state["links"]:
+            rows, dimension = stage["rows"], stage["dimension"]
+            before = chain.order[: chain.order.index(dimension)]
+            table = chain.table(static[rows], earlier[rows], codes, codes[rows], before)
+            learner = rebuild_classifier(self.settings.learner, self.card.settings["seed"])
+            classifier = load_state(learner, stage["learned"], table, codes[rows, dimension])
+            chain.stages[stage["role"], dimension] = Stage(classifier, rows)
+        self.chain = chain
 
 
-def order_of(settings: CascadeSettings, dimensions: Sequence[str]) -> list[int]:
-    """The given order, completed; empty if it is to be searched for."""
-    given = [dimensions.index(choose("dimension", name, dimensions)) for name in settings.order]
-    return list(dict.fromkeys([*given, *range(len(dimensions))])) if given else []
-
-
-def _tags(segmenters: Sequence[Segmenter], dimension: str, parent: str) -> list[str | None]:
+def _unit_tags(segmenters: Sequence[Segmenter], dimension: str, parent: str) -> list[str | None]:
     """Each unit's commonest label by word, so that one "um" does not make a sentence a stall."""
     tags: list[str | None] = []
     for segmenter in segmenters:
-        reference, weights = (
-            Reference(segmenter.dialogue),
-            np.where(segmenter.words.vocal, 0.01, 1.0),
-        )
         if parent in segmenter.dialogue.dimensions:
-            tags += reference.functions(
-                reference.majority_segments(segmenter.uniform, dimension, weights)
-            )
+            reference = Reference(segmenter.dialogue)
+            weights = np.where(segmenter.words.vocal, 0.01, 1.0)
+            chosen = reference.majority_segments(segmenter.uniform, dimension, weights)
+            tags += reference.functions(chosen)
         else:
             tags += [None] * len(segmenter.uniform)
     return tags
 
 
-def learn_boundaries(segmenters: Sequence[Segmenter], entities: Entities) -> BoundaryModel:
+def _learn_boundaries(segmenters: Sequence[Segmenter], entities: Entities) -> BoundaryModel:
     turns: list[list[list[str]]] = []
     for segmenter in segmenters:
         tokens, turn_of = segmenter.words.tokens, segmenter.turn_of
-        own: dict[int, list[list[str]]] = {}
+        units_by_turn: dict[int, list[list[str]]] = {}
         for unit in segmenter.uniform:
-            said = entities.rewritten([tokens[at] for at in unit.words])
-            own.setdefault(turn_of[unit.words[0]], []).append(said)
-        turns += own.values()
+            said = entities.rewritten([tokens[position] for position in unit.words])
+            units_by_turn.setdefault(turn_of[unit.words[0]], []).append(said)
+        turns += units_by_turn.values()
     return BoundaryModel.learn(turns)
-
-
-def cut_turns(segmenter: Segmenter, boundaries: BoundaryModel, entities: Entities) -> list[Unit]:
-    units = []
-    for turn in segmenter.turns:
-        tokens, starts = entities.spans([segmenter.words.tokens[at] for at in turn])
-        cuts = sorted({0, *(starts[cut] for cut in boundaries.cuts(tokens)), len(turn)})
-        units += [
-            Unit(segmenter.words.speaker[turn[0]], turn[start:stop])
-            for start, stop in pairwise(cuts)
-        ]
-    return sorted(units, key=lambda unit: unit.words[0])

@@ -67,7 +67,7 @@ class UnitFeatures:
             [place for size in turn_sizes for place in range(1, size + 1)], dtype=np.intp
         )
         dialogue_of = np.repeat(np.arange(len(units)), sizes)
-        earlier = _earlier(position, dialogue_of, settings.history)
+        earlier = _earlier(position, dialogue_of, settings.turn_history)
         columns: Columns = {
             "units_in_turn": np.repeat(
                 [str(min(size, 5)) for size in turn_sizes], turn_sizes
@@ -85,11 +85,11 @@ class UnitFeatures:
             columns |= {
                 f"{name}_word{at + 1}": words[rows, at]
                 for at in range(width)
-                if _has_lag(name, settings.history)
+                if _has_lag(name, settings.turn_history)
             }
-        if settings.groups:
+        if settings.features:
             columns |= stack_columns(
-                _group_columns(segmenters, units, settings.groups, jobs), sizes
+                _group_columns(segmenters, units, settings.features, jobs), sizes
             )
         role_of = [
             {speaker.label: speaker.role for speaker in each.dialogue.speakers}

@@ -1,1 +1,1 @@
-"""Training the encoder tagger. All but its lessons need PyTorch, which tagging does not."""
+"""Training the encoder tagger. All but its batches need PyTorch, which tagging does not."""

@@ -11,62 +11,58 @@ from transformers import AutoModel, AutoTokenizer, logging
 from dimseg.dialogue import Dialogue
 from dimseg.errors import InputError, UsageError
 from dimseg.runtime.cache import cache_folder
-from dimseg.tagging.fine_tuning.lessons import Lesson, lessons_of
-from dimseg.tagging.fine_tuning.loop import Schedule, fine_tune
+from dimseg.tagging.fine_tuning.batches import Example, make_examples
+from dimseg.tagging.fine_tuning.loop import FineTuningSchedule, fine_tune
 from dimseg.tagging.fine_tuning.network import (
     Network,
     encoder_settings,
-    exported,
+    export_graph,
+    import_graph,
     replace_heads,
-    restored,
 )
-from dimseg.tagging.model import SHIPPED_MODEL, Card, load_model
-from dimseg.tagging.sequence.encoder import EncoderTagger
+from dimseg.tagging.model_file import SHIPPED_MODEL
+from dimseg.tagging.registry import load_model
+from dimseg.tagging.sequence.encoder import EncoderTagger, ExportedEncoder
 from dimseg.tagging.sequence.outputs import FUNCTION, LINK, MEMBERSHIP, Outputs
-from dimseg.tagging.sequence.pieces import Vocabulary
+from dimseg.tagging.sequence.settings import SHIPPED
+from dimseg.tagging.sequence.subwords import Vocabulary
 
-SHIPPED = "shipped"
 
-
-class Trained(NamedTuple):
+class TrainedNetwork(NamedTuple):
     network: Network
     vocabulary: Vocabulary
     checkpoint: Path
 
 
-def trained_encoder(
-    dialogues: Sequence[Dialogue], base: str, *, steps: int | None, seed: int
-) -> EncoderTagger:
-    outputs = Outputs.of(dialogues)
-    lessons = lessons_of(dialogues, [1.0] * len(dialogues), outputs)
-    schedule = Schedule.for_words(sum(len(each.words) for each in dialogues), steps, seed)
-    trained = fine_tuned(base, outputs, lessons, schedule)
-    tagger = as_tagger(trained, outputs, card_of(dialogues, base, schedule))
+def fit_encoder(tagger: EncoderTagger, dialogues: Sequence[Dialogue], seed: int) -> None:
+    outputs, base = Outputs.of(dialogues), tagger.settings.encoder
+    examples = make_examples(dialogues, [1.0] * len(dialogues), outputs)
+    n_words = sum(len(dialogue.words) for dialogue in dialogues)
+    schedule = FineTuningSchedule.for_words(n_words, tagger.settings.steps, seed)
+    trained = train_network(base, outputs, examples, schedule)
+    tagger.outputs, tagger.encoder = outputs, export_encoder(trained)
+    name = Path(base).name if Path(base).exists() else base
+    tagger.card.settings |= {"encoder": name, **vars(schedule)}
     trained.checkpoint.unlink(missing_ok=True)
-    return tagger
 
 
-def fine_tuned(
-    base: str, outputs: Outputs, lessons: Sequence[Lesson], schedule: Schedule
-) -> Trained:
+def train_network(
+    base: str, outputs: Outputs, examples: Sequence[Example], schedule: FineTuningSchedule
+) -> TrainedNetwork:
     """``base`` is ``shipped``, an encoder model file, or a hub name or folder."""
     torch.manual_seed(schedule.seed)
     net, vocabulary = _starting_point(base, outputs)
     folder = cache_folder() / "checkpoints"
-    return Trained(net, vocabulary, fine_tune(net, vocabulary, outputs, lessons, schedule, folder))
+    return TrainedNetwork(
+        net, vocabulary, fine_tune(net, vocabulary, outputs, examples, schedule, folder)
+    )
 
 
-def card_of(dialogues: Sequence[Dialogue], base: str, schedule: Schedule) -> Card:
-    name = Path(base).name if Path(base).exists() else base
-    return Card.of(dialogues, {"classifier": EncoderTagger.kind, "encoder": name, **vars(schedule)})
-
-
-def as_tagger(trained: Trained, outputs: Outputs, card: Card) -> EncoderTagger:
+def export_encoder(trained: TrainedNetwork) -> ExportedEncoder:
     net, vocabulary, _ = trained
     config = json.loads(net.encoder.config.to_json_string(use_diff=False))
     config.pop("_name_or_path", None)
-    graph = exported(net)
-    return EncoderTagger(card, outputs, graph, vocabulary.tokenizer.to_str(), config)
+    return ExportedEncoder(export_graph(net), vocabulary.tokenizer.to_str(), config)
 
 
 def _starting_point(base: str, outputs: Outputs) -> tuple[Network, Vocabulary]:
@@ -76,9 +72,9 @@ def _starting_point(base: str, outputs: Outputs) -> tuple[Network, Vocabulary]:
         earlier = load_model(SHIPPED_MODEL if base == SHIPPED else Path(base))
         if not isinstance(earlier, EncoderTagger):
             raise UsageError(f"{base} is a {earlier.kind} model. --encoder takes an encoder.")
-        net = restored(earlier.graph, earlier.config, earlier.outputs.size)
+        net = import_graph(earlier.encoder.graph, earlier.encoder.config, earlier.outputs.size)
         replace_heads(net, outputs.size, _shared_columns(earlier.outputs, outputs))
-        return net, earlier.splitter
+        return net, earlier.encoder.vocabulary
     try:
         encoder = AutoModel.from_pretrained(
             base, use_safetensors=True, trust_remote_code=False, **encoder_settings()

@@ -14,10 +14,10 @@ from torch.utils.data import DataLoader
 from dimseg.formats.base.output import atomic_write
 from dimseg.runtime.progress import track
 from dimseg.runtime.tasks import usable_cores
-from dimseg.tagging.fine_tuning.lessons import Batch, Batches, Lesson
+from dimseg.tagging.fine_tuning.batches import Batch, Batches, Example
 from dimseg.tagging.fine_tuning.network import Network, device, half_precision
 from dimseg.tagging.sequence.outputs import Outputs
-from dimseg.tagging.sequence.pieces import WINDOW, Vocabulary
+from dimseg.tagging.sequence.subwords import WINDOW, Vocabulary
 
 _ENCODER_RATE, _NEW_RATE = 2.5e-4, 8e-4
 _REFERENCE_SHARE = 0.15  # of the loss, where there is a teacher
@@ -26,7 +26,7 @@ _WORKERS = 4
 
 
 @dataclass(frozen=True)
-class Schedule:
+class FineTuningSchedule:
     """How many steps, of how many windows each."""
 
     steps: int
@@ -49,12 +49,12 @@ def fine_tune(
     network: Network,
     vocabulary: Vocabulary,
     outputs: Outputs,
-    lessons: Sequence[Lesson],
-    schedule: Schedule,
+    examples: Sequence[Example],
+    schedule: FineTuningSchedule,
     checkpoints: Path,
 ) -> Path:
     """Train in place, and return the checkpoint from which the same call would go on."""
-    batches: Any = Batches(lessons, vocabulary, outputs, schedule.windows, schedule.seed)
+    batches: Any = Batches(examples, vocabulary, outputs, schedule.windows, schedule.seed)
     checkpoint = checkpoints / f"{_digest(network, batches, schedule)}.pt"
     network.to(device()).train()
     optimiser, done = _optimiser(network), 0
@@ -92,17 +92,17 @@ def fine_tune(
 def loss(logits: torch.Tensor, batch: Batch, in_head: torch.Tensor) -> torch.Tensor:
     """For each head, minus the log of the probability on the choices that the reference allows.
 
-    ``in_head`` is 1 where an output (row) belongs to a head (column). A teacher's advice adds its
-    cross-entropy, also where the reference allows everything.
+    ``in_head`` is 1 where an output (row) belongs to a head (column). A teacher's soft targets
+    add their cross-entropy, also where the reference allows everything.
     """
     shifted = logits - logits.detach().amax(1, keepdim=True)
     odds = shifted.exp() + 1e-30
     of_all, of_allowed = ((each @ in_head).log() for each in (odds, odds * batch.allowed))
     total = (batch.emphasis * (of_all - of_allowed)).sum()
-    if batch.advice.numel():
-        surprise = (batch.advice * (of_all @ in_head.T - shifted)) @ in_head
-        advised = (batch.emphasis * surprise).sum()
-        total = _REFERENCE_SHARE * total + (1 - _REFERENCE_SHARE) * advised
+    if batch.soft_targets.numel():
+        surprise = (batch.soft_targets * (of_all @ in_head.T - shifted)) @ in_head
+        distilled = (batch.emphasis * surprise).sum()
+        total = _REFERENCE_SHARE * total + (1 - _REFERENCE_SHARE) * distilled
     return total / len(logits)
 
 
@@ -119,11 +119,11 @@ def _optimiser(network: Network) -> torch.optim.Optimizer:
     return torch.optim.AdamW(groups, betas=(0.9, 0.98), weight_decay=0.02, fused=True)
 
 
-def _digest(network: Network, batches: Batches, schedule: Schedule) -> str:
+def _digest(network: Network, batches: Batches, schedule: FineTuningSchedule) -> str:
     """Names a run by its settings, its data and the weights that it starts from."""
-    digest = hashlib.sha256(repr((schedule, [each.weight for each in batches.lessons])).encode())
-    for lesson, pieces in zip(batches.lessons, batches.pieces, strict=True):
-        for values in (pieces.ids, lesson.view.cues, np.packbits(lesson.allowed)):
+    digest = hashlib.sha256(repr((schedule, [each.weight for each in batches.examples])).encode())
+    for example, subwords in zip(batches.examples, batches.subwords, strict=True):
+        for values in (subwords.ids, example.view.cues, np.packbits(example.allowed)):
             digest.update(values.tobytes())
     for values in batches[0]:
         digest.update(values.tobytes())

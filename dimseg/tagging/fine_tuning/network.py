@@ -16,7 +16,7 @@ from torch import nn
 from torch.nn.attention import SDPBackend, sdpa_kernel
 from transformers import AutoConfig, AutoModel
 
-from dimseg.tagging.sequence.pieces import N_CUES, WINDOW
+from dimseg.tagging.sequence.subwords import N_CUES, WINDOW
 from dimseg.tagging.sequence.view import CUE_VALUES
 
 _DROPOUT = 0.1
@@ -84,7 +84,7 @@ class Network(nn.Module):
         return self.heads(nn.functional.gelu(self.mix(around)) + hidden)
 
 
-def exported(network: Network) -> bytes:
+def export_graph(network: Network) -> bytes:
     """ONNX with 8-bit weights, each still under its name so that training can go on from it."""
     network = network.cpu().eval()
     network.encoder.set_attn_implementation("eager")
@@ -132,7 +132,7 @@ def _name_transposed_weights(model: Any, network: Network) -> None:
         node.input[:] = [renamed.get(name, name) for name in node.input]
 
 
-def restored(graph: bytes, config: dict[str, Any], n_outputs: int) -> Network:
+def import_graph(graph: bytes, config: dict[str, Any], n_outputs: int) -> Network:
     """The network of an export, as nearly as its 8-bit weights allow."""
     settings = {key: value for key, value in config.items() if key != "auto_map"}
     network = Network(

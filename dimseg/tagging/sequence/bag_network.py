@@ -18,7 +18,7 @@ _HEAD_RATE = 0.01
 _PASSES = (3, 25)
 
 
-class Pace(NamedTuple):
+class TrainingSchedule(NamedTuple):
     """How a network learns: the features' step, the share of them hidden, and the rows to see."""
 
     rate: float
@@ -33,7 +33,7 @@ class Bags(NamedTuple):
     keys: NDArray[np.uint32]
 
     @classmethod
-    def joined(cls, parts: list["Bags"]) -> "Bags":
+    def join(cls, parts: list["Bags"]) -> "Bags":
         sizes = np.concatenate([np.diff(part.starts) for part in parts])
         return cls(np.append(0, np.cumsum(sizes)), np.concatenate([part.keys for part in parts]))
 
@@ -50,7 +50,7 @@ class BagNetwork:
         bags: Bags,
         allowed: NDArray[np.bool_],
         head_starts: NDArray[np.int64],
-        pace: Pace,
+        schedule: TrainingSchedule,
         seed: int,
     ) -> Self:
         import pandas as pd
@@ -68,16 +68,16 @@ class BagNetwork:
         heads = random.normal(0, 0.1, (allowed.shape[1], _HIDDEN + 1)).astype(np.float32)
         squares = np.full(len(kept), 1e-3, dtype=np.float32)
         rows = np.flatnonzero(~allowed.all(axis=1))
-        passes = int(np.clip(pace.updates / max(len(rows), 1), *_PASSES))
+        passes = int(np.clip(schedule.updates / max(len(rows), 1), *_PASSES))
         order = np.concatenate([random.permutation(rows) for _ in range(passes)])
         rates = np.linspace(1, 0, len(order), dtype=np.float32)
-        dropped = random.random(1 << 16) < pace.dropout
+        dropped = random.random(1 << 16) < schedule.dropout
         for start in range(0, len(order), _ROWS_AT_ONCE):
             part = slice(start, start + _ROWS_AT_ONCE)
             _learn(
                 order[part],
                 rates[part],
-                pace.rate,
+                schedule.rate,
                 bags.starts,
                 features,
                 np.roll(dropped, start + 1),
@@ -89,7 +89,7 @@ class BagNetwork:
             )
         return cls(
             distinct[kept],
-            (embeddings * (1 - pace.dropout)).astype(np.float16).astype(np.float32),
+            (embeddings * (1 - schedule.dropout)).astype(np.float16).astype(np.float32),
             heads,
         )
 

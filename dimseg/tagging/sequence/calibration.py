@@ -1,4 +1,4 @@
-"""Setting a tagger's eagerness and confidences on dialogues that it was not trained on.
+"""Setting a tagger's membership biases and confidences on dialogues that it has not seen.
 
 A confidence is the chance that the reference gives most of the segment's words its function, or
 one that is more specific.
@@ -12,43 +12,37 @@ import numpy as np
 
 from dimseg.dialogue import Dialogue, Segment
 from dimseg.schemes import load_scheme
-from dimseg.tagging.model import TagOptions
 from dimseg.tagging.partial_labels import labels_by_origin
 from dimseg.tagging.sequence.decoding import Floats, decode, log_softmax
 from dimseg.tagging.sequence.outputs import LINK, MEMBERSHIP
 from dimseg.tagging.sequence.tagger import SequenceTagger
 from dimseg.tagging.sequence.view import View, view_of
+from dimseg.tagging.tagger import TagOptions
 
-_EAGERNESS = (0.0, 0.3, 0.6, 0.9, 1.2, 1.5, -0.3)
+_BIASES = (0.0, 0.3, 0.6, 0.9, 1.2, 1.5, -0.3)
 _FEWEST_FOR_OWN_SETTING = 100
 
 Output = tuple[Dialogue, View, Floats]
 
 
-def outputs_on(tagger: SequenceTagger, dialogues: Sequence[Dialogue]) -> list[Output]:
-    views = map(view_of, dialogues)
-    return [
-        (d, view, tagger.word_logits(d, view, None))
-        for d, view in zip(dialogues, views, strict=True)
-    ]
-
-
-def calibrate(tagger: SequenceTagger, held_out: Sequence[Output]) -> None:
-    """An eagerness that is set already stays."""
+def calibrate(tagger: SequenceTagger, dialogues: Sequence[Dialogue]) -> None:
+    """A membership bias that is set already stays."""
     from sklearn.linear_model import LogisticRegression
 
-    for dimension in [name for name in tagger.outputs.functions if name not in tagger.eagerness]:
-        own = [each for each in held_out if dimension in each[0].dimensions]
+    views = zip(dialogues, map(view_of, dialogues), strict=True)
+    held_out = [(d, view, tagger.word_logits(d, view, None)) for d, view in views]
+    for dimension in [
+        name for name in tagger.outputs.functions if name not in tagger.membership_bias
+    ]:
+        annotated = [output for output in held_out if dimension in output[0].dimensions]
         if (
-            sum(s.dimension == dimension for dialogue, _, _ in own for s in dialogue.segments)
+            sum(s.dimension == dimension for dialogue, _, _ in annotated for s in dialogue.segments)
             >= _FEWEST_FOR_OWN_SETTING
         ):
-            tagger.eagerness[dimension] = _best_eagerness(tagger, own, dimension)
+            tagger.membership_bias[dimension] = _best_bias(tagger, annotated, dimension)
 
     evidence, right, groups = [], [], []
-    for judge, (dialogue, view, logits) in zip(
-        judges([dialogue for dialogue, _, _ in held_out]), held_out, strict=True
-    ):
+    for judge, (dialogue, view, logits) in zip(make_judges(dialogues), held_out, strict=True):
         for segment, its_evidence in tagger.proposals(dialogue, view, logits, TagOptions()):
             if (verdict := judge.is_right(segment)) is not None:
                 evidence.append(its_evidence)
@@ -64,9 +58,9 @@ def calibrate(tagger: SequenceTagger, held_out: Sequence[Output]) -> None:
             tagger.calibration[group] = fitted.coef_[0].round(4).tolist()
 
 
-def _best_eagerness(tagger: SequenceTagger, held_out: Sequence[Output], dimension: str) -> float:
+def _best_bias(tagger: SequenceTagger, held_out: Sequence[Output], dimension: str) -> float:
     """By the F1 of words, plus that of whole segments, so that short ones count too."""
-    overlaps = np.zeros((len(_EAGERNESS), 2, 2))
+    overlaps = np.zeros((len(_BIASES), 2, 2))
     for dialogue, view, logits in held_out:
         membership, link = (
             log_softmax(logits[:, tagger.outputs.columns(dimension, head)])
@@ -75,12 +69,12 @@ def _best_eagerness(tagger: SequenceTagger, held_out: Sequence[Output], dimensio
         scored = frozenset(view.positions.tolist()).difference(dialogue.unlabelled)
         wanted = _cut_to(scored, (s.words for s in dialogue.segments if s.dimension == dimension))
         wanted_words = set[int]().union(*wanted)
-        for row, eagerness in zip(overlaps, _EAGERNESS, strict=True):
-            decoded = decode(view.speakers, membership, link, eagerness)
+        for row, bias in zip(overlaps, _BIASES, strict=True):
+            decoded = decode(view.speakers, membership, link, bias)
             found = _cut_to(scored, (view.positions[each.words].tolist() for each in decoded))
             row += [_overlap(set[int]().union(*found), wanted_words), _overlap(found, wanted)]
     f1 = 2 * overlaps[..., 0] / np.maximum(overlaps[..., 1], 1)
-    return _EAGERNESS[int(f1.sum(axis=1).round(3).argmax())]
+    return _BIASES[int(f1.sum(axis=1).round(3).argmax())]
 
 
 def _cut_to(scored: frozenset[int], segments: Iterable[Iterable[int]]) -> set[frozenset[int]]:
@@ -92,7 +86,7 @@ def _overlap(one: set[Any], other: set[Any]) -> tuple[int, int]:
     return len(one & other), len(one) + len(other)
 
 
-def judges(references: Sequence[Dialogue]) -> list["Judge"]:
+def make_judges(references: Sequence[Dialogue]) -> list["Judge"]:
     used = labels_by_origin(references)
     return [Judge(each, {function for _, function in used[each.origin]}) for each in references]
 

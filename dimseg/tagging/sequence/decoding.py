@@ -10,7 +10,7 @@ from dimseg.tagging.sequence.outputs import BEGINS, CONTINUES, INSIDE, OUTSIDE, 
 Floats = NDArray[np.float32]
 
 
-class Found(NamedTuple):
+class DecodedSegment(NamedTuple):
     """A segment's words, and those of its hull, as indices into the view."""
 
     words: NDArray[np.intp]
@@ -23,15 +23,15 @@ def log_softmax(logits: Floats) -> Floats:
 
 
 def decode(
-    speakers: NDArray[np.intp], membership: Floats, link: Floats, eagerness: float = 0.0
-) -> list[Found]:
+    speakers: NDArray[np.intp], membership: Floats, link: Floats, membership_bias: float = 0.0
+) -> list[DecodedSegment]:
     """One dimension's segments, from log probabilities shaped (n_words, 3).
 
     The best path through each speaker's words lets a hull go on only from a word that is in one.
-    ``eagerness`` is added to the log odds of being in a hull; F1 is best a little above 0.
+    ``membership_bias`` is added to the log odds of being in a hull. F1 is best a little above 0.
     """
     in_hull = np.logaddexp(membership[:, INSIDE], membership[:, SKIPPED])
-    in_hull += eagerness - membership[:, OUTSIDE]
+    in_hull += membership_bias - membership[:, OUTSIDE]
     opening = in_hull + np.logaddexp(link[:, BEGINS], link[:, RESUMES])
     going_on = in_hull + link[:, CONTINUES]
     kept, resumes = (
@@ -48,12 +48,14 @@ def decode(
                 hulls.append(np.concatenate([hulls.pop(-2), run]))
             else:
                 hulls.append(run)
-        found += [Found(hull[kept[hull]], hull) for hull in hulls if kept[hull].any()]
+        found += [DecodedSegment(hull[kept[hull]], hull) for hull in hulls if kept[hull].any()]
     return found
 
 
 def add_disputed(
-    found: dict[str, list[Found]], speakers: NDArray[np.intp], membership: dict[str, Floats]
+    found: dict[str, list[DecodedSegment]],
+    speakers: NDArray[np.intp],
+    membership: dict[str, Floats],
 ) -> None:
     """Words that are likely in some dimension, though in none for sure, go to the likeliest.
 
@@ -70,7 +72,7 @@ def add_disputed(
     )
     for run in np.split(words, np.flatnonzero(apart) + 1):
         if len(run):
-            found[list(membership)[likeliest[run[0]]]].append(Found(run, run))
+            found[list(membership)[likeliest[run[0]]]].append(DecodedSegment(run, run))
 
 
 def _best_path(opening: Floats, going_on: Floats) -> tuple[NDArray[np.bool_], NDArray[np.bool_]]:

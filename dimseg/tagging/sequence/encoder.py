@@ -1,37 +1,38 @@
 """The sequence tagger with a pretrained encoder, run by onnxruntime."""
 
+from collections.abc import Sequence
+from dataclasses import dataclass
 from functools import cached_property
 from itertools import islice
-from typing import Any, Self
+from typing import Any
 
 import numpy as np
 
 from dimseg.dialogue import Dialogue
+from dimseg.errors import UsageError
 from dimseg.runtime.tasks import usable_cores
-from dimseg.tagging.model import Card
 from dimseg.tagging.sequence.decoding import Floats
-from dimseg.tagging.sequence.outputs import Outputs
-from dimseg.tagging.sequence.pieces import NO_WORD, Vocabulary, Window
+from dimseg.tagging.sequence.settings import EncoderSettings
+from dimseg.tagging.sequence.subwords import NO_WORD, Vocabulary, Window
 from dimseg.tagging.sequence.tagger import SequenceTagger
 from dimseg.tagging.sequence.view import View
 
 _WINDOWS_AT_ONCE = 200
 
 
-class EncoderTagger(SequenceTagger):
-    kind = "encoder"
+@dataclass(eq=False, repr=False)
+class ExportedEncoder:
+    """A trained network: its ONNX graph, and its tokenizer and configuration as JSON."""
 
-    def __init__(
-        self, card: Card, outputs: Outputs, graph: bytes, vocabulary: str, config: dict[str, Any]
-    ) -> None:
-        super().__init__(card, outputs)
-        self.graph, self.vocabulary, self.config = graph, vocabulary, config
+    graph: bytes
+    tokenizer: str
+    config: dict[str, Any]
 
     @cached_property
-    def splitter(self) -> Vocabulary:
+    def vocabulary(self) -> Vocabulary:
         from tokenizers import Tokenizer
 
-        return Vocabulary(Tokenizer.from_str(self.vocabulary))
+        return Vocabulary(Tokenizer.from_str(self.tokenizer))
 
     @cached_property
     def session(self) -> Any:
@@ -42,18 +43,36 @@ class EncoderTagger(SequenceTagger):
         options.intra_op_num_threads, options.log_severity_level = 1, 4
         return onnxruntime.InferenceSession(self.graph, options, ["CPUExecutionProvider"])
 
+
+class EncoderTagger(SequenceTagger):
+    kind = "encoder"
+    settings_type = EncoderSettings
+    settings: EncoderSettings
+    encoder: ExportedEncoder
+
+    def learn(self, dialogues: Sequence[Dialogue], seed: int, jobs: int | None) -> None:
+        try:
+            from dimseg.tagging.fine_tuning.encoders import fit_encoder
+        except ImportError:
+            raise UsageError(
+                "Training an encoder needs PyTorch. "
+                "Install dimseg with its extra: pip install '.[encoder]'"
+            ) from None
+        fit_encoder(self, dialogues, seed)
+
     def word_logits(self, dialogue: Dialogue, view: View, jobs: int | None) -> Floats:
         from concurrent.futures import ThreadPoolExecutor
 
-        session, logits = self.session, np.empty((len(view), self.outputs.size), dtype=np.float32)
+        session = self.encoder.session
+        logits = np.empty((len(view), self.outputs.size), dtype=np.float32)
 
         # One window at a time: 8-bit scaling is per batch, so windows would sway each other.
         def run(window: Window) -> None:
-            (found,) = session.run(None, {"ids": window.ids[None], "cues": window.cues[None]})
+            (rows,) = session.run(None, {"ids": window.ids[None], "cues": window.cues[None]})
             begins = window.words != NO_WORD
-            logits[window.words[begins]] = found[0, begins]
+            logits[window.words[begins]] = rows[0, begins]
 
-        windows = self.splitter.pieces(view).covering_windows(view)
+        windows = self.encoder.vocabulary.split(view).covering_windows(view)
         pool = ThreadPoolExecutor(usable_cores(jobs))
         try:
             while some := list(islice(windows, _WINDOWS_AT_ONCE)):
@@ -63,26 +82,20 @@ class EncoderTagger(SequenceTagger):
         return logits
 
     def state(self) -> dict[str, Any]:
-        return self.shared_state() | {
-            "graph": self.graph,
-            "vocabulary": self.vocabulary.encode(),
-            "config": self.config,
+        return super().state() | {
+            "graph": self.encoder.graph,
+            "vocabulary": self.encoder.tokenizer.encode(),
+            "config": self.encoder.config,
         }
 
-    @classmethod
-    def from_state(cls, card: Card, state: dict[str, Any]) -> Self:
-        tagger = cls(
-            card,
-            Outputs(state["functions"]),
-            state["graph"],
-            state["vocabulary"].decode(),
-            state["config"],
+    def restore(self, state: dict[str, Any]) -> None:
+        super().restore(state)
+        self.encoder = ExportedEncoder(
+            state["graph"], state["vocabulary"].decode(), state["config"]
         )
-        tagger.restore(state)
         try:
-            size, _ = tagger.session.get_outputs()[0].shape[-1], tagger.splitter
+            size, _ = self.encoder.session.get_outputs()[0].shape[-1], self.encoder.vocabulary
         except Exception as error:  # both libraries raise bare exceptions
             raise ValueError(str(error)) from error
-        if size != tagger.outputs.size:
+        if size != self.outputs.size:
             raise ValueError("its network and its labels differ")
-        return tagger

@@ -1,7 +1,7 @@
 """The light sequence tagger: one small network finds the segments, and another labels them."""
 
 from collections.abc import Mapping, Sequence
-from typing import Any, Self
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -9,67 +9,56 @@ from numpy.typing import NDArray
 from dimseg.dialogue import Dialogue, place_of
 from dimseg.errors import InputError
 from dimseg.runtime.progress import track
-from dimseg.tagging.model import Card
 from dimseg.tagging.partial_labels import OpenLabels
-from dimseg.tagging.sequence.bag_network import BagNetwork, Bags, Pace
-from dimseg.tagging.sequence.decoding import Floats, Found, log_softmax
+from dimseg.tagging.sequence.bag_network import BagNetwork, Bags, TrainingSchedule
+from dimseg.tagging.sequence.decoding import DecodedSegment, Floats, log_softmax
 from dimseg.tagging.sequence.light_features import segment_bags, word_bags, word_prosody
 from dimseg.tagging.sequence.outputs import FUNCTION, Outputs
+from dimseg.tagging.sequence.settings import LightSettings
 from dimseg.tagging.sequence.tagger import SequenceTagger, given_segments
 from dimseg.tagging.sequence.view import View, as_typed, view_of
 
 # Up to this many words, each dialogue is also learned without its times and its punctuation.
 _SMALL_CORPUS = 100_000
-_WORD_PACE, _SEGMENT_PACE = Pace(0.18, 0.15, 500_000), Pace(0.12, 0.35, 200_000)
+_FOR_WORDS = TrainingSchedule(0.18, 0.15, 500_000)
+_FOR_SEGMENTS = TrainingSchedule(0.12, 0.35, 200_000)
 
 
 class LightTagger(SequenceTagger):
     kind = "light"
+    settings_type = LightSettings
+    settings: LightSettings
+    _latest_prosody: tuple[View | None, Any] = (None, None)
 
-    def __init__(
-        self, card: Card, outputs: Outputs, of_words: BagNetwork, of_segments: BagNetwork
-    ) -> None:
-        super().__init__(card, outputs)
-        self.of_words, self.of_segments = of_words, of_segments
-        self._latest_prosody: tuple[View | None, Any] = (None, None)
-
-    @classmethod
-    def trained(
-        cls, dialogues: Sequence[Dialogue], *, prosody: bool, seed: int, jobs: int | None = None
-    ) -> Self:
+    def learn(self, dialogues: Sequence[Dialogue], seed: int, jobs: int | None) -> None:
         outputs, open_labels = Outputs.of(dialogues), OpenLabels(dialogues)
         if not outputs.functions:
             raise InputError(
                 f"{place_of(dialogues)}: no segment has words, "
                 "and a tagger learns from words. Add a transcript."
             )
-        prosody = prosody and any(map(_has_sound, dialogues))
+        self.outputs = outputs
+        self.card.settings["prosody"] = self.settings.prosody and any(map(_has_sound, dialogues))
         small = sum(len(dialogue.words) for dialogue in dialogues) <= _SMALL_CORPUS
-        words, segments, of_words, of_segments = [], [], [], []
+        words, segments, word_targets, segment_targets = [], [], [], []
         for number, original in enumerate(track(dialogues, "Extracting features", len(dialogues))):
             for dialogue, view in _variants(original, number, small):
-                sound = (
-                    word_prosody(dialogue, view, jobs) if prosody and _has_sound(dialogue) else None
-                )
+                prosody = self._prosody(dialogue, view, jobs)
                 allowed = outputs.allowed(dialogue, open_labels)[view.positions]
-                found = given_segments(dialogue, view, outputs)
-                segments.append(segment_bags(view, found, sound))
-                of_segments.append(_function_targets(outputs, dialogue, view, open_labels))
+                segments.append(
+                    segment_bags(view, given_segments(dialogue, view, outputs), prosody)
+                )
+                segment_targets.append(_function_targets(outputs, dialogue, view, open_labels))
                 for dimension in outputs.functions:
                     allowed[:, outputs.columns(dimension, FUNCTION)] = True
-                words.append(word_bags(view, sound))
-                of_words.append(allowed)
-        jobs_of = ((words, of_words, _WORD_PACE), (segments, of_segments, _SEGMENT_PACE))
-        networks = [
+                words.append(word_bags(view, prosody))
+                word_targets.append(allowed)
+        tasks = ((words, word_targets, _FOR_WORDS), (segments, segment_targets, _FOR_SEGMENTS))
+        self.word_network, self.segment_network = (
             BagNetwork.fit(
-                Bags.joined(bags), np.concatenate(targets), outputs.head_starts, pace, seed
+                Bags.join(bags), np.concatenate(targets), outputs.head_starts, schedule, seed
             )
-            for bags, targets, pace in track(jobs_of, "Training", 2)
-        ]
-        return cls(
-            Card.of(dialogues, {"classifier": cls.kind, "prosody": prosody, "seed": seed}),
-            outputs,
-            *networks,
+            for bags, targets, schedule in track(tasks, "Training", 2)
         )
 
     def _prosody(self, dialogue: Dialogue, view: View, jobs: int | None) -> NDArray[np.intp] | None:
@@ -79,35 +68,33 @@ class LightTagger(SequenceTagger):
         return self._latest_prosody[1]
 
     def word_logits(self, dialogue: Dialogue, view: View, jobs: int | None) -> Floats:
-        return self.of_words.logits(word_bags(view, self._prosody(dialogue, view, jobs)))
+        return self.word_network.logits(word_bags(view, self._prosody(dialogue, view, jobs)))
 
     def function_probabilities(
-        self, dialogue: Dialogue, view: View, logits: Floats, found: Mapping[str, Sequence[Found]]
+        self,
+        dialogue: Dialogue,
+        view: View,
+        logits: Floats,
+        decoded: Mapping[str, Sequence[DecodedSegment]],
     ) -> dict[str, Floats]:
-        rows = self.of_segments.logits(segment_bags(view, found, self._prosody(dialogue, view, 1)))
-        parts = np.split(rows, np.cumsum([len(own) for own in found.values()])[:-1])
+        bags = segment_bags(view, decoded, self._prosody(dialogue, view, 1))
+        ends = np.cumsum(list(map(len, decoded.values())))
+        parts = np.split(self.segment_network.logits(bags), ends[:-1])
         return {
             d: np.exp(log_softmax(part[:, self.outputs.columns(d, FUNCTION)]))
-            for d, part in zip(found, parts, strict=True)
+            for d, part in zip(decoded, parts, strict=True)
         }
 
     def state(self) -> dict[str, Any]:
-        return self.shared_state() | {
-            "words": self.of_words.state(),
-            "segments": self.of_segments.state(),
-        }
+        networks = {"words": self.word_network.state(), "segments": self.segment_network.state()}
+        return super().state() | networks
 
-    @classmethod
-    def from_state(cls, card: Card, state: dict[str, Any]) -> Self:
-        outputs = Outputs(state["functions"])
-        card.settings["prosody"] = bool(card.settings["prosody"])
-        tagger = cls(
-            card,
-            outputs,
-            *(BagNetwork.from_state(state[name], outputs.size) for name in ("words", "segments")),
+    def restore(self, state: dict[str, Any]) -> None:
+        super().restore(state)
+        self.card.settings["prosody"] = bool(self.card.settings["prosody"])
+        self.word_network, self.segment_network = (
+            BagNetwork.from_state(state[name], self.outputs.size) for name in ("words", "segments")
         )
-        tagger.restore(state)
-        return tagger
 
 
 def _has_sound(dialogue: Dialogue) -> bool:
@@ -123,12 +110,12 @@ def _variants(dialogue: Dialogue, number: int, small: bool) -> list[tuple[Dialog
     for untimed, bare in chosen:
         untimed = untimed and dialogue.words.timed
         if untimed not in views:
-            own = as_typed(dialogue) if untimed else dialogue
-            views[untimed] = (own, view_of(own))
-        own, view = views[untimed]
+            variant = as_typed(dialogue) if untimed else dialogue
+            views[untimed] = (variant, view_of(variant))
+        variant, view = views[untimed]
         bare = bare and bool(view.cue("punctuation").any())
-        variants[untimed, bare] = (own, view.without_punctuation() if bare else view)
-    return [each for each in variants.values() if len(each[1])]
+        variants[untimed, bare] = (variant, view.without_punctuation() if bare else view)
+    return [(variant, view) for variant, view in variants.values() if len(view)]
 
 
 def _function_targets(
@@ -148,11 +135,11 @@ def _function_targets(
         else len(segments)
     )
     allowed, rows = np.ones((n_rows, outputs.size), dtype=bool), {}
-    for at, segment in enumerate(segments):
+    for row, segment in enumerate(segments):
         label = (segment.dimension, segment.function)
         if label not in rows:
             rows[label] = np.isin(
                 outputs.functions[label[0]], [label[1], *open_labels.below(dialogue.origin, *label)]
             )
-        allowed[at, outputs.columns(segment.dimension, FUNCTION)] = rows[label]
+        allowed[row, outputs.columns(segment.dimension, FUNCTION)] = rows[label]
     return allowed

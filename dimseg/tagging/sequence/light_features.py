@@ -15,7 +15,7 @@ from dimseg.features.prosody.recordings import load_tracks
 from dimseg.features.timeline import Timeline
 from dimseg.segmentation import Segmenter, Unit
 from dimseg.tagging.sequence.bag_network import Bags
-from dimseg.tagging.sequence.decoding import Found
+from dimseg.tagging.sequence.decoding import DecodedSegment
 from dimseg.tagging.sequence.view import CUES, View
 
 Keys = NDArray[np.uint32]
@@ -144,7 +144,7 @@ def word_bags(view: View, prosody: NDArray[np.intp] | None) -> Bags:
 
 
 def segment_bags(
-    view: View, found: Mapping[str, Sequence[Found]], prosody: NDArray[np.intp] | None
+    view: View, found: Mapping[str, Sequence[DecodedSegment]], prosody: NDArray[np.intp] | None
 ) -> Bags:
     """A row per segment, by dimension: its words and edges, and those of its neighbours."""
     segments = [each.words for own in found.values() for each in own]

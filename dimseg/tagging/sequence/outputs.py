@@ -100,7 +100,8 @@ def _choices(dialogue: Dialogue, dimension: str) -> tuple[NDArray[np.intp], ...]
     source = np.full(len(words), -1)
     own = {at: s for at, s in enumerate(dialogue.segments) if s.dimension == dimension and s.words}
     hulls = _hulls(dialogue, own, extend=dimension not in _WITHIN_UTTERANCES)
-    for index in sorted(hulls, key=lambda at: -len(hulls[at])):  # the shorter has a shared word
+    # Where two segments share a word, it takes the shorter one's label.
+    for index in sorted(hulls, key=lambda at: -len(hulls[at])):
         source[hulls[index]], membership[hulls[index]] = index, SKIPPED
         membership[list(own[index].words)] = INSIDE
     for positions in words.by_speaker.values():

@@ -10,13 +10,24 @@ import numpy as np
 from numpy.typing import NDArray
 
 from dimseg.dialogue import Dialogue, Segment
-from dimseg.errors import UsageError
 from dimseg.schemes import load_scheme
-from dimseg.tagging.links import with_links
-from dimseg.tagging.model import Card, Model, TagOptions, relabelled
-from dimseg.tagging.sequence.decoding import Floats, Found, add_disputed, decode, log_softmax
+from dimseg.tagging.sequence.decoding import (
+    DecodedSegment,
+    Floats,
+    add_disputed,
+    decode,
+    log_softmax,
+)
 from dimseg.tagging.sequence.outputs import FUNCTION, INSIDE, LINK, MEMBERSHIP, Outputs
-from dimseg.tagging.sequence.view import FULL_STOP, QUESTION_MARK, View, stretches, view_of
+from dimseg.tagging.sequence.view import (
+    FULL_STOP,
+    QUESTION_MARK,
+    View,
+    split_long_dialogue,
+    view_of,
+)
+from dimseg.tagging.settings import Settings
+from dimseg.tagging.tagger import Tagger, TagOptions
 
 _SURE_ENOUGH = 0.5
 _RULED_OUT = -10.0
@@ -31,42 +42,57 @@ class Proposal(NamedTuple):
     evidence: tuple[float, ...]
 
 
-class SequenceTagger(Model):
+class SequenceTagger(Tagger):
     """
     Attributes
     ----------
     calibration
         For each :meth:`group_of`, the logistic regression from a proposal's evidence to confidence.
-    eagerness
+    membership_bias
         For each dimension, what :func:`decode` adds to the log odds of being in a segment.
     """
 
-    def __init__(self, card: Card, outputs: Outputs) -> None:
-        self.card, self.outputs = card, outputs
+    outputs: Outputs
+
+    def __init__(self, settings: Settings | None = None) -> None:
+        super().__init__(settings)
         self.calibration: dict[str, Sequence[float]] = {}
-        self.eagerness: dict[str, float] = {}
+        self.membership_bias: dict[str, float] = {}
+
+    @property
+    def dimensions(self) -> tuple[str, ...]:
+        return tuple(self.outputs.functions)
+
+    def calibrate(self, held_out: Sequence[Dialogue]) -> None:
+        from dimseg.tagging.sequence.calibration import calibrate
+
+        calibrate(self, held_out)
 
     @abstractmethod
     def word_logits(self, dialogue: Dialogue, view: View, jobs: int | None) -> Floats:
         """Shaped (len(view), outputs.size)."""
 
     def function_probabilities(
-        self, dialogue: Dialogue, view: View, logits: Floats, found: Mapping[str, Sequence[Found]]
+        self,
+        dialogue: Dialogue,
+        view: View,
+        logits: Floats,
+        decoded: Mapping[str, Sequence[DecodedSegment]],
     ) -> dict[str, Floats]:
         """For each dimension a row per segment. By default, the segment's words vote."""
         probabilities, marks = {}, view.cue("punctuation")
         # Until a second speaker is heard, there is nothing to respond to.
         second_speaker = (view.speakers != view.speakers[:1]).argmax() if len(view) else 0
-        for dimension, own in found.items():
+        for dimension, segments in decoded.items():
             by_word = log_softmax(logits[:, self.outputs.columns(dimension, FUNCTION)])
-            votes = np.array([by_word[[*each.words, each.words[-1]]].mean(axis=0) for each in own])
+            votes = np.array([by_word[[*s.words, s.words[-1]]].mean(axis=0) for s in segments])
             # The early words of a long segment cannot see how it ends, so the mark has a vote too.
-            odds = [_QUESTION_ODDS.get(marks[each.hull[-1]], 0.0) for each in own]
+            odds = [_QUESTION_ODDS.get(marks[s.hull[-1]], 0.0) for s in segments]
             asks, responds = (
                 [self._always(feature, function) for function in self.outputs.functions[dimension]]
                 for feature in ("seeks", "responds")
             )
-            too_early = [_RULED_OUT * (each.words[0] < second_speaker) for each in own]
+            too_early = [_RULED_OUT * (s.words[0] < second_speaker) for s in segments]
             votes = votes.reshape(-1, by_word.shape[1])
             votes = votes + np.outer(odds, asks) + np.outer(too_early, responds)
             probabilities[dimension] = np.exp(log_softmax(votes))
@@ -80,54 +106,48 @@ class SequenceTagger(Model):
         """Segments of one group share a calibration. Questions have a cue that others lack."""
         return segment.dimension + "?" * self._always("seeks", segment.function)
 
-    def tag(self, dialogue: Dialogue, tagging: TagOptions) -> Dialogue:
-        if tagging.explain:
-            raise UsageError(
-                "Only a model of RIPPER or IB1 can say why. Train one with --classifier ripper."
-            )
-        views: Iterable[View] = (view_of(dialogue, part) for part in stretches(dialogue.words))
-        if tagging.keep_segments:
+    def find_segments(self, dialogue: Dialogue, options: TagOptions) -> list[Segment]:
+        views: Iterable[View] = (
+            view_of(dialogue, part) for part in split_long_dialogue(dialogue.words)
+        )
+        if options.keep_segments:
             views = [view_of(dialogue).with_boundaries(dialogue)]
         segments = [
             replace(segment, confidence=round(self._confidence(segment, evidence), 3))
             for view in views
             for segment, evidence in self.proposals(
-                dialogue, view, self.word_logits(dialogue, view, tagging.jobs), tagging
+                dialogue, view, self.word_logits(dialogue, view, options.jobs), options
             )
         ]
         segments.sort(key=lambda segment: (segment.words[0], -len(segment.words)))
-        for at, segment in enumerate(segments):
-            segments[at] = replace(segment, id=f"s{at + 1}")
-        if self.card.scheme:
-            segments = with_links(segments, load_scheme(self.card.scheme))
-        return relabelled(dialogue, segments, self.card, tuple(self.outputs.functions), tagging)
+        return [replace(segment, id=f"s{number}") for number, segment in enumerate(segments, 1)]
 
     def proposals(
-        self, dialogue: Dialogue, view: View, logits: Floats, tagging: TagOptions
+        self, dialogue: Dialogue, view: View, logits: Floats, options: TagOptions
     ) -> list[Proposal]:
         membership = {
             d: log_softmax(logits[:, self.outputs.columns(d, MEMBERSHIP)])
             for d in self.outputs.functions
         }
-        if tagging.keep_segments:
-            found = given_segments(dialogue, view, self.outputs)
+        if options.keep_segments:
+            decoded = given_segments(dialogue, view, self.outputs)
         else:
             links = {d: log_softmax(logits[:, self.outputs.columns(d, LINK)]) for d in membership}
-            found = {
-                d: decode(view.speakers, membership[d], links[d], self.eagerness.get(d, 0.0))
+            decoded = {
+                d: decode(view.speakers, membership[d], links[d], self.membership_bias.get(d, 0.0))
                 for d in membership
             }
-            add_disputed(found, view.speakers, membership)
+            add_disputed(decoded, view.speakers, membership)
         proposals = []
-        for dimension, rows in self.function_probabilities(dialogue, view, logits, found).items():
-            labels, above = self._hierarchy(dimension, tagging.back_off)
-            for each, row in zip(found[dimension], rows, strict=True):
+        for dimension, rows in self.function_probabilities(dialogue, view, logits, decoded).items():
+            labels, above = self._hierarchy(dimension, options.back_off)
+            for segment, row in zip(decoded[dimension], rows, strict=True):
                 function, probability = _sure_function(row, labels, above)
-                words = tuple(sorted(view.positions[each.words].tolist()))
+                words = tuple(sorted(view.positions[segment.words].tolist()))
                 inside = (
                     1.0
-                    if tagging.keep_segments
-                    else float(np.exp(membership[dimension][each.words, INSIDE]).mean())
+                    if options.keep_segments
+                    else float(np.exp(membership[dimension][segment.words, INSIDE]).mean())
                 )
                 evidence = (1.0, _logit(probability), _logit(inside), float(np.log(len(words))))
                 proposals.append(
@@ -153,23 +173,26 @@ class SequenceTagger(Model):
         weights = self.calibration.get(self.group_of(segment), usual)
         return float(1 / (1 + np.exp(-np.dot(weights, evidence))))
 
-    def shared_state(self) -> dict[str, Any]:
+    def state(self) -> dict[str, Any]:
         return {
             "functions": self.outputs.functions,
             "calibration": self.calibration,
-            "eagerness": self.eagerness,
+            "eagerness": self.membership_bias,
         }
 
-    def restore(self, state: Mapping[str, Any]) -> None:
+    def restore(self, state: dict[str, Any]) -> None:
+        self.outputs = Outputs(state["functions"])
         self.calibration = {
             name: [float(x) for x in values] for name, values in state["calibration"].items()
         }
-        self.eagerness = {name: float(value) for name, value in state["eagerness"].items()}
+        self.membership_bias = {name: float(value) for name, value in state["eagerness"].items()}
         if any(len(values) != len(_UNCALIBRATED) for values in self.calibration.values()):
             raise ValueError("its calibration has another shape")
 
 
-def given_segments(dialogue: Dialogue, view: View, outputs: Outputs) -> dict[str, list[Found]]:
+def given_segments(
+    dialogue: Dialogue, view: View, outputs: Outputs
+) -> dict[str, list[DecodedSegment]]:
     """The dialogue's own segments; where it has none in the model's dimensions, its utterances."""
     index_of = np.full(len(dialogue.words), -1)
     index_of[view.positions] = np.arange(len(view))
@@ -178,10 +201,10 @@ def given_segments(dialogue: Dialogue, view: View, outputs: Outputs) -> dict[str
         given[next(iter(given))] = list(
             dialogue.utterances or dict.fromkeys(s.words for s in dialogue.segments)
         )
-    indices = {d: [index_of[list(words)] for words in own] for d, own in given.items()}
+    indices = {d: [index_of[list(words)] for words in sets] for d, sets in given.items()}
     return {
-        d: [Found(at[at >= 0], at[at >= 0]) for at in own if (at >= 0).any()]
-        for d, own in indices.items()
+        d: [DecodedSegment(i[i >= 0], i[i >= 0]) for i in sets if (i >= 0).any()]
+        for d, sets in indices.items()
     }
 
 
@@ -197,7 +220,7 @@ def _sure_function(
         for label in line:
             totals[label] += share
     sure = [(label, total) for label, total in totals.items() if total >= _SURE_ENOUGH]
-    return min(sure, key=lambda each: each[1], default=(functions[best], float(row[best])))
+    return min(sure, key=lambda pair: pair[1], default=(functions[best], float(row[best])))
 
 
 def _logit(probability: float) -> float:

@@ -71,7 +71,7 @@ class View:
         return replace(self, cues=cues)
 
 
-def stretches(words: Words) -> Iterator[slice]:
+def split_long_dialogue(words: Words) -> Iterator[slice]:
     """A very long dialogue in parts, cut where a segment is least likely to go on."""
     start = 0
     while len(words) - start > LONGEST_STRETCH:

@@ -1,6 +1,6 @@
-"""Large networks' probabilities as targets for a small one.
+"""Distillation: large networks' probabilities as targets for a small one.
 
-The teachers also speak where the reference is silent, so the pupil learns every dimension from
+The teachers also speak where the reference is silent, so the student learns every dimension from
 every dialogue.
 """
 
@@ -12,21 +12,24 @@ import numpy as np
 import torch
 
 from dimseg.runtime.progress import track
-from dimseg.tagging.fine_tuning.lessons import Lesson
+from dimseg.tagging.fine_tuning.batches import Example
 from dimseg.tagging.fine_tuning.network import Network, device, half_precision
 from dimseg.tagging.sequence.outputs import OUTSIDE, Outputs
-from dimseg.tagging.sequence.pieces import NO_WORD, Vocabulary, Window
+from dimseg.tagging.sequence.subwords import NO_WORD, Vocabulary, Window
 
 _WINDOWS_AT_ONCE = 128
 
 
 @torch.inference_mode()
-def advised(
-    lessons: Sequence[Lesson], teachers: Sequence[Network], vocabulary: Vocabulary, outputs: Outputs
-) -> list[Lesson]:
-    """The lessons with the teachers' mean probabilities."""
-    advice = [np.empty(lesson.allowed.shape, dtype=np.float16) for lesson in lessons]
-    for batch in _batches(lessons, vocabulary):
+def add_soft_targets(
+    examples: Sequence[Example],
+    teachers: Sequence[Network],
+    vocabulary: Vocabulary,
+    outputs: Outputs,
+) -> list[Example]:
+    """The examples with the teachers' mean probabilities."""
+    soft_targets = [np.empty(example.allowed.shape, dtype=np.float16) for example in examples]
+    for batch in _batches(examples, vocabulary):
         owners, windows = zip(*batch, strict=True)
         ids, cues, _ = (torch.from_numpy(np.stack(part)) for part in zip(*windows, strict=True))
         with half_precision():
@@ -34,17 +37,20 @@ def advised(
         rows = _probabilities(logits.float(), outputs).mean(0).half().cpu().numpy()
         for owner, window, own in zip(owners, windows, rows, strict=True):
             begins = window.words != NO_WORD
-            advice[owner][window.words[begins]] = own[begins]
-    return [replace(lesson, advice=own) for lesson, own in zip(lessons, advice, strict=True)]
+            soft_targets[owner][window.words[begins]] = own[begins]
+    return [
+        replace(example, soft_targets=own)
+        for example, own in zip(examples, soft_targets, strict=True)
+    ]
 
 
 def _batches(
-    lessons: Sequence[Lesson], vocabulary: Vocabulary
+    examples: Sequence[Example], vocabulary: Vocabulary
 ) -> Iterator[list[tuple[int, Window]]]:
-    """Windows of one size, each with its lesson's index."""
+    """Windows of one size, each with its example's index."""
     waiting: defaultdict[int, list[tuple[int, Window]]] = defaultdict(list)
-    for owner, lesson in enumerate(track(lessons, "Asking the teacher", len(lessons))):
-        for window in vocabulary.pieces(lesson.view).covering_windows(lesson.view):
+    for owner, example in enumerate(track(examples, "Asking the teacher", len(examples))):
+        for window in vocabulary.split(example.view).covering_windows(example.view):
             waiting[len(window.ids)].append((owner, window))
             if len(waiting[len(window.ids)]) == _WINDOWS_AT_ONCE:
                 yield waiting.pop(len(window.ids))

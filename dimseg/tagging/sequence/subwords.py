@@ -12,13 +12,13 @@ from dimseg.tagging.sequence.view import CUE_VALUES, CUES, View
 WINDOW = 192
 N_CUES = len(CUES) + 2  # and which speaker of the window it is, and whether it begins a word
 NO_WORD = -1
-_MOST_PIECES = 4
+_MOST_SUBWORDS = 4
 _MARGIN = 24
 _SILENT_MARKS = ("'", "-")  # as pieces of their own they would take room and say nothing
 
 
 class Window(NamedTuple):
-    """Pieces, their cues as rows of one table of embeddings, and the word that each begins."""
+    """Subwords, their cues as rows of one table of embeddings, and the word that each begins."""
 
     ids: NDArray[np.int64]
     cues: NDArray[np.int64]
@@ -26,7 +26,7 @@ class Window(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False)
-class Pieces:
+class Subwords:
     """A whole dialogue between two separators. ``word_of`` gives each piece's word in the view."""
 
     ids: NDArray[np.int64]
@@ -79,14 +79,14 @@ class Vocabulary:
         self._silent = {tokenizer.token_to_id(mark) for mark in _SILENT_MARKS}
         self._known: dict[str, list[int]] = {}
 
-    def pieces(self, view: View) -> Pieces:
+    def split(self, view: View) -> Subwords:
         known = self._known
         for token in set(view.tokens).difference(known):
             ids = self.tokenizer.encode(f" {token}", add_special_tokens=False).ids
-            known[token] = [at for at in ids if at not in self._silent][:_MOST_PIECES] or [0]
+            known[token] = [at for at in ids if at not in self._silent][:_MOST_SUBWORDS] or [0]
         sizes = [len(known[token]) for token in view.tokens]
         ids = [self._separator, *(at for token in view.tokens for at in known[token])]
-        return Pieces(
+        return Subwords(
             np.array([*ids, self._separator], dtype=np.int64),
             np.pad(np.repeat(np.arange(len(view)), sizes), 1, constant_values=NO_WORD),
             self._opening,

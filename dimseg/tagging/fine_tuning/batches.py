@@ -11,7 +11,7 @@ from dimseg.dialogue import Dialogue
 from dimseg.runtime.progress import track
 from dimseg.tagging.partial_labels import OpenLabels
 from dimseg.tagging.sequence.outputs import FUNCTION, Outputs
-from dimseg.tagging.sequence.pieces import N_CUES, NO_WORD, WINDOW, Pieces, Vocabulary, Window
+from dimseg.tagging.sequence.subwords import N_CUES, NO_WORD, WINDOW, Subwords, Vocabulary, Window
 from dimseg.tagging.sequence.view import CUE_VALUES, CUES, View, as_typed, view_of
 
 _UNTIMED_SHARE, _UNPUNCTUATED_SHARE = 0.3, 0.55
@@ -24,7 +24,7 @@ _SEGMENT_WEIGHT, _LENGTH_POWER = 1.5, -0.7
 
 
 @dataclass(eq=False)
-class Lesson:
+class Example:
     """A dialogue as one kind of transcript. The arrays have a row for each word of the view.
 
     Attributes
@@ -37,7 +37,7 @@ class Lesson:
         How much each head's choice counts.
     weight
         How often each of its words is to be drawn.
-    advice
+    soft_targets
         A teacher's probabilities.
     """
 
@@ -46,25 +46,25 @@ class Lesson:
     allowed: NDArray[np.bool_]
     emphasis: NDArray[np.float16]
     weight: float
-    advice: NDArray[np.float16] | None = None
+    soft_targets: NDArray[np.float16] | None = None
 
 
-def lessons_of(
+def make_examples(
     dialogues: Sequence[Dialogue], weights: Sequence[float], outputs: Outputs
-) -> list[Lesson]:
+) -> list[Example]:
     """Each dialogue with and without its times and its punctuation."""
     open_labels = OpenLabels(dialogues)
     pairs = track(zip(dialogues, weights, strict=True), "Preparing", len(dialogues))
     return [
-        lesson
+        example
         for dialogue, weight in pairs
-        for lesson in _kinds(dialogue, weight, outputs, open_labels)
+        for example in _kinds(dialogue, weight, outputs, open_labels)
     ]
 
 
 def _kinds(
     original: Dialogue, weight: float, outputs: Outputs, open_labels: OpenLabels
-) -> Iterator[Lesson]:
+) -> Iterator[Example]:
     timings = [(original, 1.0)]
     if original.words.timed:
         timings = [(original, 1 - _UNTIMED_SHARE), (as_typed(original), _UNTIMED_SHARE)]
@@ -75,11 +75,11 @@ def _kinds(
         emphasis = _emphasis(dialogue, outputs)[view.positions]
         given = view.with_boundaries(dialogue)
         bare = _UNPUNCTUATED_SHARE * bool(view.cue("punctuation").any())
-        yield Lesson(view, given, allowed, emphasis, weight * share * (1 - bare))
+        yield Example(view, given, allowed, emphasis, weight * share * (1 - bare))
         if bare:
             # A flat corpus's utterances are given as that corpus transcribes them.
             given = given if outputs.flat else given.without_punctuation()
-            yield Lesson(
+            yield Example(
                 view.without_punctuation(), given, allowed, emphasis, weight * share * bare
             )
 
@@ -96,13 +96,13 @@ def _emphasis(dialogue: Dialogue, outputs: Outputs) -> NDArray[np.float16]:
 
 
 class Batch(NamedTuple):
-    """Windows of one size, and for each piece in them a row of a :class:`Lesson`'s arrays."""
+    """Windows of one size, and for each piece in them a row of a :class:`Example`'s arrays."""
 
     ids: Any
     cues: Any
     allowed: Any
     emphasis: Any
-    advice: Any
+    soft_targets: Any
 
 
 class Batches:
@@ -110,27 +110,27 @@ class Batches:
 
     def __init__(
         self,
-        lessons: Sequence[Lesson],
+        examples: Sequence[Example],
         vocabulary: Vocabulary,
         outputs: Outputs,
         n_windows: int,
         seed: int,
     ) -> None:
-        self.lessons, self.n_pieces, self.seed = lessons, n_windows * WINDOW, seed
+        self.examples, self.n_pieces, self.seed = examples, n_windows * WINDOW, seed
         self._hiding = vocabulary.hiding
         self._given_share = _GIVEN_SHARE_IF_FLAT if outputs.flat else _GIVEN_SHARE
-        same_words = {id(lesson.view.tokens): lesson.view for lesson in lessons}
-        pieces = {key: vocabulary.pieces(view) for key, view in same_words.items()}
-        self.pieces: list[Pieces] = [pieces[id(lesson.view.tokens)] for lesson in lessons]
-        self._drawn_up_to = np.cumsum([lesson.weight * len(lesson.view) for lesson in lessons])
+        same_words = {id(example.view.tokens): example.view for example in examples}
+        subwords = {key: vocabulary.split(view) for key, view in same_words.items()}
+        self.subwords: list[Subwords] = [subwords[id(example.view.tokens)] for example in examples]
+        self._drawn_up_to = np.cumsum([example.weight * len(example.view) for example in examples])
 
     def __getitem__(self, step: int) -> Batch:
         random = np.random.default_rng([self.seed, step])
         size = int(random.choice(_SHORT_WINDOWS)) if random.random() < _SHORT_SHARE else WINDOW
         parts = [
-            _rows(lesson, window)
+            _rows(example, window)
             for _ in range(self.n_pieces // size)
-            for lesson, window in self._filling(size, random)
+            for example, window in self._filling(size, random)
         ]
         ids, cues, *targets = map(np.concatenate, zip(*parts, strict=True))
         # With a few words and cues hidden, it cannot learn the dialogues by heart so soon.
@@ -139,23 +139,27 @@ class Batches:
         cues -= (hidden[:, 1:] & _HIDEABLE) * (cues % CUE_VALUES)
         return Batch(ids.reshape(-1, size), cues.reshape(-1, size, N_CUES), *targets)
 
-    def _filling(self, size: int, random: np.random.Generator) -> Iterator[tuple[Lesson, Window]]:
+    def _filling(self, size: int, random: np.random.Generator) -> Iterator[tuple[Example, Window]]:
         """A window runs on from one short dialogue into another, so none needs padding."""
         room, opened, given = size - 1, 0, random.random() < self._given_share
         while room:
             at = int(self._drawn_up_to.searchsorted(random.random() * self._drawn_up_to[-1]))
             # Starts beyond the ends are pulled in, so the edges are seen as often as the middle.
-            last = max(len(self.pieces[at]) - room, 0)
+            last = max(len(self.subwords[at]) - room, 0)
             start = min(max(int(random.integers(-room // 2, last + room // 2 + 1)), 0), last)
-            lesson = self.lessons[at]
-            window = self.pieces[at].window(lesson.given if given else lesson.view, start, room + 1)
-            yield lesson, Window(*(part[opened:] for part in window))
+            example = self.examples[at]
+            window = self.subwords[at].window(
+                example.given if given else example.view, start, room + 1
+            )
+            yield example, Window(*(part[opened:] for part in window))
             room, opened = room + 1 - len(window.ids), 1
 
 
-def _rows(lesson: Lesson, window: Window) -> Batch:
+def _rows(example: Example, window: Window) -> Batch:
     """Only a word's first piece has a target."""
-    emphasis = lesson.emphasis[window.words]
+    emphasis = example.emphasis[window.words]
     emphasis[window.words == NO_WORD] = 0
-    advice = emphasis[:, :0] if lesson.advice is None else lesson.advice[window.words]
-    return Batch(window.ids, window.cues, lesson.allowed[window.words], emphasis, advice)
+    soft_targets = (
+        emphasis[:, :0] if example.soft_targets is None else example.soft_targets[window.words]
+    )
+    return Batch(window.ids, window.cues, example.allowed[window.words], emphasis, soft_targets)
