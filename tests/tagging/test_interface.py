@@ -117,7 +117,7 @@ def test_a_tagger_from_a_script_is_trained_stored_and_used(example, tmp_path):
         api.train(example, classifier="lexicon", fewest=5, dimension="timeManagement", output=path)
         assert api.load_model(path).settings == LexiconSettings(5)
         (tagged,) = api.tag("example", only="*-library", model=path)
-        assert {tagged.words.tokens[s.words[0]] for s in tagged.segments} <= {"um", "uh"}
+        assert {tagged.words.tokens[s.words[0]] for s in tagged.segments} == {"um", "uh", "well"}
         assert {s.function for s in tagged.segments} == {"stalling"}
         with pytest.raises(UsageError, match=r"--fewest does not apply.*--classifier lexicon"):
             api.train(example, fewest=5)

@@ -7,6 +7,7 @@ from typing import Any, Self
 
 import numpy as np
 from scipy.sparse import csr_array
+from sklearn.base import clone
 
 from dimseg.classifiers import IB1, Ripper, Table
 from dimseg.classifiers.registry import make_classifier
@@ -176,6 +177,10 @@ class Cascade(Tagger):
 
     def restore(self, state: dict[str, Any]) -> None:
         self.settings = CascadeSettings.from_record(state["settings"])
+        learner = rebuild_classifier(self.settings.learner, self.card.settings["seed"])
+        if not isinstance(self.settings.learner, str):
+            wrapped = getattr(learner, "estimator", None)
+            self.settings = replace(self.settings, learner=learner if wrapped is None else wrapped)
         self.entities, self.parent_of = Entities(state["entities"]), state["dimensions"]
         self.boundaries = BoundaryModel({tuple(gram): int(n) for *gram, n in state["boundaries"]})
         schema, stored = Schema(**state["schema"]), state["memory"]
@@ -190,8 +195,7 @@ class Cascade(Tagger):
             rows, dimension = stage["rows"], stage["dimension"]
             before = chain.order[: chain.order.index(dimension)]
             table = chain.table(static[rows], earlier[rows], codes, codes[rows], before)
-            learner = rebuild_classifier(self.settings.learner, self.card.settings["seed"])
-            classifier = load_state(learner, stage["learned"], table, codes[rows, dimension])
+            classifier = load_state(clone(learner), stage["learned"], table, codes[rows, dimension])
             chain.stages[stage["role"], dimension] = Stage(classifier, rows)
         self.chain = chain
 

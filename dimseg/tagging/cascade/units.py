@@ -9,12 +9,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from dimseg.features.columns import Columns, stack_columns
-from dimseg.features.context import Context
 from dimseg.features.entities import Entities
-from dimseg.features.groups import NEED_AUDIO, extract
-from dimseg.features.instances import Instances
-from dimseg.features.prosody.recordings import load_tracks
-from dimseg.features.timeline import Timeline
+from dimseg.features.extraction import extract_features
 from dimseg.segmentation import Segmenter, Unit
 from dimseg.tagging.cascade.settings import CascadeSettings
 
@@ -88,9 +84,8 @@ class UnitFeatures:
                 if _has_lag(name, settings.turn_history)
             }
         if settings.features:
-            columns |= stack_columns(
-                _group_columns(segmenters, units, settings.features, jobs), sizes
-            )
+            by_dialogue = extract_features(segmenters, units, settings.features, jobs=jobs)
+            columns |= stack_columns(by_dialogue, sizes)
         role_of = [
             {speaker.label: speaker.role for speaker in each.dialogue.speakers}
             for each in segmenters
@@ -138,26 +133,3 @@ def _earlier(
     sees.append((position == 1) & (np.diff(dialogue_of, prepend=-1) == 0))
     used = np.isin(np.arange(len(LOOKS_AT)), looked_at(history))
     return np.where(np.column_stack(sees) & used, rows[:, None] - [*range(1, LAGS + 1), 1], -1)
-
-
-def _group_columns(
-    segmenters: Sequence[Segmenter],
-    units: Sequence[Sequence[Unit]],
-    groups: Sequence[str],
-    jobs: int | None,
-) -> list[Columns]:
-    has_audio = any(speaker.audio for each in segmenters for speaker in each.dialogue.speakers)
-    wanted = has_audio and NEED_AUDIO.intersection(groups)
-    tracks = (
-        load_tracks(segmenters, units, ignore_clicks=True, jobs=jobs)
-        if wanted
-        else [{} for _ in units]
-    )
-    parts = []
-    for segmenter, own, its_tracks in zip(segmenters, units, tracks, strict=True):
-        timeline = Timeline(segmenter, [unit._replace(segments=()) for unit in own])
-        extracted = extract(Instances(timeline, Context(timeline), [], its_tracks), groups)
-        parts.append(
-            {name: values for group in extracted.values() for name, values in group.items()}
-        )
-    return parts

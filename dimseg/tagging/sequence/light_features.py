@@ -9,10 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from dimseg.dialogue import Dialogue
-from dimseg.features.context import Context
-from dimseg.features.instances import Instances
-from dimseg.features.prosody.recordings import load_tracks
-from dimseg.features.timeline import Timeline
+from dimseg.features.extraction import FeatureExtractor
 from dimseg.segmentation import Segmenter, Unit
 from dimseg.tagging.sequence.bag_network import Bags
 from dimseg.tagging.sequence.decoding import DecodedSegment
@@ -78,13 +75,9 @@ def _key(name: str, *parts: NDArray[Any]) -> Keys:
 
 def word_prosody(dialogue: Dialogue, view: View, jobs: int | None) -> NDArray[np.intp]:
     """Each word's binned pitch, energy and slope, shaped (n_words, 3); 0 where there is none."""
-    segmenter = Segmenter(dialogue)
-    units = [Unit(dialogue.words.speaker[at], (at,)) for at in view.positions.tolist()]
-    (tracks,), timeline = (
-        load_tracks([segmenter], [[]], ignore_clicks=True, jobs=jobs),
-        Timeline(segmenter, units),
-    )
-    measured = Instances(timeline, Context(Timeline(segmenter, [])), [], tracks).acoustics
+    units = [Unit(dialogue.words.speaker[word], (word,)) for word in view.positions.tolist()]
+    extractor = FeatureExtractor([Segmenter(dialogue)], ["prosody"], [[]], jobs=jobs)
+    measured = extractor.instances(0, units).acoustics
     return np.column_stack(
         [
             np.where(np.isnan(measured[n]), 0, 1 + np.searchsorted(e, measured[n]))
