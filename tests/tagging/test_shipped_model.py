@@ -1,5 +1,4 @@
 import json
-import os
 import subprocess
 import sys
 
@@ -81,24 +80,6 @@ def test_another_language_is_noticed(write):
                 "B: Ich glaube, sie liegen noch auf dem Küchentisch neben der alten Zeitung.\n",
             )
         )
-
-
-def test_a_folder_survives_bad_files_resumes_and_keeps_corrections(run, write, tmp_path):
-    for name in "abc":
-        write(f"in/{name}.txt", TALK)
-    write("in/broken.json", "{")
-    ran = run("tag", "in", "-o", "out", "--format", "TextGrid")
-    assert (ran.code, "broken.json" in ran.err) == (0, True)
-    done, corrected, lost = (tmp_path / "out" / f"{name}.TextGrid" for name in "abc")
-    os.utime(done, (1, 1))
-    corrected.write_text(corrected.read_text().replace("thanking", "apology"))
-    lost.unlink()
-    assert (
-        "Kept 1 file changed since being tagged: b.TextGrid"
-        in run("tag", "in", "-o", "out", "--format", "TextGrid").err
-    )
-    assert (done.stat().st_mtime, "apology" in corrected.read_text()) == (1, True)
-    assert quoted(api.read(lost)[0]) == quoted(api.read(done)[0])
 
 
 def test_the_output_can_be_in_another_scheme(write):

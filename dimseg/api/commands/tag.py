@@ -1,23 +1,22 @@
 """The function behind `dimseg tag`."""
 
+from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
-from typing import Unpack
+from typing import Literal, Unpack
 
-from dimseg.api.reading import (
-    Names,
-    ReadOptions,
-    Sources,
-    as_names,
-    load_sources,
-)
+from dimseg.api.reading import Names, ReadOptions, Sources, as_names, load_sources
+from dimseg.conversion.by_similarity import convert
 from dimseg.dialogue import Dialogue
-from dimseg.errors import InputError, choose, inform, warn
+from dimseg.errors import InputError, choose, warn
 from dimseg.formats.writers import Destination
 from dimseg.runtime.tasks import check_jobs
 from dimseg.schemes import load_scheme
-from dimseg.speech.recognition import DEFAULT_RECOGNISER
+from dimseg.speech.recognition import DEFAULT_RECOGNISER, transcribe
+from dimseg.tagging.batch import tag_dialogues
 from dimseg.tagging.model_file import SHIPPED_MODEL
 from dimseg.tagging.registry import load_model
+from dimseg.tagging.suitability import warn_of_unsuitable, withhold_unmeasurable
 from dimseg.tagging.tagger import Tagger, TagOptions
 
 
@@ -25,11 +24,12 @@ def tag(
     *sources: Sources,
     output: str | Path | None = None,
     format: str | None = None,
+    overwrite: bool = False,
     model: str | Path | Tagger | None = None,
     keep_segments: bool = False,
     back_off: bool = True,
     why: bool = False,
-    verbatim: str = "auto",
+    verbatim: Literal["auto", "yes", "no"] = "auto",
     recogniser: str = DEFAULT_RECOGNISER,
     entities: Names = (),
     dimension: Names = (),
@@ -42,6 +42,8 @@ def tag(
     ----------
     output, format
         A file, or a folder with a file for each dialogue in ``format`` (``json`` by default).
+    overwrite
+        Replace output files even if someone may have corrected them.
     keep_segments
         Label the segments that the sources have, without looking at their functions.
     back_off
@@ -49,11 +51,15 @@ def tag(
     why
         For a model of RIPPER or IB1, note on each segment the rule or the nearest examples.
     verbatim
-        ``yes``, ``no`` or ``auto``: whether the transcript has its fillers and backchannels.
+        Whether the transcript has its fillers and backchannels.
     recogniser
         The Whisper model, by hub name or folder, for recordings that have no transcript.
     entities
         For a cascade, the entity files of another language.
+
+    Returns
+    -------
+    The dialogues with the model's segments.
 
     Examples
     --------
@@ -61,41 +67,39 @@ def tag(
     >>> [dialogue.words.quote(s.words) for s in dialogue.segments if s.function == "stalling"][0]
     'um'
     """
-    from dimseg.conversion.by_similarity import convert
-    from dimseg.tagging.batch import Batch
-
     check_jobs(jobs)
-    is_verbatim = {"auto": None, "yes": True, "no": False}[
-        choose("answer to --verbatim", verbatim, ["auto", "yes", "no"])
-    ]
-    model_files: set[Path] = set()
-    if not isinstance(model, Tagger):
-        model_files.add(path := Path(model or SHIPPED_MODEL))
-        model = load_model(path)
+    # Segments that someone made are all labelled, whether or not the fillers are there.
+    answers = {"auto": keep_segments or None, "yes": True, "no": False}
+    is_verbatim = answers[choose("answer to --verbatim", verbatim, answers)]
+    if isinstance(model, Tagger):
+        tagger, model_files = model, set()
+    else:
+        tagger, model_files = load_model(path := Path(model or SHIPPED_MODEL)), {path}
+    tag_options = TagOptions(
+        keep_segments, back_off, why, tuple(map(str, as_names(entities))), jobs
+    )
+    tagger.check_options(tag_options)
     target = load_scheme(scheme) if (scheme := options.pop("scheme", None)) else None
-    kept = {
-        choose("dimension", name, target.dimensions if target else model.card.labels)
-        for name in as_names(dimension)
-    }
-    found = load_sources(sources, options, keep_going=True)
-    if found.errors and not found.dialogues:
-        raise InputError(found.errors[0])
-    for error in found.errors:
+    known = target.dimensions if target else tagger.card.labels
+    dimensions = {choose("dimension", name, known) for name in as_names(dimension)}
+
+    loaded = load_sources(sources, options, keep_going=True, output=output, jobs=jobs)
+    if loaded.errors and not loaded.dialogues:
+        raise InputError(loaded.errors[0])
+    for error in loaded.errors:
         warn(f"{error} It is left out.")
-    destination = (
-        None
-        if output is None
-        else Destination.of(Path(output), format, found.dialogues, len(found.errors))
-    )
 
-    def finish(dialogue: Dialogue) -> Dialogue:
-        dialogue = convert([dialogue], target)[0][0] if target else dialogue
-        return dialogue.in_dimensions(kept) if kept else dialogue
+    def tag_each() -> Iterator[Dialogue]:
+        recognise, done = partial(transcribe, recogniser=recogniser), []
+        for dialogue in tag_dialogues(tagger, loaded.dialogues, tag_options, recognise):
+            dialogue = withhold_unmeasurable(dialogue, tagger, is_verbatim)
+            dialogue = convert([dialogue], target)[0][0] if target else dialogue
+            done.append(dialogue.in_dimensions(dimensions) if dimensions else dialogue)
+            yield done[-1]
+        warn_of_unsuitable(done, tagger)
 
-    tagging = TagOptions(keep_segments, back_off, why, as_names(entities), jobs)
-    tagged = Batch(model, tagging, recogniser, is_verbatim, finish).run(
-        found.dialogues, destination, found.files | model_files
-    )
-    if destination:
-        inform(destination.summary(tagged))
-    return tagged
+    if output is None:
+        return list(tag_each())
+    destination = Destination.of(Path(output), format, loaded.dialogues, len(loaded.errors))
+    inputs = loaded.files | model_files
+    return destination.write(tag_each(), inputs, command="tag", overwrite=overwrite)

@@ -6,6 +6,7 @@ from dimseg.cli.command import Command
 from dimseg.cli.options import (
     FORMAT,
     JOBS,
+    OVERWRITE,
     READING,
     SOURCES,
     flag,
@@ -20,6 +21,7 @@ COMMAND = Command(
         SOURCES,
         output_file(required=True),
         FORMAT,
+        OVERWRITE,
         option("--model", "FILE", "A model from train; else the shipped English one.", type=Path),
     ],
     {

@@ -1,0 +1,100 @@
+"""The `tag` command: many files, resuming, and never losing someone's corrections."""
+
+import os
+import shutil
+
+import pytest
+from builders import quoted
+
+from dimseg import api
+from dimseg.dialogue import Interval, Tier
+
+TALK = (
+    "Ann: Where did you leave the keys?\nBo: I left them on the, um, the kitchen table.\n"
+    "Ann: Mm-hmm.\nBo: Is that a problem?\nAnn: No.\nBo: Thank you.\n"
+)
+
+
+def correct(path, old="thanking", new="apology"):
+    text = path.read_text()
+    assert old in text
+    path.write_text(text.replace(old, new))
+    return path.read_text()
+
+
+@pytest.fixture
+def forget(monkeypatch, tmp_path):
+    """From this call on, the cache is empty."""
+    return lambda: monkeypatch.setenv("DIMSEG_CACHE", str(tmp_path / "another-cache"))
+
+
+def test_a_folder_survives_bad_files_resumes_and_keeps_corrections(run, write, tmp_path):
+    for name in "abc":
+        write(f"in/{name}.txt", TALK)
+    write("in/broken.json", "{")
+    ran = run("tag", "in", "-o", "out", "--format", "TextGrid")
+    assert (ran.code, "broken.json" in ran.err) == (0, True)
+    done, corrected, lost = (tmp_path / "out" / f"{name}.TextGrid" for name in "abc")
+    os.utime(done, (1, 1))
+    correct(corrected)
+    lost.unlink()
+    ran = run("tag", "in", "-o", "out", "--format", "TextGrid")
+    assert "Kept 1 file" in ran.err and "b.TextGrid" in ran.err and "Wrote 1 dialogue" in ran.err
+    assert (done.stat().st_mtime, "apology" in corrected.read_text()) == (1, True)
+    assert quoted(api.read(lost)[0]) == quoted(api.read(done)[0])
+
+
+@pytest.mark.parametrize("suffix", ["json", "csv", "eaf", "TextGrid"])
+def test_corrections_outlive_a_renamed_folder_and_a_deleted_cache(
+    run, write, tmp_path, forget, suffix
+):
+    for name in "ab":
+        write(f"in/{name}.txt", TALK)
+    run("tag", "in", "-o", "out", "--format", suffix)
+    text = correct(tmp_path / "out" / f"a.{suffix}")
+    shutil.move(tmp_path / "out", tmp_path / "moved")
+    forget()
+    ran = run("tag", "in", "-o", "moved", "--format", suffix)
+    assert (ran.code, "Kept 1 file" in ran.err, "Wrote" in ran.err) == (0, True, False)
+    assert (tmp_path / "moved" / f"a.{suffix}").read_text() == text
+    run("tag", "in", "-o", "moved", "--format", suffix, "--overwrite")
+    assert "apology" not in (tmp_path / "moved" / f"a.{suffix}").read_text()
+
+
+def test_repeating_a_command_is_harmless_without_the_cache(run, write, forget):
+    write("talk.txt", TALK)
+    run("tag", "talk.txt", "-o", "out.eaf")
+    forget()
+    ran = run("tag", "talk.txt", "-o", "out.eaf")
+    assert (ran.code, "up to date" in ran.err) == (0, True)
+
+
+def test_a_file_that_tag_never_wrote_is_not_replaced(run, write):
+    write("talk.txt", TALK)
+    mine = write("mine.csv", "speaker,text,function\nAnn,Hello,greeting\n")
+    ran = run("tag", "talk.txt", "-o", "mine.csv")
+    assert (ran.code, "--overwrite" in ran.err, "greeting" in mine.read_text()) == (2, True, True)
+
+
+def test_corrected_words_beside_a_table_are_not_replaced(run, write, tmp_path):
+    write("talk.txt", TALK)
+    run("tag", "talk.txt", "-o", "out.csv")
+    text = correct(tmp_path / "out.words.csv", "kitchen", "kitten")
+    assert run("tag", "talk.txt", "-o", "out.csv").code == 2
+    assert (tmp_path / "out.words.csv").read_text() == text
+
+
+def test_a_change_to_another_tier_of_the_input_reaches_the_output(run, tmp_path, example):
+    for gaze in ("up", "down"):
+        tiers = (Tier("gaze", None, (Interval(0, 1, gaze),)),)
+        api.convert(example[0].changed(tiers=tiers), output=tmp_path / "in/a.json", overwrite=True)
+        assert "Wrote" in run("tag", "in", "-o", "out").err
+        (tagged,) = api.read(tmp_path / "out")
+        assert tiers[0] in tagged.tiers
+
+
+def test_output_inside_the_source_folder_is_not_tagged_again(run, write, tmp_path):
+    write("in/talk.txt", TALK)
+    for _ in range(2):
+        assert run("tag", "in", "-o", "in/tagged").code == 0
+    assert [path.name for path in (tmp_path / "in/tagged").iterdir()] == ["talk.json"]
