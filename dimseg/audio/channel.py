@@ -12,7 +12,7 @@ import soundfile
 import soxr
 from numpy.typing import NDArray
 
-from dimseg.audio.files import decodable
+from dimseg.audio.decoding import open_sound
 from dimseg.dialogue import MIX, Samples
 from dimseg.errors import InputError, counted
 from dimseg.runtime.cache import file_stamp
@@ -39,10 +39,7 @@ class Channel:
                 self._values.shape,
             )
         else:
-            try:
-                self._file = soundfile.SoundFile(decodable(source))
-            except soundfile.LibsndfileError as error:
-                raise self._unreadable(error) from error
+            self._file = open_sound(source)
             self.native_rate, self.native_length = self._file.samplerate, self._file.frames
             self.n_channels = self._file.channels
         if channel is not None and not MIX <= channel <= self.n_channels:
@@ -124,10 +121,7 @@ class Channel:
                 self._file.seek(start)
             return self._file.read(stop - start, dtype="float32", always_2d=True)
         except soundfile.LibsndfileError as error:
-            raise self._unreadable(error) from error
-
-    def _unreadable(self, error: soundfile.LibsndfileError) -> InputError:
-        return InputError(
-            f"{self.source}: cannot be decoded as audio ({error.error_string.rstrip('.')}). "
-            "Check that it plays, and save it again as WAV or FLAC."
-        )
+            raise InputError(
+                f"{self.source}: is damaged after {start / self.native_rate:.0f} s "
+                f"({error.error_string.rstrip('.')}). Check that it plays, and save it as WAV."
+            ) from error
