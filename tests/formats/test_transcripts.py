@@ -1,11 +1,17 @@
 import json
+from pathlib import Path
 
 import pytest
 from builders import quoted
+from hypothesis import given
+from hypothesis import strategies as st
 from samples import MULTITAB, TRANSCRIPTS
 
 from dimseg import api
+from dimseg.dialogue import Interval
 from dimseg.errors import DimsegWarning, InputError
+from dimseg.formats.base.builder import DialogueBuilder
+from dimseg.formats.transcripts.rttm import assign_speakers
 
 
 def said(dialogue):
@@ -66,9 +72,14 @@ def test_what_follows_a_name_in_an_rttm_is_no_part_of_it(write, ending):
     assert api.read(write("call.ctm", CTM))[0].words.speaker == ("Ann", "Ann")
 
 
-@pytest.mark.parametrize("text", ["", rttm("Ann", "Bo").replace(" ", ",")])
-def test_an_rttm_that_names_nobody_is_reported(write, text):
-    write("call.rttm", text)
+def test_an_rttm_in_another_layout_is_refused(write):
+    write("call.rttm", rttm("Ann", "Bo").replace(" ", ","))
+    with pytest.raises(InputError, match=r"call\.rttm, line 1: needs SPEAKER"):
+        api.read(write("call.ctm", CTM))
+
+
+def test_an_rttm_that_names_nobody_is_reported(write):
+    write("call.rttm", "")
     with pytest.warns(DimsegWarning, match=r"call\.rttm: has no SPEAKER line for call"):
         api.read(write("call.ctm", CTM))
 
@@ -216,3 +227,58 @@ def test_a_table_with_a_header_is_read_from_a_text_file(write, separator):
 )
 def test_commas_do_not_make_a_table_of_a_transcript(write, text, speakers):
     assert [each.label for each in api.read(write("x.txt", text))[0].speakers] == speakers
+
+
+def test_an_rttm_with_words_and_with_a_space_in_the_recordings_name(write):
+    text = (
+        ";; made up\nSPKR-INFO my call 1 <NA> <NA> <NA> adult_female Ann <NA>\n"
+        "SPEAKER my call 1 0 2 <NA> <NA> Ann <NA>\nLEXEME my call 1 0.5 0.25 hello lex Ann 0.9\n"
+    )
+    (dialogue,) = api.read(write("x.rttm", text))
+    assert (dialogue.id, said(dialogue), dialogue.words[0].end) == (
+        "my call",
+        [("Ann", "hello")],
+        0.75,
+    )
+
+
+@given(
+    st.lists(st.tuples(st.integers(0, 40), st.integers(1, 20)), min_size=1, max_size=8),
+    st.integers(0, 70),
+)
+def test_a_word_goes_to_a_turn_that_covers_most_of_it_or_is_nearest(spans, start):
+    turns = sorted(Interval(a, a + length, str(n)) for n, (a, length) in enumerate(spans))
+    builder = DialogueBuilder("x", Path("x"))
+    builder.add_word("so", "A", start, start + 3)
+    assign_speakers(builder, turns)
+    shared = {turn.label: min(turn.end, start + 3) - max(turn.start, start) for turn in turns}
+    assert shared[builder.speaker[0]] == max(shared.values())
+
+
+def test_a_ctm_word_with_a_space_is_refused_and_not_cut(write):
+    with pytest.raises(InputError, match="line 1: has 'york' after the word"):
+        api.read(write("x.ctm", "call 1 0.1 0.3 new york\n"))
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("x.stm", "r 1 Ann 0 1 so\nr 1 Bo 2 1 yes\nr 1 Ann 3 4 good\n"),
+        ("x.ctm", "r Ann 0 1 so\nr Bo 2 -1 yes\nr Ann 3 1 good\n"),
+        ("x.cha", "*Ann:\tso 0_1000\n*Bo:\tyes 2000_1000\n*Ann:\tgood 3000_4000\n"),
+        (
+            "x.trs",
+            '<Trans><Turn speaker="Ann" startTime="0" endTime="1">so</Turn>\n'
+            '<Turn speaker="Bo" startTime="2" endTime="1">yes</Turn>\n'
+            '<Turn speaker="Ann" startTime="3" endTime="4">good</Turn></Trans>',
+        ),
+    ],
+)
+def test_a_line_that_runs_backwards_spoils_only_itself(write, name, text):
+    with pytest.warns(DimsegWarning, match="line 2"):
+        words = api.read(write(name, text))[0].words
+    assert [(w.text, w.start, w.estimated) for w in words] == [
+        ("so", 0, False),
+        ("yes", 2, True),
+        ("good", 3, False),
+    ]

@@ -3,67 +3,133 @@
 import math
 import re
 from collections.abc import Iterator
+from typing import NamedTuple
 
 from dimseg.dialogue import Speaker
+from dimseg.errors import listed
 from dimseg.formats.base.builder import DialogueBuilder
-from dimseg.formats.base.request import ReadRequest, ReadResult
+from dimseg.formats.base.request import ReadRequest, ReadResult, SetAside
 from dimseg.formats.base.source_file import SourceFile
 from dimseg.formats.base.times import number
-from dimseg.formats.transcripts.rttm import take_speakers
+from dimseg.formats.base.tokens import bracketed, is_event
+from dimseg.formats.transcripts.names import UNKNOWN_SPEAKER
+from dimseg.formats.transcripts.pieces import TimedWords, give_times
+from dimseg.formats.transcripts.rttm import COMMENT, take_speakers
 
 _WORD_TAGS = re.compile(r"(?<!\\);\S*")
-_ALTERNATION = re.compile(r"\{\s([^/}]*)/[^}]*\}")
+_ALTERNATION = re.compile(r"\{\s([^/{}]*)/[^{}]*\}")
+_OPTIONAL = re.compile(r"\(([^()]*[^\W\d][^()]*)\)")
 _NOT_SPEECH = ("ignore_time_segment_in_scoring", "inter_segment_gap", "excluded_region")
+_NO_VALUE = ("", "na", "<na>", "null", "unknown")
+_VOCAL_TYPES = ("non-lex", "un-lex", "misc")
+_TYPES = ("lex", "frag", "fp", "for-lex", "noscore", *_VOCAL_TYPES, *_NO_VALUE)
+_SPEECH_IN_BRACKETS = re.compile(r"<(?:unk|sil|s|noise|spoken_noise|laugh\w*|cough|breath)>", re.I)
+
+
+class _Entry(NamedTuple):
+    start: float
+    end: float
+    speaker: str | None
+    channel: str
+    text: str
 
 
 def read_ctm(file: SourceFile, request: ReadRequest) -> ReadResult:
-    """Each channel is a speaker, unless an RTTM names them. Of alternatives, the first is read."""
-    transcripts: dict[str, DialogueBuilder] = {}
-    skipping = False
-    for line, fields in _records(file, 5, "recording, channel, start, duration and word"):
-        if fields[4].upper().startswith("<ALT"):
-            skipping = fields[4].upper() == "<ALT>"
-        elif not skipping and fields[4] != "@":
+    """The speaker is the eighth field, or else comes from an RTTM, or else is the channel.
+
+    Of alternatives, the first is read.
+    """
+    recordings: dict[str, list[_Entry]] = {}
+    set_aside, backward, is_alternative = _comments(file), [], False
+    for line, fields in _records(file, "recording, channel, start, duration and word"):
+        recording, channel, _, _, word, confidence, kind, speaker, *rest = fields + [""] * 3
+        if word.upper().startswith("<ALT"):
+            is_alternative = word.upper() == "<ALT>"
+        elif is_alternative:
+            set_aside.append(SetAside("alternative", line, word))
+        elif word != "@":
+            if any(rest) or kind.lower() not in _TYPES or not _is_number(confidence):
+                raise file.error(
+                    f"has {' '.join(fields[5:])!r} after the word, where a confidence, a type "
+                    "and a speaker may stand. Join the parts of a word or name with '_'.",
+                    line,
+                )
             start, duration = _times(file, line, fields[2:4])
-            transcript = transcripts.setdefault(fields[0], DialogueBuilder(fields[0], file.path))
-            transcript.add_word(_untagged(fields[4]), fields[1], start, round(start + duration, 9))
+            backward += [line] * (duration < 0)
+            text = bracketed(word) if kind.lower() in _VOCAL_TYPES else _plain(word)
+            name = None if speaker.lower() in _NO_VALUE else speaker
+            entry = _Entry(start, round(start + duration, 9), name, channel, text)
+            recordings.setdefault(recording, []).append(entry)
     dialogues, companions = [], []
-    for transcript in filter(lambda each: request.wants(each.id), transcripts.values()):
-        channels = {label: label for label in transcript.speaker}
-        named = take_speakers(transcript, request, alone_in_file=len(transcripts) == 1)
-        dialogues.append(transcript.dialogue(speakers=() if named else _on_channels(channels)))
-        companions += named
-    return ReadResult(dialogues, companions=companions, skipped=request.unwanted(transcripts))
+    for recording in filter(request.wants, recordings):
+        builder, channels = DialogueBuilder(recording, file.path), {}
+        entries = sorted(recordings[recording], key=lambda entry: entry.start)
+        named = any(entry.speaker for entry in entries)
+        latest = {entry.channel: entry.speaker for entry in reversed(entries) if entry.speaker}
+        for start, end, name, channel, text in entries:
+            # A cough is marked as nobody's. It stays with the speaker of the word before.
+            unnamed = latest.get(channel) if is_event(text or "?") else None
+            latest[channel] = label = name or unnamed or (UNKNOWN_SPEAKER if named else channel)
+            channels[label] = channel
+            builder.add_word(text, label, start, end)
+        used = [] if named else take_speakers(builder, request, alone_in_file=len(recordings) == 1)
+        dialogues.append(builder.dialogue(speakers=() if used else _on_channels(channels)))
+        companions += used
+    problems, skipped = _backward_lines(file, backward), request.unwanted(recordings)
+    return ReadResult(dialogues, problems, companions, set_aside=set_aside, skipped=skipped)
 
 
 def read_stm(file: SourceFile, request: ReadRequest) -> ReadResult:
-    utterances: dict[str, list[tuple[float, float, str, str, str]]] = {}
-    for line, fields in _records(file, 5, "recording, channel, speaker, start, end and text"):
+    recordings: dict[str, list[_Entry]] = {}
+    set_aside, backward = _comments(file), []
+    for line, fields in _records(file, "recording, channel, speaker, start, end and text"):
+        (recording, channel, speaker), words = fields[:3], fields[5:]
         start, end = _times(file, line, fields[3:5])
+        if words and re.fullmatch("<.*>", words[0]) and not _SPEECH_IN_BRACKETS.match(words[0]):
+            set_aside.append(SetAside("label", line, words.pop(0)))
+        text = _ALTERNATION.sub(r"\1", " ".join(words))
+        if text.lower() in _NOT_SPEECH or speaker.lower() in _NOT_SPEECH:
+            set_aside.append(SetAside("unscored stretch", line))
+            continue
         if end < start:
-            raise file.error(f"ends at {end}, before it starts. Correct the times.", line)
-        labelled = len(fields) > 5 and re.fullmatch(r"<(?:[^>]*,[^>]*|\w?)>", fields[5])
-        text = _ALTERNATION.sub(r"\1", " ".join(fields[6 if labelled else 5 :]))
-        if text.lower() not in _NOT_SPEECH and fields[2].lower() not in _NOT_SPEECH:
-            text = " ".join(_untagged(word) for word in text.split() if word != "@")
-            utterances.setdefault(fields[0], []).append((start, end, fields[2], fields[1], text))
+            backward.append(line)
+        text = " ".join(_plain(word) for word in text.split() if word != "@")
+        entry = _Entry(start, end if end >= start else math.nan, speaker, channel, text)
+        recordings.setdefault(recording, []).append(entry)
     dialogues = []
-    for recording, own in utterances.items():
-        if request.wants(recording):
-            transcript = DialogueBuilder(recording, file.path)
-            for start, end, speaker, _, text in sorted(own, key=lambda each: each[0]):
-                transcript.add_text(text, speaker, start, end)
-            channels = {speaker: channel for _, _, speaker, channel, _ in own}
-            dialogues.append(transcript.dialogue(speakers=_on_channels(channels)))
-    return ReadResult(dialogues, skipped=request.unwanted(utterances))
+    for recording in filter(request.wants, recordings):
+        builder = DialogueBuilder(recording, file.path)
+        entries = sorted(recordings[recording], key=lambda entry: entry.start)
+        said = [TimedWords(builder.add_text(e.text, str(e.speaker)), *e[:2]) for e in entries]
+        give_times(builder, said)
+        channels = {str(entry.speaker): entry.channel for entry in entries}
+        dialogues.append(builder.dialogue(speakers=_on_channels(channels)))
+    problems, skipped = _backward_lines(file, backward), request.unwanted(recordings)
+    return ReadResult(dialogues, problems, set_aside=set_aside, skipped=skipped)
 
 
-def _records(file: SourceFile, size: int, expected: str) -> Iterator[tuple[int, list[str]]]:
+def _comments(file: SourceFile) -> list[SetAside]:
+    return [SetAside("comment", *line) for line in file.lines if line[1].startswith(COMMENT)]
+
+
+def _records(file: SourceFile, expected: str) -> Iterator[tuple[int, list[str]]]:
     for line, text in file.lines:
-        if not text.startswith((";;", "#")):
-            if len(fields := text.split()) < size:
+        if not text.startswith(COMMENT):
+            if len(fields := text.partition(" ;;")[0].split()) < 5:
                 raise file.error(f"needs {expected}. Complete it, or start it with ;;", line)
             yield line, fields
+
+
+def _backward_lines(file: SourceFile, lines: list[int]) -> list[str]:
+    problem = f"{file}: line {listed(lines)} ends before it starts, so its end is estimated."
+    return [problem] if lines else []
+
+
+def _is_number(text: str) -> bool:
+    return (
+        text.lower() in _NO_VALUE
+        or re.fullmatch(r"[-+]?[\d.,]+(?:e.?\d+)?|-?inf|nan", text) is not None
+    )
 
 
 def _times(file: SourceFile, line: int, fields: list[str]) -> list[float]:
@@ -76,14 +142,17 @@ def _times(file: SourceFile, line: int, fields: list[str]) -> list[float]:
     raise file.error(f"has {' '.join(fields)!r} where two times in seconds belong.", line)
 
 
-def _untagged(word: str) -> str:
-    return word if word.endswith(";") else _WORD_TAGS.sub("", word).replace("\\;", ";")
+def _plain(word: str) -> str:
+    """Without its tags, and without the brackets that let a scorer pass over it."""
+    word = word if word.endswith(";") else _WORD_TAGS.sub("", word).replace("\\;", ";")
+    optional = _OPTIONAL.fullmatch(word)
+    return optional[1] if optional and not is_event(word) else word
 
 
 def _on_channels(channels: dict[str, str]) -> tuple[Speaker, ...]:
     """Channels are called A and B, 1 and 2, or 0 and 1. With only one, the name says nothing."""
     names = {name.upper() for name in channels.values()}
-    order = next((each for each in ("12345678", "01234567", "ABCDEFGH") if names <= set(each)), "")
+    order = next((ids for ids in ("12345678", "01234567", "ABCDEFGH") if names <= set(ids)), "")
     return tuple(
         Speaker(label, channel=order.index(name.upper()) + 1 if order and len(names) > 1 else None)
         for label, name in channels.items()

@@ -1,112 +1,194 @@
-"""Typed transcripts: ``Name: what they said``, with or without a time before or after the name."""
+"""Transcripts in text: typed ones, those of conversation analysts, and programs' exports.
+
+Each line is placed in turn as something that nobody said, a number, a time, a speaker or speech.
+``layouts.toml`` has the patterns.
+"""
 
 import math
 import re
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from itertools import pairwise
 
-from dimseg.errors import warn
-from dimseg.formats.base.builder import UNNAMED_SPEAKER, DialogueBuilder
-from dimseg.formats.base.request import ReadRequest, ReadResult
+from dimseg.errors import InputError, listed
+from dimseg.formats.base.builder import DialogueBuilder
+from dimseg.formats.base.request import ReadRequest, ReadResult, SetAside
 from dimseg.formats.base.source_file import SourceFile
-from dimseg.formats.base.times import seconds
-
-_CLOCK = r"[\[(]?((?:\d+:)?\d+:\d\d(?:[.,]\d+)?)[\])]?"
-_TIME_FIRST = re.compile(rf"{_CLOCK}\s*-?\s*(.*)")
-_TIME_AFTER_NAME = re.compile(
-    rf"([^:\[(]{{1,40}}?)(?::\s*|\s+){_CLOCK}(?::\s*(.*)|(?<=[\])])\s+(.*)|$)"
+from dimseg.formats.base.tokens import is_event
+from dimseg.formats.transcripts import notation, rttm, subtitles
+from dimseg.formats.transcripts.layouts import Export, find_export, load_layouts
+from dimseg.formats.transcripts.lines import (
+    Line,
+    is_key,
+    is_note,
+    opens_turn,
+    refuse_unknown_layout,
+    split_lines,
+    take_numbers,
+    take_speakers,
+    take_stamps,
 )
-_LINE_NUMBER = re.compile(r"\d+[.)]?\s+(?=\S+:)")
-_NAMED = re.compile(
-    r"\*?([^\W\d][\w.'()&,#-]*(?: [\w.'()&,#-]+){0,4})\s?[:\uff1a](?!\d\d|//)\s*(.*)"
-)
-_PARTICLES = frozenset({"de", "van", "von", "der", "den", "la", "le", "di", "da", "el", "al"})
-_HEADINGS = frozenset(
-    {
-        "title",
-        "date",
-        "transcript",
-        "participants",
-        "duration",
-        "location",
-        "file",
-        "source",
-        "note",
-    }
-)
+from dimseg.formats.transcripts.names import shape_of
+from dimseg.formats.transcripts.turns import TurnReader
+
+_SAMPLE_LINES, _HEADING_LINES = 200, 15
+_BRACKETED = re.compile(r"\[[^\[\]]+\]|\([^()]+\)")
+_ROLE_KEY = re.compile(r"(?:interview|moderat|facilitat|particip|respond|transcrib)\w*", re.I)
 
 
-def split_speaker(line: str) -> tuple[str | None, str]:
-    """The name before a colon, if it looks like one, and the rest.
-
-    >>> split_speaker("Dr. Ann Lee: so: yes"), split_speaker("and I said this: no")
-    (('Dr. Ann Lee', 'so: yes'), (None, 'and I said this: no'))
-    """
-    if found := _NAMED.fullmatch(line):
-        first, *rest = found[1].split()
-        capitalised = all(not word[0].islower() or word in _PARTICLES for word in rest)
-        if capitalised and (not first[0].islower() or len(rest) < 2):
-            return found[1], found[2]
-    return None, line
+def recognises_layout(file: SourceFile, request: ReadRequest) -> bool:
+    """Whether it is plainly a transcript, whatever commas, tabs or bars it has."""
+    return is_in_layout([text for _, text in file.lines])
 
 
-def _parsed(line: str) -> tuple[float, str | None, str]:
-    if found := _TIME_FIRST.fullmatch(line):
-        name, text = split_speaker(found[2])
-        if name or not text or line[0] in "[(":
-            return seconds(found[1]), name, text
-    if (found := _TIME_AFTER_NAME.fullmatch(line)) and split_speaker(f"{found[1]}:")[0]:
-        is_heading = ": " not in line or line.endswith(("]", ")"))
-        if is_heading or found[3] is not None or found[4]:
-            return seconds(found[2]), found[1].strip(), found[3] or found[4] or ""
-    numbered = _LINE_NUMBER.match(line)
-    return math.nan, *split_speaker(line[numbered.end() :] if numbered else line)
-
-
-def opens_turn(line: str) -> bool:
-    """Whether the line starts with a speaker's name or a time stamp."""
-    time, name, _ = _parsed(line)
-    return name is not None or not math.isnan(time)
+def is_in_layout(lines: Sequence[str]) -> bool:
+    sample = lines[:_SAMPLE_LINES]
+    if find_export(lines) or subtitles.has_cues(sample):
+        return True
+    return all(map(opens_turn, sample)) or (
+        notation.has_notation("\n".join(sample)) and takes_turns(sample)
+    )
 
 
 def recognises(file: SourceFile, request: ReadRequest) -> bool:
     """Any text that the user named; in a folder, only text in which speakers take turns."""
-    names = [name for _, line in file.lines[:200] if (name := _parsed(line)[1])]
-    return file.path in request.named or (
-        len(names) >= 2 and 5 * len(names) >= len(file.lines[:200])
-    )
+    return file.path in request.named or takes_turns([text for _, text in file.lines])
+
+
+def takes_turns(lines: Sequence[str]) -> bool:
+    sample = lines[:_SAMPLE_LINES]
+    return sum(map(opens_turn, sample)) >= max(2, len(sample) / 5)
 
 
 def read(file: SourceFile, request: ReadRequest) -> ReadResult:
-    lines = [(number, *_parsed(line)) for number, line in file.lines]
-    first = next(
-        (at for at, (_, _, name, _) in enumerate(lines) if name and name.lower() not in _HEADINGS),
-        0,
+    return read_lines(file, request, list(enumerate(file.text.split("\n"), 1)))
+
+
+def read_lines(
+    file: SourceFile,
+    request: ReadRequest,
+    texts: Sequence[tuple[int, str]],
+    speakers: Mapping[int, str] | None = None,
+) -> ReadResult:
+    """Read a transcript from its numbered lines, the empty ones included.
+
+    `speakers` has, by line number, those that the file keeps apart from its text.
+    """
+    lines = split_lines(texts)
+    if subtitles.has_cues([line.text for line in lines[:_SAMPLE_LINES]]):
+        return subtitles.read_lines(file, request, texts)
+    export = find_export([line.text for line in lines])
+    lines, set_aside = _without_asides(lines, export)
+    take_numbers(lines)
+    take_stamps(lines)
+    text = "\n".join(line.text for line in lines)
+    has_notation = export is None and notation.has_notation(text)
+    if speakers:
+        for line in lines:
+            line.speaker = speakers.get(line.number)
+    else:
+        take_speakers(file, lines, notation=has_notation)
+    heading, lines = _split_heading(lines)
+    lines, notes = _without_notes(lines, has_notation)
+    for kind, taken in (("heading", heading), ("note", notes)):
+        set_aside += [SetAside(kind, line.number, line.written) for line in taken]
+    refuse_unknown_layout(file, lines)
+    if has_notation:
+        _refuse_translations(file, lines)
+        if notation.is_gat(text):
+            for line in lines:
+                line.text = notation.without_level_pitch(line.text)
+
+    builder = DialogueBuilder(file.stem, file.path)
+    turns = TurnReader(
+        builder, notation=has_notation, time_of_day=bool(export and export.time_of_day)
     )
-    if first:
-        warn(
-            f"{file}: took the lines before line {lines[first][0]}, "
-            "where a speaker is first named, as a heading."
+    turns.read(lines)
+    problems = []
+    if heading and lines and not export:
+        problems.append(
+            f"{file}: took the lines before line {lines[0].number}, where a speaker is first "
+            "named, as a heading."
         )
-    turns: list[tuple[float, str, list[str]]] = []
-    pending = math.nan
-    for _, time, name, text in lines[first:]:
-        time = pending if math.isnan(time) else time
-        if not name and not text:
-            pending = time
-        elif name or not turns or not math.isnan(time):
-            turns.append((time, name or (turns[-1][1] if turns else UNNAMED_SPEAKER), [text]))
-            pending = math.nan
+    if turns.misplaced_stamps:
+        problems.append(
+            f"{file}: the time on line {listed(turns.misplaced_stamps)} is out of order, so the "
+            "words there have estimated times."
+        )
+    is_unnamed = not any(line.speaker for line in lines) and not math.isnan(sum(builder.start))
+    companions = rttm.take_speakers(builder, request) if is_unnamed else []
+    return ReadResult(
+        [builder.dialogue()],
+        problems,
+        companions,
+        set_aside=set_aside + turns.set_aside,
+        format=export.name if export else "Jefferson or GAT" if has_notation else None,
+    )
+
+
+def _without_asides(lines: list[Line], export: Export | None) -> tuple[list[Line], list[SetAside]]:
+    """Take out an export's heading, and the rules, page numbers, notices and footers."""
+    patterns, size = load_layouts().aside | (export.aside if export else {}), 0
+    if export and export.heading:
+        first_lines = enumerate(lines[:_HEADING_LINES], 1)
+        size = max((n for n, line in first_lines if export.heading.fullmatch(line.text)), default=0)
+    kept, set_aside = [], [SetAside("heading", line.number, line.text) for line in lines[:size]]
+    for line in lines[size:]:
+        if kind := next((k for k, pattern in patterns.items() if pattern.fullmatch(line.text)), ""):
+            set_aside.append(SetAside(kind, line.number, line.text))
         else:
-            turns[-1][2].append(text)
-    transcript = DialogueBuilder(file.stem, file.path)
-    timed = all(
-        not math.isnan(start) for start, _, _ in turns
-    )  # a stamp now and then times nothing
-    for (start, speaker, texts), following in zip(turns, [*turns[1:], None], strict=False):
-        words = transcript.add_text(" ".join(texts), speaker)
-        if timed:
-            longest = start + 0.6 * len(words)
-            end = min(following[0], longest) if following and following[0] > start else longest
-            transcript.spread(words, start, end)
-            for word in words:
-                transcript.estimated[word] = True
-    return ReadResult([transcript.dialogue()])
+            kept.append(line)
+    return kept, set_aside
+
+
+def _split_heading(lines: list[Line]) -> tuple[list[Line], list[Line]]:
+    """The heading ends where someone first speaks, or at the first time stamp."""
+    counts = Counter(line.speaker for line in lines)
+
+    def is_field(line: Line) -> bool:
+        return line.speaker is not None and counts[line.speaker] == 1 and is_key(line.speaker)
+
+    def opens_speech(line: Line) -> bool:
+        return not is_field(line) and bool(line.speaker or not math.isnan(line.start))
+
+    size = next((index for index, line in enumerate(lines) if opens_speech(line)), 0)
+    # A block of fields may name the speakers too: "Date: 3 May", "Interviewer: Ann Lee".
+    gaps = (i for i, line in enumerate(lines[:_HEADING_LINES]) if i > size and line.opens_block)
+    block = lines[: next(gaps, 0)]
+    if any(map(is_field, block)) and all(
+        is_field(line)
+        or line.speaker is None
+        or (_ROLE_KEY.match(line.speaker) and shape_of(line.text) == "name")
+        or (counts[line.speaker] == 1 and len(lines) > 2 * _HEADING_LINES)
+        for line in block[size:]
+    ):
+        size = len(block)
+    return lines[:size], lines[size:]
+
+
+def _without_notes(lines: list[Line], has_notation: bool) -> tuple[list[Line], list[Line]]:
+    """A note is ``Note: ...``, a field such as ``Date: ...``, or a line wholly in brackets."""
+    counts = Counter(line.speaker for line in lines)
+    kept, notes = [], []
+    for previous, line in pairwise([Line(0, "."), *lines]):
+        if line.speaker:
+            noted = is_note(line.speaker) or (counts[line.speaker] == 1 and is_key(line.speaker))
+        else:
+            noted = (
+                not has_notation
+                and math.isnan(line.start)
+                and _BRACKETED.fullmatch(line.text) is not None
+                and not (is_event(line.text) and (previous.speaker or not line.opens_block))
+            )
+        (notes if noted else kept).append(line)
+    return kept, notes
+
+
+def _refuse_translations(file: SourceFile, lines: Sequence[Line]) -> None:
+    """Under nearly every numbered line, a line without a number is no mere wrapping."""
+    below = [line for above, line in pairwise(lines) if above.numbered and not line.numbered]
+    if len(below) > 1 and len(below) > 0.7 * sum(line.numbered for line in lines):
+        raise InputError(
+            f"{file.place(below[0].number)}: the lines without numbers could be speech or a "
+            "translation. Number them if they are speech, and remove them if not."
+        )

@@ -1,78 +1,190 @@
-"""JSON from speech recognisers: Whisper, WhisperX, whisper-timestamped and AssemblyAI."""
+"""JSON from speech recognisers. `recogniser_layouts` says where each keeps its words."""
 
 import math
-from collections.abc import Iterable
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from statistics import median
 from typing import Any
 
+from dimseg.dialogue import Speaker
 from dimseg.formats.base.builder import UNNAMED_SPEAKER, DialogueBuilder
-from dimseg.formats.base.request import ReadRequest, ReadResult
+from dimseg.formats.base.request import ReadRequest, ReadResult, SetAside
 from dimseg.formats.base.source_file import SourceFile
+from dimseg.formats.base.times import seconds
+from dimseg.formats.transcripts.names import UNKNOWN_SPEAKER
+from dimseg.formats.transcripts.pieces import UNSPACED_SCRIPT, Piece, add_pieces
+from dimseg.formats.transcripts.recogniser_layouts import FIELDS, Record, field, find_layout
 from dimseg.formats.transcripts.rttm import take_speakers
 
-_LISTS = ("segments", "utterances", "words", "word_segments")
-_OF_ASSEMBLYAI = ("audio_url", "audio_duration", "acoustic_model", "utterances")
+_READ_KEYS = frozenset({"words", *(key for keys in FIELDS.values() for key in keys)})
+_LIKE_TIME = re.compile(r"start|begin|^end|stop|^(?:from|to|t[01]?|ts)$|offset|time|duration", re.I)
+_LIKE_SPEAKER = re.compile(
+    r"speaker(?!_?(?:conf|turn))|^(?:name|role|who|author|user|participant)$"
+)
+_NOT_SPEECH = re.compile(r"\[\*\]|\[SPEAKER_TURN\]")  # whisper-timestamped's and whisper.cpp's
+_CHANNEL = re.compile(r"channel(\d+)")
+_CORE = re.compile(r"\w(?:.*\w)?")
+_LOOK_AHEAD = 60
+# How long a word can be said to take, with the pauses around it.
+_SECONDS_PER_WORD, _MILLISECONDS_PER_WORD = (0, 15), (70, 5000)
 
 
 def recognises(file: SourceFile, request: ReadRequest) -> bool:
-    data = file.json
-    lists = [data.get(key) for key in _LISTS] if isinstance(data, dict) else [data]
-    firsts = [items[0] for items in lists if isinstance(items, list) and items]
-    silent = isinstance(data, dict) and data.get("segments") == [] and "text" in data
-    return silent or any(
-        isinstance(first, dict) and {"text", "word", "words"} & set(first) for first in firsts
-    )
+    data = _as_record(file.json)
+    # OpenAI's service gives the text alone, unless asked for more.
+    text_alone = isinstance(data.get("text"), str) and {*data} <= {"text", "usage", "logprobs"}
+    silent = data.get("segments") == [] and "text" in data
+    return text_alone or silent or find_layout(data) is not None
+
+
+def _as_record(data: Any) -> Record:
+    return data if isinstance(data, dict) else {"segments": data}
 
 
 def read(file: SourceFile, request: ReadRequest) -> ReadResult:
-    data = file.json if isinstance(file.json, dict) else {"segments": file.json}
-    transcript = DialogueBuilder(file.stem, file.path)
+    data, builder = _as_record(file.json), DialogueBuilder(file.stem, file.path)
+    layout = find_layout(data)
     try:
-        segments = data.get("segments") or data.get("utterances") or []
-        loose = data.get("words") or data.get("word_segments")
-        if loose and not any(segment.get("words") for segment in segments):
-            segments = [{"words": loose}]
-        named = add_segments(transcript, segments, _unit(data, segments))
-    except (TypeError, ValueError, AttributeError, OverflowError) as error:
-        raise file.error(
-            f"has a word or time of the wrong kind ({error}). Export it again."
-        ) from error
-    companions = [] if named else take_speakers(transcript, request)
-    return ReadResult([transcript.dialogue(recognised=True)], companions=companions)
-
-
-def _unit(data: dict[str, Any], segments: list[Any]) -> float:
-    """AssemblyAI counts milliseconds, and so does whatever takes over twenty units for a word."""
-    words = [word for segment in segments for word in segment.get("words") or []]
-    lengths = sorted(
-        _time(word, "end", 1) - _time(word, "start", 1) for word in words if "end" in word
+        segments = layout.segments(data) if layout else [{"text": data["text"]}]
+        records = list(_records(segments))
+        unread = {key: None for record in records for key in record if key not in _READ_KEYS}
+        _refuse_unknown_fields(file, records, unread)
+        unit = (layout and layout.unit) or request.mapping.time_unit or _time_unit(file, segments)
+        named = add_segments(builder, segments, unit)
+    except (TypeError, LookupError, AttributeError, ArithmeticError) as error:
+        problem = f"has a word or time that is missing or of the wrong kind ({error})."
+        raise file.error(f"{problem} Export it again.") from error
+    companions = [] if named else take_speakers(builder, request)
+    speakers = tuple(
+        Speaker(label, channel=int(channel[1]) if (channel := _CHANNEL.match(label)) else None)
+        for label in dict.fromkeys(builder.speaker)
     )
-    whole = all(isinstance(each.get("start", 0), int) for each in [*segments, *words])
-    long = bool(lengths) and lengths[len(lengths) // 2] > 20
-    return 0.001 if long or (whole and any(key in data for key in _OF_ASSEMBLYAI)) else 1.0
+    on_channels = {"speakers": speakers} if any(speaker.channel for speaker in speakers) else {}
+    return ReadResult(
+        [builder.dialogue(recognised=True, **on_channels)],
+        companions=companions,
+        set_aside=[SetAside("field", text=key) for key in unread],
+        format=layout and layout.name,
+    )
 
 
-def _time(item: dict[str, Any], key: str, unit: float) -> float:
-    time = math.nan if item.get(key) is None else round(float(item[key]) * unit, 6)
-    if math.isinf(time):
-        raise ValueError(time)
-    return time
+def _records(segments: Iterable[Record]) -> Iterator[Record]:
+    for segment in segments:
+        yield segment
+        yield from segment.get("words") or ()
 
 
-def add_segments(
-    transcript: DialogueBuilder, segments: Iterable[dict[str, Any]], unit: float = 1.0
-) -> bool:
-    """Add the words, and say whether the recogniser named speakers.
+def _refuse_unknown_fields(
+    file: SourceFile, records: Sequence[Record], unread: Iterable[str]
+) -> None:
+    """Raise if a time or the speaker is missing, and a field with another name may hold it."""
+    for name, pattern in (("start", _LIKE_TIME), ("end", _LIKE_TIME), ("speaker", _LIKE_SPEAKER)):
+        suspect = next(filter(pattern.search, unread), None)
+        if suspect and all(field(record, name) is None for record in records):
+            raise file.error(
+                f"has no field {name!r}, and the unknown field {suspect!r}. Name the fields "
+                "text, speaker, start and end, with times in seconds."
+            )
 
-    A word with no speaker has its segment's, or that of the word before.
+
+def _time_unit(file: SourceFile, segments: Sequence[Record]) -> float:
+    """Seconds or milliseconds, where only one of them gives words a possible length."""
+    lengths = []
+    for segment in segments:
+        for record in segment.get("words") or [segment]:
+            text, length = (
+                field(record, "text") or "",
+                _time(record, "end") - _time(record, "start"),
+            )
+            if length > 0 and text.strip():
+                lengths.append(length / (len(text.split()) + len(UNSPACED_SCRIPT.findall(text))))
+    usual = median(lengths) if lengths else 0
+    for unit, (least, most) in ((1.0, _SECONDS_PER_WORD), (0.001, _MILLISECONDS_PER_WORD)):
+        if least <= usual <= most:
+            return unit
+    raise file.error(
+        f"its words last about {usual:.0f} units of time, which fits neither seconds nor "
+        "milliseconds. Give the times in seconds."
+    )
+
+
+def _time(record: Record, name: str, unit: float = 1.0) -> float:
+    value = field(record, name)
+    try:
+        time = seconds(value, unit) if isinstance(value, str) else value and round(value * unit, 6)
+    except ValueError as error:
+        raise TypeError(f"{value!r} is no time") from error
+    if time is not None and math.isinf(time):
+        raise OverflowError(value)
+    return math.nan if time is None else float(time)
+
+
+def add_segments(builder: DialogueBuilder, segments: Iterable[Record], unit: float = 1.0) -> bool:
+    """Add the words of segments in Whisper's shape. Returns whether they name speakers.
+
+    A word with no speaker has its segment's, or else that of its neighbour in the segment.
     """
     segments = list(segments)
-    items = (item for segment in segments for item in [segment, *(segment.get("words") or [])])
-    first = next((item["speaker"] for item in items if item.get("speaker") is not None), None)
-    speaker = UNNAMED_SPEAKER if first is None else str(first).strip()
+    named = any(field(record, "speaker") is not None for record in _records(segments))
     for segment in segments:
-        for item in segment.get("words") or [segment]:
-            named = [each["speaker"] for each in (item, segment) if each.get("speaker") is not None]
-            speaker = str(named[0]).strip() if named else speaker
-            text = item.get("word", item.get("text")) or ""
-            transcript.add_text(text, speaker, _time(item, "start", unit), _time(item, "end", unit))
-    return first is not None
+        records = segment.get("words") or [segment]
+        labels = [field(record, "speaker") for record in (segment, *records)]
+        speaker = next((label for label in labels if label is not None), None)
+        pieces = []
+        for record, label, text in zip(records, labels[1:], _texts(segment), strict=True):
+            speaker = next((known for known in (label, labels[0]) if known is not None), speaker)
+            name = str(speaker).strip() if speaker is not None else ""
+            name = name or (UNKNOWN_SPEAKER if named else UNNAMED_SPEAKER)
+            pieces.append(
+                Piece(text, name, _time(record, "start", unit), _time(record, "end", unit))
+            )
+        add_pieces(builder, pieces, _time(segment, "start", unit), _time(segment, "end", unit))
+    return named
+
+
+def _texts(segment: Record) -> list[str]:
+    """The text of each word, with a space before it unless it continues the one before."""
+    records = segment.get("words") or [segment]
+    texts = [_NOT_SPEECH.sub(" ", field(record, "text") or "") for record in records]
+    for index, record in enumerate(records):
+        if record.get("type") == "audio_event":
+            texts[index] = f"<{'_'.join(texts[index].strip('()[] ').split())}>"
+    if any(text[:1] == " " and text.strip() for text in texts):
+        return texts
+    whole = field(segment, "text") or ""
+    if len(texts) < 2 or whole.split() == texts:
+        return [f" {text}" for text in texts]
+    return _as_written(texts, whole)
+
+
+def _as_written(words: Sequence[str], whole: str) -> list[str]:
+    """Bare words with the spaces and punctuation that the whole text gives them.
+
+    >>> _as_written(["Mm", "hmm", "is", "it"], 'Mm-hmm, "is it?"')
+    [' Mm', '-hmm,', ' "is', ' it?"']
+    """
+    texts, cursor = [], 0
+    for word in words:
+        core = _CORE.search(word)
+        ahead = whole[cursor : cursor + len(word) + _LOOK_AHEAD]
+        place = ahead.find(core[0]) if core else -1
+        if core is None or place < 0:
+            is_taken = core is None and "".join(texts[-1:]).endswith(word)
+            texts.append("" if is_taken else f" {word}")
+            continue
+        # Punctuation that ends a word is taken with it, so what lies before this one opens it.
+        opening = re.search(r"[^\w\s]*$", ahead[:place])
+        is_joined = cursor > 0 and opening is not None and opening.start() == 0
+        cursor += place + len(core[0])
+        closing = re.match(
+            r"[^\w\s]+(?=\s|$)|[\u3001\u3002\uff01-\uff1f]*", whole[cursor : cursor + 9]
+        )
+        before, after = (mark[0] if mark else "" for mark in (opening, closing))
+        cursor += len(after)
+        text = before + core[0] + (after or word[core.end() :] * _ends_word(whole, cursor))
+        texts.append(text if is_joined else f" {text if before else word[: core.start()] + text}")
+    return texts
+
+
+def _ends_word(text: str, position: int) -> bool:
+    return not text[position : position + 1].strip()

@@ -1,56 +1,80 @@
 """Transcriber's ``.trs``: turns, cut by time marks, in which two people may speak at once."""
 
+import math
+from collections import Counter
 from collections.abc import Iterator
 from typing import Any
 
 from dimseg.audio.files import audio_named
 from dimseg.dialogue import Speaker
+from dimseg.errors import listed
 from dimseg.formats.base.builder import UNNAMED_SPEAKER, DialogueBuilder
-from dimseg.formats.base.request import ReadRequest, ReadResult
+from dimseg.formats.base.request import ReadRequest, ReadResult, SetAside
 from dimseg.formats.base.source_file import SourceFile
 from dimseg.formats.base.times import number
+from dimseg.formats.transcripts.names import UNKNOWN_SPEAKER
+from dimseg.formats.transcripts.pieces import TimedWords, give_times
+
+_ASIDES = {"Comment": "comment", "Background": "background sound", "Event": "note on a word"}
 
 
 def read(file: SourceFile, request: ReadRequest) -> ReadResult:
     root = file.xml
     if root.tag != "Trans":
         raise file.error("is not a Transcriber file. Save it again from Transcriber.")
-    names = {each.get("id"): each.get("name") or each.get("id") for each in root.iter("Speaker")}
-    transcript = DialogueBuilder(file.stem, file.path)
+    names, builder = _speaker_names(root), DialogueBuilder(file.stem, file.path)
+    nobody, backward = UNKNOWN_SPEAKER if names else UNNAMED_SPEAKER, []
     for turn in root.iter("Turn"):
-        speakers = [names.get(name, name) for name in turn.get("speaker", "").split()]
+        speakers = [names[key] for key in turn.get("speaker", "").split()] or [nobody]
         try:
-            for start, end, words in _stretches(turn, speakers or [UNNAMED_SPEAKER], transcript):
-                transcript.spread(words, start, max(start, end))
-        except (ValueError, IndexError, TypeError) as error:
+            for words, start, end in _stretches(turn, speakers, builder):
+                if words and end < start:
+                    backward.append(turn.sourceline)
+                give_times(builder, [TimedWords(words, start, math.nan if end < start else end)])
+        except (ValueError, KeyError, TypeError) as error:
             problem = "this turn has a time or a speaker number that cannot be read. Correct it."
             raise file.error(problem, turn.sourceline) from error
     linked = root.get("audio_filename", "").replace("\\", "/").rpartition("/")[2]
     audio = audio_named(file.path.parent, linked, linked.rpartition(".")[0]) if linked else None
-    heard = (Speaker(label, audio=audio) for label in dict.fromkeys(transcript.speaker))
-    return ReadResult([transcript.dialogue(speakers=tuple(heard))])
+    heard = tuple(Speaker(label, audio=audio) for label in dict.fromkeys(builder.speaker))
+    problem = (
+        f"{file}: the turn on line {listed(backward)} runs backwards, so its end is estimated."
+    )
+    set_aside = [
+        SetAside(_ASIDES[mark.tag], mark.sourceline, mark.get("desc") or mark.get("type", ""))
+        for mark in root.iter(*_ASIDES)
+        if not _is_noise(mark)
+    ]
+    dialogue = builder.dialogue(speakers=heard)
+    return ReadResult([dialogue], [problem] if backward else [], set_aside=set_aside)
 
 
-def _stretches(
-    turn: Any, speakers: list[str], transcript: DialogueBuilder
-) -> Iterator[tuple[float, float, list[int]]]:
+def _speaker_names(root: Any) -> dict[str, str]:
+    """The name of each id that speaks. Two speakers with one name are told apart by their ids."""
+    listed_names = {speaker.get("id"): speaker.get("name") for speaker in root.iter("Speaker")}
+    ids = (key for turn in root.iter("Turn") for key in turn.get("speaker", "").split())
+    names = {key: (listed_names.get(key) or "").strip() or key for key in ids}
+    counts = Counter(names.values())
+    return {key: name if counts[name] == 1 else f"{name} ({key})" for key, name in names.items()}
+
+
+def _is_noise(mark: Any) -> bool:
+    return mark.tag == "Vocal" or (mark.tag == "Event" and mark.get("type", "noise") == "noise")
+
+
+def _stretches(turn: Any, speakers: list[str], builder: DialogueBuilder) -> Iterator[TimedWords]:
     """Each speaker's words between two time marks."""
     start, speaker = number(turn.get("startTime")), speakers[0]
-    words = {speaker: transcript.add_text(turn.text or "", speaker)}
+    words = {speaker: builder.add_text(turn.text or "", speaker)}
     for mark in turn:
         if mark.tag == "Sync":
             time = number(mark.get("time"))
-            yield from ((start, time, own) for own in words.values())
+            yield from (TimedWords(said, start, time) for said in words.values())
             start, words = time, {}
         elif mark.tag == "Who":
-            speaker = speakers[int(mark.get("nb")) - 1]
-        own = words.setdefault(speaker, [])
-        noise = (
-            mark.tag == "Event"
-            and mark.get("type", "noise") == "noise"
-            and mark.get("extent") != "end"
-        )
-        if noise or mark.tag == "Vocal":
-            own += transcript.add_word(f"<{mark.get('desc', 'noise')}>", speaker, vocal=True)
-        own += transcript.add_text(mark.tail or "", speaker)
-    yield from ((start, number(turn.get("endTime")), own) for own in words.values())
+            speaker = dict(enumerate(speakers, 1))[int(mark.get("nb", ""))]
+        said = words.setdefault(speaker, [])
+        if _is_noise(mark) and mark.get("extent") != "end":
+            said += builder.add_word(f"<{mark.get('desc', 'noise')}>", speaker, vocal=True)
+        said += builder.add_text(mark.tail or "", speaker)
+    yield from (TimedWords(said, start, number(turn.get("endTime"))) for said in words.values())

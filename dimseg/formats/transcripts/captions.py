@@ -1,0 +1,102 @@
+"""Captions that show the same speech more than once, made to say it once.
+
+::
+
+    rolling              growing            highlighted
+    the kettle           is                 <u>is</u> it green
+    ----------           is it              is <u>it</u> green
+    the kettle           is it green        is it <u>green</u>
+    is green
+"""
+
+import re
+from collections.abc import Sequence
+from itertools import pairwise
+from typing import NamedTuple
+
+TIME_MARK = re.compile("\x01([^\x01]*)\x01")
+"""A time in seconds inside a cue's text, at which the words after it start."""
+
+_TAG = re.compile(r"<[^<>]{0,200}>")
+_HIGHLIGHT = re.compile(r"<(u|b|font)(?: [^<>]{0,200})?>([^<>]+)</\1>", re.IGNORECASE)
+_LONGEST_GAP = 0.1
+
+
+class Cue(NamedTuple):
+    line: int
+    start: float
+    end: float
+    lines: list[str]
+
+
+def mark_time(time: float) -> str:
+    return f"\x01{time}\x01"
+
+
+def without_repeats(cues: Sequence[Cue]) -> tuple[list[Cue], list[int]]:
+    """The cues with each word once, and the line numbers of those that repeated some.
+
+    A repeat counts only where the file has the habit, since people do say things twice.
+    """
+    once = _without_shown(_merge_highlights(cues))
+    kept = {cue.line: cue.lines for cue in once}
+    return once, [cue.line for cue in cues if kept.get(cue.line) != cue.lines]
+
+
+def _merge_highlights(cues: Sequence[Cue]) -> list[Cue]:
+    """One cue for each run that shows one text, with the times of its highlighted words."""
+    runs: list[list[tuple[Cue, tuple[int, int] | None]]] = []
+    text, reached = None, 0
+    for cue in cues:
+        whole = "\n".join(cue.lines)
+        highlights = list(_HIGHLIGHT.finditer(whole))
+        span, plain = None, whole
+        if len(highlights) == 1:
+            (match,) = highlights
+            span = (match.start(), match.start() + len(match[2]))
+            plain = whole[: match.start()] + match[2] + whole[match.end() :]
+        if plain != text or (span and span[0] < reached):
+            runs.append([])
+            text, reached = plain, 0
+        runs[-1].append((cue._replace(lines=[plain]), span))
+        reached = span[1] if span else reached
+    if not any(sum(span is not None for _, span in run) > 1 for run in runs):
+        return list(cues)
+    return [cue for run in runs for cue in _merge_run(run)]
+
+
+def _merge_run(run: Sequence[tuple[Cue, tuple[int, int] | None]]) -> list[Cue]:
+    highlighted = [(cue, span) for cue, span in run if span]
+    if not highlighted:
+        return [cue._replace(lines=cue.lines[0].split("\n")) for cue, _ in run]
+    text = run[0][0].lines[0]
+    for cue, (first, stop) in reversed(highlighted):
+        word = mark_time(cue.start) + text[first:stop] + mark_time(cue.end)
+        text = text[:first] + word + text[stop:]
+    return [Cue(run[0][0].line, run[0][0].start, run[-1][0].end, text.split("\n"))]
+
+
+def _without_shown(cues: list[Cue]) -> list[Cue]:
+    """Take from the start of each cue what the cue before has shown."""
+    shown = [[" ".join(_TAG.sub("", line).split()) for line in cue.lines] for cue in cues]
+    rolled, grown = [0], [0]
+    for (earlier, before), (cue, lines) in pairwise(zip(cues, shown, strict=True)):
+        adjacent = cue.start - earlier.end <= _LONGEST_GAP
+        sizes = range(min(len(before), len(lines), 4), 0, -1)
+        rolled.append(next((n for n in sizes if before[-n:] == lines[:n]), 0))
+        old, new = " ".join(before), " ".join(lines)
+        grown.append(len(old.split()) if adjacent and f"{new} ".startswith(f"{old} ") else 0)
+    tall = [(n, len(lines)) for n, lines in zip(rolled, shown, strict=True) if len(lines) > 1]
+    if (
+        tall
+        and 2 * sum(0 < n < size for n, size in tall) >= len(tall)
+        and (3 * sum(map(bool, rolled)) >= len(cues))
+    ):
+        return [cue._replace(lines=cue.lines[n:]) for cue, n in zip(cues, rolled, strict=True)]
+    growing = [0 < n < len(" ".join(lines).split()) for n, lines in zip(grown, shown, strict=True)]
+    if sum(growing) > 1 and 2 * sum(growing) >= len(cues):
+        return [
+            cue._replace(lines=[" ".join(" ".join(lines).split()[n:])]) if n else cue
+            for cue, lines, n in zip(cues, shown, grown, strict=True)
+        ]
+    return cues

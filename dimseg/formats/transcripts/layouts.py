@@ -1,0 +1,82 @@
+"""The layouts of transcripts in text, as ``layouts.toml`` describes them."""
+
+import re
+import tomllib
+from collections.abc import Sequence
+from functools import cache
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from dimseg.formats.transcripts.names import COLON, LABEL
+
+CLOCK = r"(?:\d{1,3}:)?\d{1,3}:\d\d(?:[.,]\d{1,6})?"
+
+_PARTS = {
+    "{start}": rf"(?P<start>{CLOCK})",
+    "{end}": rf"(?P<end>{CLOCK})",
+    "{label}": rf"(?P<label>{LABEL})",
+    "{speaker}": r"(?P<speaker>\S.{0,79}?)",
+    "{colon}": COLON,
+    "{text}": r"(?P<text>.*)",
+}
+_EDGE_LINES = 30
+
+Pattern = re.Pattern[str]
+
+
+class Export(NamedTuple):
+    name: str
+    sign: Pattern
+    heading: Pattern | None
+    aside: dict[str, Pattern]
+    time_of_day: bool
+
+
+class Layouts(NamedTuple):
+    stamps: list[Pattern]
+    bare_stamp: Pattern
+    aside: dict[str, Pattern]
+    openings: dict[str, list[Pattern]]
+    exports: list[Export]
+
+
+@cache
+def load_layouts() -> Layouts:
+    data = tomllib.loads(Path(__file__).with_suffix(".toml").read_text("utf-8"))
+    return Layouts(
+        list(map(_compile, data["stamps"])),
+        _compile(data["bare_stamp"]),
+        _compile_named(data["aside"]),
+        {way: list(map(_compile, patterns)) for way, patterns in data["openings"].items()},
+        list(map(_export, data["export"])),
+    )
+
+
+def find_export(lines: Sequence[str]) -> Export | None:
+    """The program whose sign is among the first or last lines."""
+    edges = [line.strip() for line in (*lines[:_EDGE_LINES], *lines[-_EDGE_LINES:])]
+    exports = load_layouts().exports
+    return next((export for export in exports if any(map(export.sign.fullmatch, edges))), None)
+
+
+def first_match(patterns: Sequence[Pattern], text: str) -> re.Match[str] | None:
+    for pattern in patterns:
+        if match := pattern.fullmatch(text):
+            return match
+    return None
+
+
+def _export(entry: dict[str, Any]) -> Export:
+    heading = _compile(entry["heading"]) if "heading" in entry else None
+    aside = _compile_named(entry.get("aside", {}))
+    return Export(entry["name"], _compile(entry["sign"]), heading, aside, "time_of_day" in entry)
+
+
+def _compile_named(patterns: dict[str, str]) -> dict[str, Pattern]:
+    return {name: _compile(pattern) for name, pattern in patterns.items()}
+
+
+def _compile(pattern: str) -> Pattern:
+    for part, meaning in _PARTS.items():
+        pattern = pattern.replace(part, meaning)
+    return re.compile(pattern)

@@ -1,0 +1,82 @@
+"""Telling a speaker's name from speech that happens to stand before a colon.
+
+A name can be anything: ``Pim Vask (she/her)``, ``Una's iPhone``, ``15550100``, ``王芳``. Its shape
+settles most cases, and the rest of the file settles the others, since names recur.
+"""
+
+import re
+from collections import Counter
+from collections.abc import Iterable
+from functools import lru_cache
+from typing import Literal
+
+from dimseg.formats.transcripts.pieces import UNSPACED_SCRIPT
+
+UNKNOWN_SPEAKER = "unknown"
+"""Who speaks where a file names its other speakers and not this one."""
+
+LABEL = r"(?:[^:\uff1a\t(\[]|\([^()]{0,60}\)|\[[^\[\]]{0,60}\]){1,80}?"
+"""What may stand before the colon."""
+COLON = r"[ *]{0,2}(?:\uff1a|:(?!//|innen)(?:(?<!\d:)|(?!\d)))\**"
+"""Not that of a web address, a time, or a German plural such as ``Leser:innen``."""
+
+Shape = Literal["name", "doubtful", "speech"]
+
+_ASIDE = re.compile(r"\([^()]*\)|\[[^\[\]]*\]|\uff08.*\uff09|\s[|@\u2013-]\s.*|\|.*")
+_SENTENCE_MARK = re.compile(r'[?!;"“”„«»…。\uff0c\uff01\uff1f]|\w{5}\.\s|\d:\d\d')
+_PARTICLE = re.compile(
+    "af|al|and|bin|da|de[lnr]?|della|di|dos?|du|e[lnt]?|from|ibn|la|le|of|te[nr]|the|und|v[ao]n|y|zu"
+)
+_SENTENCE_WORD = re.compile(
+    "a|about|are|as|at|asked|but|by|for|goes|has|have|he|here|i|if|in|is|it|like|me|my|on|one|or"
+    "|said|says?|she|so|that|then|there|these|they|this|to|was|we|were|what|which|with|you"
+    "|aber|also|dass?|er|es|habe|hat|ich|ist|sagte?|sie|war|wir|zum"
+    "|c'est|ce|dit|elle|est|il|je|mais|nous|par|pour|que|qui|vous"
+    "|dijo|ella|por|yo|che|dat|het|ik|zei",
+    re.IGNORECASE,
+)
+# A number, or a transcriber's doubt about who spoke.
+_PLACEHOLDER = re.compile(r"(?i:speaker|spk)[ _]?(?:\d+|\w|\?)|(?:[A-Z]\w*)?\?+")
+_MOST_WORDS, _MOST_CASELESS_WORDS = 6, 3
+_USUAL_HAN_NAME, _LONGEST_HAN_NAME = 5, 14
+
+
+def clean_name(label: str) -> str:
+    """
+    >>> clean_name("**[Ivo  Smith]"), clean_name("Ivo [Acme] -")
+    ('Ivo Smith', 'Ivo [Acme]')
+    """
+    name = " ".join(label.split()).strip(" *|•\u2013-\u200e\u200f")
+    return name[1:-1].strip() or "?" if re.fullmatch(r"\[[^\[\]]+\]|\([^()]+\)", name) else name
+
+
+@lru_cache(maxsize=1 << 12)
+def shape_of(label: str) -> Shape:
+    """
+    >>> [shape_of(label) for label in ("Tor de Elm | Acme", "Ivo smith", "and I said this")]
+    ['name', 'doubtful', 'speech']
+    """
+    bare = _ASIDE.sub(" ", label).strip() or label
+    words = bare.split()
+    if _PLACEHOLDER.fullmatch(bare):
+        return "name"
+    if not 0 < len(words) <= _MOST_WORDS or _SENTENCE_MARK.search(bare):
+        return "speech"
+    if UNSPACED_SCRIPT.search(bare):
+        longest = max(map(len, words))
+        if longest > _USUAL_HAN_NAME:
+            return "doubtful" if longest <= _LONGEST_HAN_NAME else "speech"
+    elif bare.lower() == bare.upper() and len(words) > _MOST_CASELESS_WORDS:
+        return "doubtful" if any(map(str.isalpha, bare)) else "name"
+    small = [word for word in words if word.islower() and word[0].isalpha()]
+    if not small or (all(map(_PARTICLE.fullmatch, small)) and not {words[0], words[-1]} & {*small}):
+        return "name"
+    is_sentence = len(words) > 1 and any(_SENTENCE_WORD.fullmatch(w.strip(",")) for w in words)
+    return "speech" if is_sentence else "doubtful"
+
+
+def evident_names(labels: Iterable[str]) -> set[str]:
+    """The labels that have the shape of a name, or recur too often to be speech."""
+    counts = Counter(labels)
+    needed = {"name": 1, "doubtful": 2, "speech": max(3, counts.total() // 50)}
+    return {label for label, count in counts.items() if count >= needed[shape_of(label)]}

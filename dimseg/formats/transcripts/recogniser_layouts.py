@@ -1,0 +1,159 @@
+"""Where each recogniser's JSON keeps its words.
+
+Each layout gives Whisper's shape: a list of segments, each with ``text`` or ``words``, and with
+or without ``start``, ``end`` and ``speaker``.
+"""
+
+from collections.abc import Callable, Iterator
+from typing import Any, NamedTuple
+
+Record = dict[str, Any]
+
+FIELDS = {
+    "text": ("punctuated_word", "word", "text", "sentence"),
+    "start": ("start", "start_time", "startTime"),
+    "end": ("end", "end_time", "endTime"),
+    "speaker": ("speaker", "speaker_id", "speaker_label", "speaker_name", "speakerId", "spk"),
+}
+"""The names that a word or segment gives each of its fields."""
+
+_SEGMENT_LISTS = ("segments", "utterances", "chunks")
+_WORD_LISTS = ("words", "word_segments", "result")
+
+
+class Layout(NamedTuple):
+    """It fits JSON that has one of the paths in `signs`. `unit` is in seconds, if it is fixed."""
+
+    name: str
+    signs: tuple[str, ...]
+    segments: Callable[[Record], list[Record]]
+    unit: float | None
+
+
+def field(record: Record, name: str) -> Any:
+    for key in FIELDS[name]:
+        if record.get(key) is not None:
+            return record[key]
+    return None
+
+
+def find_layout(data: Record) -> Layout | None:
+    fitting = (layout for layout in LAYOUTS if any(_has(data, sign) for sign in layout.signs))
+    return next(fitting, None)
+
+
+def _has(data: Any, path: str) -> bool:
+    """A path such as ``results.items.0``."""
+    for step in path.split("."):
+        if isinstance(data, list) and step == "0" and data:
+            data = data[0]
+        elif isinstance(data, dict) and step in data:
+            data = data[step]
+        else:
+            return False
+    return True
+
+
+def _first_list(data: Record, keys: tuple[str, ...]) -> list[Record]:
+    return next((data[key] for key in keys if data.get(key) and isinstance(data[key], list)), [])
+
+
+def _whisper(data: Record) -> list[Record]:
+    """The words may be listed apart from their segments, as OpenAI's service does."""
+    segments, words = _first_list(data, _SEGMENT_LISTS), _first_list(data, _WORD_LISTS)
+    for segment in segments:
+        if "timestamp" in segment and isinstance(segment["timestamp"], list):  # Transformers
+            segment["start"], segment["end"] = segment.pop("timestamp")
+    if "chunks" in data and not any(" " in chunk["text"].strip() for chunk in segments):
+        segments, words = [], segments
+    if not (segments or words):
+        return [{"text": data.get("text")}]
+    if not words or any(segment.get("words") for segment in segments):
+        return segments
+    if any(field(segment, "speaker") is not None for segment in segments):
+        words = list(_with_speakers(words, segments))
+    text = " ".join(field(segment, "text") or "" for segment in segments) or data.get("text")
+    return [{"text": text, "words": words}]
+
+
+def _with_speakers(words: list[Record], segments: list[Record]) -> Iterator[Record]:
+    """A word without a speaker has that of the segment in which it starts."""
+    index = 0
+    for word in words:
+        start = field(word, "start")
+        while start and index + 1 < len(segments) and field(segments[index + 1], "start") <= start:
+            index += 1
+        known = field(word, "speaker") is not None
+        yield word if known else word | {"speaker": field(segments[index], "speaker")}
+
+
+def _whisper_cpp(data: Record) -> list[Record]:
+    """With ``--max-len`` a segment can be part of a word, so all are pieces of one text."""
+    pieces = []
+    for segment in data["transcription"]:
+        tokens = [t for t in segment.get("tokens", ()) if not t["text"].startswith(("[_", "<|"))]
+        # A token may hold only some bytes of a letter.
+        whole = "".join(token["text"] for token in tokens) == segment["text"]
+        timed = all(token.get("offsets", {}).get("to", -1) >= 0 for token in tokens)
+        for piece in tokens if whole and timed else [segment]:
+            times = {"start": piece["offsets"]["from"], "end": piece["offsets"]["to"]}
+            pieces.append({"text": piece["text"], "speaker": segment.get("speaker"), **times})
+    return [{"words": pieces}]
+
+
+def _deepgram(data: Record) -> list[Record]:
+    channels, segments = data["results"]["channels"], []
+    for number, channel in enumerate(channels, 1):
+        best = channel["alternatives"][0]
+        words = best.get("words") or []
+        if len(channels) > 1:
+            several = len({word.get("speaker") for word in words}) > 1
+            voices = (f" speaker {word.get('speaker')}" * several for word in words)
+            words = [
+                w | {"speaker": f"channel{number}{v}"} for w, v in zip(words, voices, strict=True)
+            ]
+        segments.append({"text": best.get("transcript"), "words": words})
+    return segments
+
+
+def _aws(data: Record) -> list[Record]:
+    """Older files give speakers only in a list of their own, by the words' start times."""
+    results = data["results"]
+    speaker_at = {
+        float(word["start_time"]): word.get("speaker_label", turn["speaker_label"])
+        for turn in (results.get("speaker_labels") or {}).get("segments") or ()
+        for word in turn["items"]
+    }
+    channels = (results.get("channel_labels") or {}).get("channels") or [results]
+    segments = []
+    for number, channel in enumerate(channels, 1):
+        words: list[Record] = []
+        for item in channel["items"]:
+            text = item["alternatives"][0]["content"]
+            if item.get("type") != "punctuation":
+                speaker = item.get("speaker_label") or speaker_at.get(float(item["start_time"]))
+                speaker = speaker or (f"channel{number}" if len(channels) > 1 else None)
+                words.append(item | {"text": text, "speaker": speaker})
+            elif words:
+                words[-1]["text"] += text
+        segments.append({"words": words})
+    return segments
+
+
+LAYOUTS = (
+    Layout("whisper.cpp's JSON", ("transcription.0.offsets",), _whisper_cpp, 0.001),
+    Layout("Deepgram's JSON", ("results.channels.0.alternatives",), _deepgram, 1.0),
+    Layout("Amazon Transcribe's JSON", ("results.items.0.alternatives",), _aws, 1.0),
+    Layout("AssemblyAI's JSON", ("audio_url", "acoustic_model"), _whisper, 0.001),
+    Layout("Whisper's JSON", ("segments.0.seek", "segments.0.avg_logprob"), _whisper, 1.0),
+    Layout(
+        "a recogniser's JSON",
+        tuple(
+            f"{items}.0.{key}"
+            for items in _SEGMENT_LISTS + _WORD_LISTS
+            for key in (*FIELDS["text"], "words")
+        ),
+        _whisper,
+        None,
+    ),
+)

@@ -1,0 +1,162 @@
+"""From the placed lines of a transcript in text to timed words."""
+
+import math
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from statistics import fmean
+
+from dimseg.formats.base.builder import UNNAMED_SPEAKER, DialogueBuilder
+from dimseg.formats.base.request import SetAside
+from dimseg.formats.base.times import seconds
+from dimseg.formats.transcripts.layouts import CLOCK
+from dimseg.formats.transcripts.lines import Line
+from dimseg.formats.transcripts.names import UNKNOWN_SPEAKER
+from dimseg.formats.transcripts.notation import strip_notation
+from dimseg.formats.transcripts.pieces import estimate_times
+
+PAUSE_NOTE = re.compile(
+    r"[(\[](?:\d+ [\w\[\]()]+ (?:de |di )?(?:paus[ae]|пауза)"
+    r"|(?:long |short )?paus[ae](?: de| di| of)? \d+ ?\w*\.?)[)\]]",
+    re.IGNORECASE,
+)
+"""As noScribe and typists write it: ``(12 seconds pause)``."""
+
+# A time in brackets, or between hashes with tenths as f4 writes it.
+_STAMP = re.compile(
+    rf"\[({CLOCK})\](?: -(?= ))?|\{{({CLOCK})\}}|"
+    r"\((\d+:\d\d:\d\d(?:\.\d+)?)\)|#(\d+:\d\d:\d\d)-(\d)#"
+)
+_TIME_IN_EVENT = re.compile(rf"(?<=[^\W\d]) ?,? {CLOCK}(?=[\])])")
+_INTERJECTION = re.compile(
+    r"(?<![:/\w])//([^\s/:][^/:]{0,39}): ?(.{0,2000}?)(?://(?!\S+: )|(?=//)|$)"
+)
+_DAY = 24 * 3600
+
+
+@dataclass
+class _Passage:
+    """What is said from one time stamp to the next, as pairs of speaker and text."""
+
+    line: int
+    start: float = math.nan
+    end: float = math.nan
+    speech: list[tuple[str, str]] = field(default_factory=list)
+
+
+class TurnReader:
+    """Fills a builder, and notes what it sets aside and what it mends."""
+
+    def __init__(self, builder: DialogueBuilder, *, notation: bool, time_of_day: bool) -> None:
+        self.builder, self.notation, self.time_of_day = builder, notation, time_of_day
+        self.set_aside: list[SetAside] = []
+        self.misplaced_stamps: list[int] = []
+        self._passages = [_Passage(0)]
+        self._turns_stamped: list[bool] = []
+        self._turn_opens = False
+
+    def read(self, lines: Sequence[Line]) -> None:
+        speaker = UNKNOWN_SPEAKER if any(line.speaker for line in lines) else UNNAMED_SPEAKER
+        for first, text in _paragraphs(lines):
+            speaker = first.speaker or speaker
+            if not math.isnan(first.start):
+                self._passages.append(_Passage(first.number, first.start, first.end))
+            self._turn_opens |= first.speaker is not None
+            self._add_paragraph(text, speaker, first.number)
+        passages = [passage for passage in self._passages if passage.speech]
+        stamped = [passage for passage in passages if not math.isnan(passage.start)]
+        # With a stamp only now and then, most words would be far from their estimated times.
+        habitual = not self._turns_stamped or fmean(self._turns_stamped) > 0.5
+        if stamped and habitual and self._settle_times(stamped):
+            self._add_timed(passages)
+        else:
+            self.set_aside += [SetAside("occasional time stamp", p.line) for p in stamped]
+            for passage in passages:
+                self._add_words(passage)
+
+    def _add_paragraph(self, text: str, speaker: str, line: int) -> None:
+        self.set_aside += [SetAside("pause note", line, note) for note in PAUSE_NOTE.findall(text)]
+        text, position = _TIME_IN_EVENT.sub("", PAUSE_NOTE.sub(" ", text)), 0
+        for interjection in _INTERJECTION.finditer(text):
+            self._add_speech(text[position : interjection.start()], speaker, line)
+            self._add_speech(interjection[2], interjection[1].strip(), line)
+            position = interjection.end()
+        self._add_speech(text[position:], speaker, line)
+
+    def _add_speech(self, text: str, speaker: str, line: int) -> None:
+        position = 0
+        for stamp in [*_STAMP.finditer(text), None]:
+            said = text[position : stamp.start() if stamp else None]
+            if self.notation:
+                said, comments = strip_notation(said)
+                self.set_aside += [SetAside("comment", line, comment) for comment in comments]
+            if said.strip():
+                if self._turn_opens:
+                    passage = self._passages[-1]
+                    self._turns_stamped.append(not (passage.speech or math.isnan(passage.start)))
+                    self._turn_opens = False
+                self._passages[-1].speech.append((speaker, said))
+            if stamp:
+                time = seconds(".".join(filter(None, stamp.groups())))
+                self._passages.append(_Passage(line, time))
+                position = stamp.end()
+
+    def _settle_times(self, stamped: Sequence[_Passage]) -> bool:
+        """Forget the stamps that are out of order. Returns whether most are left."""
+        if self.time_of_day:
+            midnight = stamped[0].start
+            for passage in stamped:
+                passage.start = (passage.start - midnight) % _DAY
+        latest = 0.0
+        for passage, following in zip(stamped, [*stamped[1:], None], strict=True):
+            too_late = following is not None and latest <= following.start < passage.start
+            if passage.end < passage.start:
+                self.misplaced_stamps.append(passage.line)
+                passage.end = math.nan
+            if math.isnan(passage.end) and (too_late or passage.start < latest):
+                self.misplaced_stamps.append(passage.line)
+                passage.start = math.nan
+            else:
+                latest = passage.start
+        return 2 * sum(not math.isnan(passage.start) for passage in stamped) >= len(stamped)
+
+    def _add_timed(self, passages: Sequence[_Passage]) -> None:
+        """A passage with no time of its own, or none but the last one's, shares that one's time."""
+        groups: list[tuple[_Passage, list[int]]] = []
+        for passage in passages:
+            words, previous = self._add_words(passage), groups[-1][0] if groups else None
+            if previous and (math.isnan(passage.start) or _is_same_moment(previous, passage)):
+                groups[-1][1].extend(words)
+            else:
+                groups.append((passage, words))
+        limit = later = math.nan
+        for passage, words in reversed(groups):
+            limit = limit if later == passage.start else later
+            later = start = passage.start
+            if math.isnan(start):  # before the first stamp
+                start = max(limit - 0.4 * len(words), 0.0)
+            if math.isnan(passage.end):
+                estimate_times(self.builder, words, start, limit)
+            else:
+                self.builder.spread(words, start, passage.end)
+            if math.isnan(passage.start):
+                self.builder.start_given.difference_update(words)
+
+    def _add_words(self, passage: _Passage) -> list[int]:
+        said = (self.builder.add_text(text, speaker) for speaker, text in passage.speech)
+        return [word for words in said for word in words]
+
+
+def _is_same_moment(previous: _Passage, passage: _Passage) -> bool:
+    return previous.start == passage.start and previous.speech[-1][0] == passage.speech[0][0]
+
+
+def _paragraphs(lines: Sequence[Line]) -> Iterator[tuple[Line, str]]:
+    """Each line that has a speaker or a time, with its text and that of the lines it runs on to."""
+    openers = [
+        index
+        for index, line in enumerate(lines)
+        if not index or line.speaker or not math.isnan(line.start)
+    ]
+    for first, stop in zip(openers, [*openers[1:], None], strict=False):
+        yield lines[first], " ".join(line.text for line in lines[first:stop])

@@ -1,0 +1,287 @@
+"""Transcripts in text, as people type them and programs export them. Every text is invented."""
+
+from itertools import groupby
+
+import docx
+import pytest
+from docx.oxml import parse_xml
+from docx.oxml.ns import nsdecls
+
+from dimseg import api
+from dimseg.errors import DimsegWarning, InputError
+
+
+def turns(dialogue):
+    """As ``Ann: is it | Bo: yes``."""
+    runs = groupby(dialogue.words, lambda word: word.speaker)
+    return " | ".join(f"{name}: {' '.join(w.text for w in words)}" for name, words in runs)
+
+
+def starts(dialogue):
+    return [next(words).start for _, words in groupby(dialogue.words, lambda word: word.speaker)]
+
+
+NAMES = [
+    "Pim Vask (she/her)",
+    "Tor Elm | Acme",
+    "Una’s iPhone",
+    "Ivo smith",
+    "15550100000",
+    "+1 555-010-0000",
+    "Ivo [Acme]",
+    "Ivo | Sales | Acme",
+    "Vask, Pim",
+    "Dr. med. Ola Brin",
+    "Prof. Ann de la Mer",
+    "ola.brin@example.org",
+    "Ola - Sales & Support",
+    "Room 2.14",
+    "Ola 🌻",
+    "王芳",
+    "ジョン・スミス",
+    "김민수",
+    "Ольга Брин",
+    "محمد علي",
+    "अनीता शर्मा",
+    "สมชาย ใจดี",
+    "Ann/Bo",
+    "P01",
+    "?",
+]
+
+
+@pytest.mark.parametrize("name", NAMES)
+@pytest.mark.parametrize(
+    ("file", "layout"),
+    [
+        ("x.txt", "{name}: {text}\n"),
+        ("x.txt", "[00:0{n}] {name}: {text}\n"),
+        ("x.txt", "{name}   0:0{n}\n{text}\n\n"),
+        ("x.txt", "[{name}] 14:03:0{n}\n{text}\n\n"),
+        ("x.vtt", "00:0{n}.000 --> 00:0{n}.900\n{name}: {text}\n\n"),
+    ],
+)
+def test_a_name_is_anything_in_any_script(write, file, layout, name):
+    said = [("Ann", "Is it?"), (name, "Yes."), ("Ann", "Good.")]
+    text = "".join(layout.format(n=n, name=who, text=what) for n, (who, what) in enumerate(said))
+    assert turns(api.read(write(file, text))[0]) == f"Ann: Is it? | {name}: Yes. | Ann: Good."
+
+
+TIMED = {
+    "Rev": "Ann (00:04):\nIs it?\n\nBo (00:07):\nYes: at 10:30\n",
+    "time after the colon": "Ann: [00:04] Is it?\nBo: (00:07) Yes: at 10:30\n",
+    "bare time first": "00:00:04 Ann: Is it?\n00:00:07 Bo: Yes: at 10:30\n",
+    "ranges": "[00:04 - 00:06] Ann: Is it?\n[00:07 - 00:09] Bo: Yes: at 10:30\n",
+    "faster-whisper": "[4.00s -> 6.00s] Ann: Is it?\n[7.00s -> 9.00s] Bo: Yes: at 10:30\n",
+    "time on its own line": "0:04\nAnn: Is it?\n0:07\nBo: Yes: at 10:30\n",
+    "name, then time": "Ann [00:04]\nIs it?\nBo [00:07]\nYes: at 10:30\n",
+    "name, dash, time": "Ann - 00:04\nIs it?\n\nBo - 00:07\nYes: at 10:30\n",
+    "time, dash, name": "0:04 - Ann\nIs it?\n\n0:07 - Bo\nYes: at 10:30\n",
+    "Teams": "Review: week 2\n3 March 2031, 09:30\n12m 4s\n\nAnn started transcription\n\n"
+    "Ann   0:04\nIs it?\n\nBo joined the meeting\n\nBo   0:07\nYes:\nat 10:30\n\n"
+    "Ann stopped transcription\n",
+    "Teams in German": "Besprechung\n3. März 2031, 09:30\n\nAnn hat die Transkription gestartet\n\n"
+    "Ann 0:04\nIs it?\n\nBo 0:07\nYes: at 10:30\n\nAnn hat die Transkription beendet\n",
+    "Teams before 2023": "0:0:4.0 --> 0:0:6.0\nAnn\nIs it?\n0:0:7.0 --> 0:0:9.0\nBo\nYes: at 10:30\n",
+    "Otter": "Review\nMon, Mar 3, 2031 9:30AM • 12:04\n\nSUMMARY KEYWORDS\nkettle, tea\n\nSPEAKERS\n"
+    "Ann, Bo\n\nAnn  00:04\nIs it?\n\nBo  00:07\nYes: at 10:30\n\nTranscribed by https://otter.ai\n",
+    "Zoom's WebVTT as text": "WEBVTT\n\n1\n00:00:04.000 --> 00:00:06.000\nAnn: Is it?\n\n"
+    "2\n00:00:07.000 --> 00:00:09.000\nBo: Yes: at 10:30\n",
+    "Zoom's chat": "00:00:04 From Ann to Everyone: Is it?\n00:00:07 From Bo to Everyone:\n\tYes: at 10:30\n",
+    "noScribe": "talk\n\nTranscribed with noScribe vers. 0.6\nAudio file: C:/a/talk.mp3\n"
+    "(Start (hh:mm:ss): 00:00:00 | Language: en | Speaker detection: auto)\n\n"
+    "Ann: [00:00:04] Is (..) it? (12 seconds pause)\n\nBo: [00:00:07] Yes: [00:00:08] at 10:30 (2 Minute[n] Pause)\n",
+    "aTrain, renamed": "Transcription for talk\n\nAnn\n[00:00:04] - Is it?\n\nBo\n[00:00:07] - Yes: at 10:30\n",
+    "aTrain for MAXQDA": "Transcription for talk\n\nAnn\n[00:00:04] - Is [00:00:05] - it? \n\nBo\n[00:00:07] - Yes: at 10:30 ",
+    "aTrain for NVivo": "Transcription for talk\n\nAnn\n00:00:04 - Is it?\n\nBo\n00:00:07 - Yes: at 10:30\n",
+    "Word's transcription": "Audio file\ntalk.mp3\nTranscript\n00:00:04 Ann\nIs it?\n00:00:07 Bo\nYes: at 10:30\n",
+    "f4": "#00:00:04-0#\nAnn: Is it? #00:00:07-0#\n\nBo: Yes: at 10:30 #00:00:09-5#\n",
+}
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("layout", TIMED)
+def test_layouts_with_times(write, layout):
+    (dialogue,) = api.read(write("x.txt", TIMED[layout]))
+    assert (turns(dialogue), starts(dialogue)) == ("Ann: Is it? | Bo: Yes: at 10:30", [4, 7])
+
+
+UNTIMED = {
+    "numbered turns": "1. Ann: Is it\ngreen?\n2. Bo: Yes.\n",
+    "numbered with colons": "1: Ann: Is it green?\n2: Bo: Yes.\n",
+    "numbered lines": "1  Ann: Is it\n2       green?\n3  Bo: Yes.\n",
+    "bold names": "**Ann:** Is it green?\n\n**Bo**: Yes.\n",
+    "WhisperX": "[Ann]: Is it\n[Ann]: green?\n[Bo]: Yes.\n",
+    "names above": "Ann\nIs it green?\n\nBo\nYes.\n",
+    "names with colons above": "Ann:\nIs it green?\nBo:\nYes.\n",
+    "full-width colons": "Ann：Is it green?\nBo：Yes.\n",
+    "notes": "Ann: Is it\n\n-----\nPage 2 of 3\n\ngreen?\n[Recording paused]\nNote: door opens\nBo: Yes.\n\nEND OF TRANSCRIPT\n",
+    "Meet": "Mar 3, 2031\nReview: week 2 - Transcript\n00:00:00\n \nAnn: Is it green?\nBo: Yes.\n \n"
+    "Transcription ended after 00:01:30\n\nThis editable transcript was computer generated and might contain errors.\n",
+    "Meet before 2025": "Review (2031-03-03 09:30 GMT+1) - Transcript\nAttendees\nAnn, Bo\nTranscript\n"
+    "This editable transcript was computer generated and might contain errors.\n"
+    "Ann: Is it green?\n00:05:00\nBo: Yes.\nMeeting ended after 00:05:30 👋\n",
+}
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("layout", UNTIMED)
+def test_layouts_without_times(write, layout):
+    (dialogue,) = api.read(write("x.txt", UNTIMED[layout]))
+    assert (turns(dialogue), dialogue.words.timed) == ("Ann: Is it green? | Bo: Yes.", False)
+
+
+@pytest.mark.parametrize(
+    "wrapped",
+    [
+        "and I said this: no",
+        "The point is this: no",
+        "following: no",
+        "  Two things: no",
+        "see https://example.org",
+        "10:30 suits me",
+        "3 of them",
+        "For example: no",
+        "Leser:innen und Hörer:innen",
+    ],
+)
+def test_a_wrapped_line_with_a_colon_or_a_number_is_speech(write, wrapped):
+    (dialogue,) = api.read(write("x.txt", f"Ann: so\nwell\n{wrapped}\nBo: oh\nAnn: yes\n"))
+    assert turns(dialogue) == f"Ann: so well {wrapped.strip()} | Bo: oh | Ann: yes"
+
+
+def test_a_heading_may_name_the_speakers(write):
+    text = "Interview 3: kettles\nDate: 3 May\nInterviewer: Ann Lee\n\nInterviewer: Hi\nP3: Hello\n"
+    with pytest.warns(DimsegWarning, match="before line 5"):
+        assert turns(api.read(write("x.txt", text))[0]) == "Interviewer: Hi | P3: Hello"
+
+
+def test_speech_is_not_taken_for_a_heading_because_a_colon_follows(write):
+    text = "We went home.\nIt was late.\nThe bus had gone.\nListen: we walked.\nAll the way.\n"
+    assert turns(api.read(write("x.txt", text))[0]) == "A: " + " ".join(text.split())
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("Ann: so\nwell.\nTwo things: no\nBo: oh\n", "line 3: 'Two things' could be a speaker"),
+        ("Ann - is it\nBo - yes\nAnn - good\n", "line 1: .* unknown layout"),
+        ("[Ann] is it\n[Bo] yes\n", "line 1: .* unknown layout"),
+        ("<ann> is it\n<bo> yes\n<ann> good\n", "line 1: .* unknown layout"),
+        ("03/03/2031, 14:03 - Ann: is it\n03/03/2031, 14:04 - Bo: yes\n", "unknown layout"),
+        ("is it [SEP] yes\n", "unknown marker"),
+        ("01 A: ja: (.)\n   yes\n02 B: nei:n\n   no\n", "line 2: .* translation"),
+    ],
+)
+def test_what_cannot_be_placed_is_refused_with_its_line(write, text, message):
+    with pytest.raises(InputError, match=message):
+        api.read(write("x.txt", text))
+
+
+def test_a_mistyped_time_spoils_only_its_own_turn(write):
+    text = "[00:01] Ann: one\n[00:30] Bo: two\n[00:05] Ann: three\n[00:07] Bo: four\n"
+    with pytest.warns(DimsegWarning, match="line 2 is out of order"):
+        (dialogue,) = api.read(write("x.txt", text))
+    assert turns(dialogue) == "Ann: one | Bo: two | Ann: three | Bo: four"
+    assert starts(dialogue)[2:] == [5, 7]
+
+
+def test_times_of_day_count_from_the_first_and_across_midnight(write):
+    text = "[Ann] 23:59:58\nIs it?\n\n[Bo] 00:00:01\nYes.\n"
+    assert starts(api.read(write("x.txt", text))[0]) == [0, 3]
+
+
+def test_a_folder_gives_its_exports_and_not_its_readme(write, tmp_path):
+    write("README.txt", "These are the talks.\nThey were held in May.\n")
+    write("talk.txt", "Transcription for talk\n\nSPEAKER_00\nIs it?\n\nSPEAKER_01\nYes.\n")
+    with pytest.warns(DimsegWarning, match="Passed over 1 file"):
+        assert list(map(turns, api.read(tmp_path))) == ["SPEAKER_00: Is it? | SPEAKER_01: Yes."]
+
+
+NOTATION = [
+    (
+        "1\tAnn:\t.hhh We:ll (0.4) it's gr[ee:n\n2\tBo:\t                    [°Mm hm,°=\n"
+        "3 →\tAnn:\t=an' >th(h)en< ↑wha- (was it)\n4\t\tso: (    ) ((pours\n5\t\tthe tea)) £there£¿\n",
+        "Ann: <breath> Well it's green | Bo: Mm hm, | Ann: an' then wha- was it so <unintelligible> there?",
+    ),
+    (
+        "01   A:   °hh ist der KESsel (-) GRÜN-\n02        und_äh <<p> er PFEIFT>;\n"
+        "03        (1.2)\n04   B:   hm_hm ((lacht)) (ja/na) !SI!cher.\n",
+        "A: <breath> ist der kessel GRÜN und äh er PFEIFT; | B: hm-hm <lacht> ja sicher.",
+    ),
+    (
+        "0001 AB    ist er (.) grün\n0002       (0.31)\n0003 CD    ja °h\n0004       sehr\n",
+        "AB: ist er grün | CD: ja <breath> sehr",
+    ),
+    (
+        "Ann:  It cost $5 (.) at 10:30 [laughs]\n      Ye:s\n( ):  We::ll\nBo:   O:kay\n",
+        "Ann: It cost $5 at 10:30 [laughs] Yes | ?: Well | Bo: Okay",
+    ),
+]
+
+
+@pytest.mark.parametrize(("text", "expected"), NOTATION)
+def test_the_notation_of_conversation_analysis_is_no_part_of_the_words(write, text, expected):
+    assert turns(api.read(write("x.txt", text))[0]) == expected
+
+
+def saved(document, folder):
+    document.save(folder / "x.docx")
+    return api.read(folder / "x.docx")[0]
+
+
+def test_word_document_with_line_breaks_as_teams_saves_it(tmp_path):
+    document = docx.Document()
+    for text in (
+        "Review",
+        "Ann started transcription",
+        "\nAnn   0:04\nIs it?",
+        "\nBo   0:07\nYes.",
+    ):
+        document.add_paragraph(text)
+    dialogue = saved(document, tmp_path)
+    assert (turns(dialogue), starts(dialogue)) == ("Ann: Is it? | Bo: Yes.", [4, 7])
+
+
+def test_word_document_is_read_with_its_tracked_changes_accepted(tmp_path):
+    document = docx.Document()
+    paragraph = document.add_paragraph("Ann: it is ")._p
+    for change in (
+        "<w:del {}><w:r><w:delText>red</w:delText></w:r></w:del>",
+        "<w:ins {}><w:r><w:t>green</w:t></w:r></w:ins>",
+    ):
+        paragraph.append(parse_xml(change.format(nsdecls("w"))))
+    document.add_heading("Part two")
+    document.add_paragraph("Bo: yes")
+    assert turns(saved(document, tmp_path)) == "Ann: it is green | Bo: yes"
+
+
+def word_table(rows):
+    document = docx.Document()
+    table = document.add_table(0, len(rows[0]))
+    for row in rows:
+        for cell, text in zip(table.add_row().cells, row, strict=True):
+            cell.text = text
+    return document
+
+
+def test_word_document_with_its_turns_in_a_table(tmp_path):
+    rows = [
+        ("No", "Time", "Speaker", "Text"),
+        ("1", "00:04", "Ann", "Is it"),
+        ("2", "", "", "green?"),
+        ("3", "00:07", "the nurse on duty", "Yes."),
+    ]
+    dialogue = saved(word_table(rows), tmp_path)
+    assert turns(dialogue) == "Ann: Is it green? | the nurse on duty: Yes."
+    assert starts(dialogue) == [4, 7]
+
+
+def test_word_table_with_further_columns_is_refused(tmp_path):
+    with pytest.raises(InputError, match=r"save it as \.xlsx"):
+        saved(word_table([("Ann", "Is it?", "question"), ("Bo", "Yes.", "answer")]), tmp_path)
+
+
+def test_a_broken_word_document_is_refused(write):
+    with pytest.raises(InputError, match="is not a Word document"):
+        api.read(write("x.docx", b"PK not a document"))
