@@ -10,8 +10,17 @@ from dimseg.formats.base.request import ReadRequest, ReadResult
 from dimseg.formats.base.source_file import SourceFile, file_stem
 from dimseg.formats.dialogbank import diaml
 from dimseg.formats.tables import in_text
-from dimseg.formats.tiers import elan, textgrid
-from dimseg.formats.transcripts import nist, plain_text, recognisers, rttm, subtitles, transcriber
+from dimseg.formats.tiers import elan, exmaralda, textgrid
+from dimseg.formats.transcripts import (
+    chat,
+    nist,
+    plain_text,
+    recognisers,
+    rttm,
+    subtitles,
+    transcriber,
+    word_document,
+)
 from dimseg.sources import tables
 
 Read = Callable[[SourceFile, ReadRequest], ReadResult]
@@ -50,8 +59,11 @@ READERS = [
     Reader("a table", tables.SUFFIXES, tables.read),
     Reader("TextGrid", (".textgrid",), textgrid.read, id_of=file_stem),
     Reader("ELAN", (".eaf",), elan.read, id_of=file_stem),
+    Reader("EXMARaLDA", (".exb",), exmaralda.read, id_of=file_stem),
+    Reader("EXMARaLDA", (".xml",), exmaralda.read, exmaralda.recognises, file_stem),
     Reader("DiAML", (".diaml", ".xml"), diaml.read, diaml.recognises, file_stem),
     Reader("Transcriber", (".trs",), transcriber.read, id_of=file_stem),
+    Reader("CHAT", (".cha",), chat.read, id_of=file_stem),
     Reader("CTM", (".ctm",), nist.read_ctm),
     Reader("STM", (".stm",), nist.read_stm),
     Reader("RTTM", (".rttm",), rttm.read, gives_way=True),
@@ -59,9 +71,13 @@ READERS = [
     Reader("MRDA", (".dadb",), mrda.read, id_of=file_stem),
     Reader("MRDA", (".trans",), mrda.read_trans),
     Reader("Switchboard", (".utt",), switchboard.read, id_of=switchboard.call_number),
+    Reader(
+        "a typed transcript", (".txt",), plain_text.read, plain_text.recognises_layout, file_stem
+    ),
     Reader("speaker|text|tag", (".txt",), tagged_lines.read, tagged_lines.recognises, file_stem),
     Reader("a table", (".txt",), tables.read, in_text.holds_table),
     Reader("a typed transcript", (".txt",), plain_text.read, plain_text.recognises, file_stem),
+    Reader("a Word document", (".docx",), word_document.read, id_of=file_stem),
 ]
 
 CORPUS_READERS = (

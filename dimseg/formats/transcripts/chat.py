@@ -1,0 +1,154 @@
+"""CHAT, the format of CHILDES and TalkBank: headers, utterances and their dependent tiers.
+
+pylangacq is not used, since its words leave out the repeated and repaired speech and the fillers,
+which are what dimseg makes segments of.
+"""
+
+import math
+import re
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from dimseg.audio.files import audio_named
+from dimseg.dialogue import Speaker
+from dimseg.errors import listed
+from dimseg.formats.base.alignment import spelling
+from dimseg.formats.base.builder import DialogueBuilder
+from dimseg.formats.base.mapping import Role
+from dimseg.formats.base.repairs import OWN, TIME, Stretch, merged_stretches
+from dimseg.formats.base.request import ReadRequest, ReadResult, SetAside
+from dimseg.formats.base.source_file import SourceFile
+from dimseg.formats.transcripts.chat_utterance import BULLET, Utterance, bullet_times
+from dimseg.formats.transcripts.pieces import TimedWords, give_times
+from dimseg.schemes import FLAT_DIMENSION
+
+_TIER = re.compile(r"([*%][^\s:]+):\s*(.*)|(@[^:]+):?\s*(.*)")
+_SPEECH_ACTS = "%spa"
+_FASTEST_WORD_SECONDS = 0.1
+
+
+class _Tier(NamedTuple):
+    line: int
+    name: str
+    text: str
+
+
+def read(file: SourceFile, request: ReadRequest) -> ReadResult:
+    builder, headers = DialogueBuilder(file.stem, file.path), {}
+    utterances: list[Utterance] = []
+    roles: dict[str, Role | None] = {}
+    set_aside = []
+    for line, name, text in _tiers(file):
+        if name[0] == "@":
+            headers.setdefault(name.lower(), text)
+            set_aside.append(SetAside("header", line, f"{name} {text}".strip()))
+        elif name[0] == "*":
+            utterances.append(Utterance(builder, name[1:], text, line))
+            set_aside += [SetAside("code", line, code) for code in utterances[-1].codes]
+        elif not utterances:
+            raise file.error(f"the tier {name} has no utterance above it. Move or remove it.", line)
+        elif name == "%wor":
+            _take_word_times(builder, utterances[-1], text)
+        elif (role := roles.setdefault(name, _role(name, request))) and role.kind == "dimension":
+            utterance, function = utterances[-1], " ".join(text.replace("$", " ").split())
+            if function and utterance.words:
+                builder.add_segment(utterance.speaker, str(role.name), function, utterance.words)
+        else:
+            set_aside.append(SetAside(f"tier {name}", line, text))
+    if builder.segments:
+        builder.utterances = [utterance.words for utterance in utterances]
+    dimensions = _add_disfluencies(builder, utterances)
+    give_times(builder, _with_room([group for said in utterances for group in said.timed]))
+    dialogue = builder.dialogue(speakers=_speakers(builder, headers), dimensions=dimensions)
+    backward = [utterance.line for utterance in utterances if utterance.runs_backwards]
+    problem = (
+        f"{file}: the time on line {listed(backward)} runs backwards, so its end is estimated."
+    )
+    return ReadResult([dialogue], [problem] if backward else [], roles=roles, set_aside=set_aside)
+
+
+def _tiers(file: SourceFile) -> Iterator[_Tier]:
+    """A line that starts with white space continues the one before."""
+    tiers: list[tuple[int, str, list[str]]] = []
+    for line, text in enumerate(file.text.split("\n"), 1):
+        if match := _TIER.fullmatch(text.strip() if text[:1] != "\t" else ""):
+            name, rest = (match[1], match[2]) if match[1] else (match[3].strip(), match[4])
+            tiers.append((line, name, [rest]))
+        elif tiers and text[:1].isspace():
+            tiers[-1][2].append(text.strip())
+        elif text.strip():
+            raise file.error(
+                f"{text[:30]!r} is no header (@), utterance (*) or dependent tier (%). Start it "
+                "with one of those, or with a tab if it continues the line before.",
+                line,
+            )
+    return (_Tier(line, name, " ".join(texts)) for line, name, texts in tiers)
+
+
+def _role(tier: str, request: ReadRequest) -> Role:
+    if role := request.mapping.role(tier) or request.mapping.role(tier[1:]):
+        return role._replace(name=(role.name or tier).lstrip("%"))
+    return Role("dimension", FLAT_DIMENSION) if tier == _SPEECH_ACTS else Role("nothing", tier)
+
+
+def _take_word_times(builder: DialogueBuilder, utterance: Utterance, tier: str) -> None:
+    """``%wor`` repeats the words, or some of them, each with a time of its own."""
+    words = sorted(word for group in utterance.timed for word in group.words)
+    spellings, times, cursor, position = [spelling(builder.text[w]) for w in words], {}, 0, 0
+    for bullet in BULLET.finditer(tier):
+        word = spelling("".join(tier[position : bullet.start()].split()[-1:]).partition("@")[0])
+        position = bullet.end()
+        if word in spellings[cursor:]:
+            cursor = spellings.index(word, cursor) + 1
+            times[words[cursor - 1]] = bullet_times(bullet)
+    if times:
+        utterance.timed = [TimedWords([word], *times.get(word, ())) for word in words]
+
+
+def _add_disfluencies(builder: DialogueBuilder, utterances: Sequence[Utterance]) -> tuple[str, ...]:
+    """Returns the dimensions that count as annotated: none if the transcriber marked nothing."""
+    marked: dict[str, list[Stretch]] = {TIME: [], OWN: []}
+    for utterance in utterances:
+        for dimension, stretch in utterance.disfluencies():
+            marked[dimension].append(stretch)
+    for dimension, stretches in marked.items():
+        for function, words, _ in merged_stretches(stretches):
+            builder.add_segment(builder.speaker[min(words)], dimension, function, sorted(words))
+    return tuple(marked) if any(marked.values()) else ()
+
+
+def _with_room(groups: Sequence[TimedWords]) -> list[TimedWords]:
+    """Untimed words with no room between their neighbours share the time of the slower one."""
+    placed: list[TimedWords] = []
+    waiting: list[int] = []
+    for group in (group for group in groups if group.words):
+        if math.isnan(group.start):
+            waiting += group.words
+            continue
+        if waiting and placed:
+            previous = placed[-1]
+            if group.start - previous.end >= _FASTEST_WORD_SECONDS * len(waiting):
+                placed.append(TimedWords(waiting))
+            elif _pace(previous) >= _pace(group):
+                placed[-1] = previous._replace(words=previous.words + waiting)
+            else:
+                group = group._replace(words=waiting + group.words)
+        elif waiting:
+            placed.append(TimedWords(waiting))
+        placed.append(group)
+        waiting = []
+    return [*placed, TimedWords(waiting)]
+
+
+def _pace(group: TimedWords) -> float:
+    return (group.end - group.start) / len(group.words)
+
+
+def _speakers(builder: DialogueBuilder, headers: dict[str, str]) -> tuple[Speaker, ...]:
+    """``@Participants`` gives each one's code, perhaps a name, and a role."""
+    participants = (entry.split() for entry in headers.get("@participants", "").split(","))
+    roles = {entry[0]: entry[-1] for entry in participants if len(entry) > 1}
+    media = headers.get("@media", "").partition(",")[0].strip().rpartition("/")[2]
+    audio = audio_named(builder.source.parent, media, media.rpartition(".")[0]) if media else None
+    labels = dict.fromkeys(builder.speaker)
+    return tuple(Speaker(label, role=roles.get(label), audio=audio) for label in labels)
