@@ -13,7 +13,7 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.utils import get_tags
 from threadpoolctl import threadpool_limits
 
-from dimseg.classifiers.base import TableClassifier
+from dimseg.classifiers.base import SampleWeight, TableClassifier
 from dimseg.classifiers.table import Table
 
 
@@ -39,17 +39,20 @@ class OneHotClassifier(TableClassifier):
         self.estimator = estimator
         self.categorical_features = categorical_features
 
-    def _fit(self, table: Table, labels: NDArray[np.intp]) -> None:
+    def _fit(self, table: Table, labels: NDArray[np.intp], sample_weight: SampleWeight) -> None:
         numbers = np.ma.masked_invalid(table.numbers)
-        self.mean_ = np.ma.filled(numbers.mean(axis=0), 0.0)
-        self.scale_ = np.ma.filled(np.ma.masked_equal(numbers.std(axis=0), 0), 1.0)
+        mean = np.ma.average(numbers, axis=0, weights=sample_weight)
+        variance = np.ma.average((numbers - mean) ** 2, axis=0, weights=sample_weight)
+        self.mean_ = np.ma.filled(mean, 0.0)
+        self.scale_ = np.ma.filled(np.ma.masked_equal(np.ma.sqrt(variance), 0), 1.0)
         self.ever_missing_ = np.isnan(table.numbers).any(axis=0)
         default = LogisticRegression(max_iter=1000, tol=1e-3)
         self.estimator_ = clone(default if self.estimator is None else self.estimator)
         if len(self.classes_) > 1:
+            weights = {} if sample_weight is None else {"sample_weight": sample_weight}
             # Threads slow these small products down, and change their last digits.
             with threadpool_limits(1, user_api="blas"):
-                self.estimator_.fit(self._matrix(table), labels)
+                self.estimator_.fit(self._matrix(table), labels, **weights)
 
     def _matrix(self, table: Table) -> Any:
         rows, columns = np.nonzero(table.categories >= 0)
@@ -93,9 +96,11 @@ class Wittgenstein(TableClassifier):
         self.random_state = random_state
         self.categorical_features = categorical_features
 
-    def _fit(self, table: Table, labels: NDArray[np.intp]) -> None:
+    def _fit(self, table: Table, labels: NDArray[np.intp], sample_weight: SampleWeight) -> None:
         import wittgenstein
 
+        if sample_weight is not None:
+            raise ValueError("The wittgenstein package takes no sample weights. Ripper does.")
         *rarer, self.default_ = np.argsort(np.bincount(labels), kind="stable").tolist()
         self.median_ = np.ma.filled(np.ma.median(np.ma.masked_invalid(table.numbers), axis=0), 0.0)
         frame, remaining = self._frame(table), np.ones(len(table), dtype=bool)

@@ -11,8 +11,10 @@ from sklearn.utils import Tags, assert_all_finite, check_consistent_length, colu
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from dimseg.classifiers.encoding import Encoding, checked
-from dimseg.classifiers.table import Table
+from dimseg.classifiers.encoding import Encoding, check_features
+from dimseg.classifiers.table import UNSEEN, Table
+
+SampleWeight = NDArray[np.float64] | None
 
 
 class TableClassifier(ClassifierMixin, BaseEstimator, ABC):
@@ -20,13 +22,16 @@ class TableClassifier(ClassifierMixin, BaseEstimator, ABC):
 
     categorical_features: Sequence[int | str] | None = None
 
-    def fit(self, X: Any, y: Any) -> Self:
-        """Learn from X of shape (n_samples, n_features) and y of shape (n_samples,)."""
+    def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
+        """Learn from X of shape (n_samples, n_features) and y of shape (n_samples,).
+
+        ``sample_weight`` has one weight per sample. A sample of weight 0 is left out.
+        """
         self.encoding_: Encoding | None = None
         if isinstance(X, Table):
             table, self.n_features_in_ = X, len(X.names)
         else:
-            X = checked(X)
+            X = check_features(X)
             validate_data(self, X, y, skip_check_array=True)
             chosen = () if self.categorical_features is None else self.categorical_features
             self.encoding_, table = Encoding.learn(X, chosen)
@@ -36,8 +41,12 @@ class TableClassifier(ClassifierMixin, BaseEstimator, ABC):
         y = y.astype(str) if y.dtype == object and isinstance(y[0], str) else y
         if y.dtype.kind not in "iubU":
             check_classification_targets(y)
+        weights, self.kept_rows_ = _check_weights(sample_weight, len(y)), None
+        if weights is not None and not weights.all():
+            self.kept_rows_ = kept = np.flatnonzero(weights)
+            table, y, weights = table[kept], y[kept], weights[kept]
         self.classes_, labels = np.unique(y, return_inverse=True)
-        self._fit(table, labels)
+        self._fit(table, labels, weights)
         return self
 
     def predict(self, X: Any) -> NDArray[Any]:
@@ -53,12 +62,12 @@ class TableClassifier(ClassifierMixin, BaseEstimator, ABC):
             if len(X.names) != self.n_features_in_:
                 raise ValueError(f"X has {len(X.names)} features, not {self.n_features_in_}.")
             return X
-        X = checked(X)
+        X = check_features(X)
         validate_data(self, X, reset=False, skip_check_array=True)
         return self.encoding_.apply(X)
 
     @abstractmethod
-    def _fit(self, table: Table, labels: NDArray[np.intp]) -> None: ...
+    def _fit(self, table: Table, labels: NDArray[np.intp], sample_weight: SampleWeight) -> None: ...
 
     @abstractmethod
     def _predict(self, table: Table) -> NDArray[np.intp]: ...
@@ -69,9 +78,26 @@ class TableClassifier(ClassifierMixin, BaseEstimator, ABC):
         return tags
 
 
+def _check_weights(sample_weight: Any, n_samples: int) -> SampleWeight:
+    if sample_weight is None:
+        return None
+    weights = np.asarray(sample_weight, dtype=np.float64)
+    require(
+        weights.shape == (n_samples,), "sample_weight's shape", weights.shape, str((n_samples,))
+    )
+    if not (np.isfinite(weights).all() and weights.min() >= 0 and weights.any()):
+        raise ValueError("Sample weights must be finite, not negative, and not all zero.")
+    return weights
+
+
 def require(condition: bool, name: str, value: object, expected: str) -> None:
     if not condition:
         raise ValueError(f"{name} must be {expected}; got {value!r}.")
+
+
+def per_entry(table: Table, by_row: Any) -> Any:
+    """A row's label or weight for each of its sparse entries. No weights stay None."""
+    return None if by_row is None else np.repeat(by_row, np.diff(table.sparse.indptr))
 
 
 def class_counts(
@@ -80,4 +106,13 @@ def class_counts(
     """The (n_values, n_classes) table of how often each value goes with each label."""
     cells = values.astype(np.intp) * n_classes + labels
     counts = np.bincount(cells, weights, minlength=n_values * n_classes)
-    return counts.reshape(n_values, n_classes).astype(np.float64)
+    return counts.reshape(n_values, n_classes).astype(np.float64, copy=False)
+
+
+def level_counts(
+    codes: NDArray[Any], labels: NDArray[Any], n_levels: int, n_classes: int, weights: SampleWeight
+) -> NDArray[np.float64]:
+    """A categorical column's class counts, and two rows of zeros that the negative codes index."""
+    counts = class_counts(codes - UNSEEN, labels, n_levels - UNSEEN, n_classes, weights)
+    counts[:-UNSEEN] = 0
+    return np.roll(counts, UNSEEN, axis=0)

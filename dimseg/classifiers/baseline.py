@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 from sklearn.utils import Tags
 
-from dimseg.classifiers.base import TableClassifier, class_counts, require
+from dimseg.classifiers.base import SampleWeight, TableClassifier, level_counts, require
 from dimseg.classifiers.table import Table
 
 
@@ -35,15 +35,16 @@ class CommonestLabel(TableClassifier):
         self.given = given
         self.categorical_features = categorical_features
 
-    def _fit(self, table: Table, labels: NDArray[np.intp]) -> None:
-        sizes = np.bincount(labels)
+    def _fit(self, table: Table, labels: NDArray[np.intp], sample_weight: SampleWeight) -> None:
+        sizes = np.bincount(labels, sample_weight)
         names = table.names[table.first_category : table.first_sparse].tolist()
         require(self.given in [None, *names], "given", self.given, "a categorical column's name")
         self.column_ = None if self.given is None else names.index(self.given)
         codes = self._codes(table)
         n_levels = 0 if self.column_ is None else len(table.levels[self.column_])
-        counts = class_counts(codes[codes >= 0], labels[codes >= 0], n_levels + 2, len(sizes))
-        self.label_by_level_ = (counts + sizes / (len(labels) + 1)).argmax(axis=1)
+        counts = level_counts(codes, labels, n_levels, len(sizes), sample_weight)
+        is_commonest = counts == counts.max(axis=1, keepdims=True)
+        self.label_by_level_ = np.where(is_commonest, sizes, 0).argmax(axis=1)
 
     def _codes(self, table: Table) -> NDArray[np.int32]:
         if self.column_ is None:

@@ -4,7 +4,7 @@ A column's block follows from its values in the training data, not from its cont
 and sparse copies of the same data give the same model.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any, Self
 
@@ -17,6 +17,9 @@ from sklearn.utils import check_array
 from dimseg.classifiers.table import MISSING, UNSEEN, Table
 
 _SPARSE_SHARE = 0.1
+
+Cells = tuple[NDArray[Any], NDArray[Any], NDArray[np.float64]]
+"""Rows, columns and values."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,8 +36,8 @@ class Encoding:
     def learn(cls, X: Any, categorical: Sequence[int | str]) -> tuple[Self, Table]:
         """The encoding of checked training data, and that data encoded."""
         if isinstance(X, pd.DataFrame):
-            names = np.array([str(name) for name in X.columns], dtype=object)
-            is_category = np.array([_is_categorical(X, at, t) for at, t in enumerate(X.dtypes)])
+            names = np.array(list(map(str, X.columns.tolist())), dtype=object)
+            is_category = _categorical_columns(X)
         else:
             names = np.array([f"x{index}" for index in range(X.shape[1])], dtype=object)
             is_category = np.full(X.shape[1], X.dtype.kind in "US")
@@ -53,19 +56,19 @@ class Encoding:
         is_sparse = is_flag | (stored < _SPARSE_SHARE * X.shape[0])
         numbers = np.flatnonzero(~is_category & ~is_sparse)
         sparse = np.flatnonzero(~is_category & is_sparse)
-        coded = _coded(X, values, categories)
+        coded = _factorise(X, values, categories)
         levels = tuple(tuple(distinct.tolist()) for _, distinct in coded)
         order = np.concatenate([numbers, categories, sparse])
         encoding = cls(numbers, categories, sparse, names[order], levels)
-        return encoding, encoding._assemble(values, [found for found, _ in coded])
+        return encoding, encoding._assemble(values, [codes for codes, _ in coded])
 
     def apply(self, X: Any) -> Table:
         values, columns = _numeric_values(X, self.categories), []
-        coded = _coded(X, values, self.categories)
-        for (found, distinct), levels in zip(coded, self.levels, strict=True):
+        coded = _factorise(X, values, self.categories)
+        for (codes, distinct), levels in zip(coded, self.levels, strict=True):
             known = {level: code for code, level in enumerate(levels)}
             recoded = [*(known.get(value, UNSEEN) for value in distinct.tolist()), MISSING]
-            columns.append(np.array(recoded)[found])
+            columns.append(np.array(recoded)[codes])
         return self._assemble(values, columns)
 
     def _assemble(self, values: csc_array, columns: Sequence[NDArray[np.intp]]) -> Table:
@@ -76,7 +79,7 @@ class Encoding:
         return Table(numbers, codes, values[:, self.sparse].tocsr(), self.names, self.levels)
 
 
-def checked(X: Any) -> Any:
+def check_features(X: Any) -> Any:
     """A DataFrame, sparse matrix or 2-D array with at least one row and one column."""
     if isinstance(X, pd.DataFrame):
         if 0 in X.shape:
@@ -87,19 +90,29 @@ def checked(X: Any) -> Any:
     return check_array(X, accept_sparse=["csr", "csc"], dtype=None, ensure_all_finite=False)
 
 
-def _is_categorical(frame: pd.DataFrame, index: int, dtype: Any) -> bool:
-    if isinstance(dtype, pd.SparseDtype):
-        dtype = dtype.subtype
-    if dtype.kind in "biuf":
-        return False
-    return dtype != np.dtype(object) or _holds_text(frame.iloc[:, index])
+def _columns_by_type(frame: pd.DataFrame) -> dict[Any, list[int]]:
+    columns: dict[Any, list[int]] = {}
+    for index, dtype in enumerate(frame.dtypes.tolist()):
+        columns.setdefault(dtype, []).append(index)
+    return columns
+
+
+def _categorical_columns(frame: pd.DataFrame) -> NDArray[np.bool_]:
+    is_category = np.zeros(frame.shape[1], dtype=bool)
+    for dtype, columns in _columns_by_type(frame).items():
+        stored = dtype.subtype if isinstance(dtype, pd.SparseDtype) else dtype
+        if stored == np.dtype(object):
+            is_category[columns] = [_holds_text(frame.iloc[:, index]) for index in columns]
+        else:
+            is_category[columns] = stored.kind not in "biuf"
+    return is_category
 
 
 def _holds_text(column: Any) -> bool:
     return any(isinstance(value, str) for value in column)
 
 
-def _coded(X: Any, values: csc_array, indices: NDArray[np.intp]) -> list[tuple[Any, Any]]:
+def _factorise(X: Any, values: csc_array, indices: NDArray[np.intp]) -> list[tuple[Any, Any]]:
     """Each column's codes, ``MISSING`` where it has no value, and the levels that they index."""
     if isinstance(X, pd.DataFrame):
         return [pd.factorize(X.iloc[:, index]) for index in indices]
@@ -122,25 +135,33 @@ def _numeric_values(X: Any, categories: NDArray[np.intp]) -> csc_array:
         values = csc_array(X, dtype=np.float64, copy=True)
         values.sum_duplicates()
     else:
-        skipped = set(categories.tolist())
-        columns = (column.array for _, column in X.items()) if isinstance(X, pd.DataFrame) else X.T
-        nothing = (np.empty(0, dtype=np.int32), np.empty(0))
-        parts = [nothing if at in skipped else _nonzero(c) for at, c in enumerate(columns)]
-        rows, data = zip(*parts, strict=True)
-        starts = np.cumsum([0, *map(len, rows)])
-        values = csc_array((np.concatenate(data), np.concatenate(rows), starts), shape=X.shape)
+        no_cells = (np.empty(0, dtype=np.intp), np.empty(0, dtype=np.intp), np.empty(0))
+        cells = zip(no_cells, *_nonzero_cells(X, categories), strict=True)
+        rows, columns, data = map(np.concatenate, cells)
+        values = csc_array((data, (rows.astype(np.int32), columns.astype(np.int32))), shape=X.shape)
     values.eliminate_zeros()
     if np.isinf(values.data).any():
         raise ValueError("X contains infinity. Use NaN for a missing value.")
     return values
 
 
-def _nonzero(column: Any) -> tuple[NDArray[Any], NDArray[np.float64]]:
-    if isinstance(column, pd.arrays.SparseArray) and column.fill_value == 0:
-        return column.sp_index.indices, column.sp_values.astype(np.float64)
-    values = np.asarray(column)
-    if values.dtype == object:
-        values = np.where(pd.isna(values), np.nan, values)
-    values = values.astype(np.float64)
-    rows = np.flatnonzero(values)
-    return rows, values[rows]
+def _nonzero_cells(X: Any, skipped: NDArray[np.intp]) -> Iterator[Cells]:
+    """A DataFrame's columns of one type are taken together, which is many times faster."""
+    is_frame = isinstance(X, pd.DataFrame)
+    for dtype, indices in (
+        _columns_by_type(X) if is_frame else {X.dtype: range(X.shape[1])}
+    ).items():
+        columns = np.setdiff1d(indices, skipped)
+        if not len(columns):
+            continue
+        block = X.iloc[:, columns] if is_frame else X[:, columns]
+        if isinstance(dtype, pd.SparseDtype) and dtype.fill_value == 0:
+            stored = block.sparse.to_coo()
+            yield stored.row, columns[stored.col], stored.data.astype(np.float64)
+        else:
+            values = np.asarray(block).ravel(order="F")
+            if values.dtype == object:
+                values = np.where(pd.isna(values), np.nan, values)
+            values = values if values.dtype == bool else values.astype(np.float64)
+            places = np.flatnonzero(values)
+            yield places % len(X), columns[places // len(X)], values[places].astype(np.float64)

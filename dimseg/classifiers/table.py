@@ -31,6 +31,14 @@ class Table:
     names: NDArray[np.object_]
     levels: tuple[tuple[Any, ...], ...]
 
+    def __post_init__(self) -> None:
+        # Compiled code trusts the shapes, and that a row's sparse columns are distinct and sorted.
+        if not len(self.numbers) == len(self.categories) == self.sparse.shape[0]:
+            raise ValueError("A table's numbers, categories and sparse block differ in their rows.")
+        if not self.sparse.has_canonical_format:
+            object.__setattr__(self, "sparse", self.sparse.copy())
+            self.sparse.sum_duplicates()
+
     def __len__(self) -> int:
         return len(self.numbers)
 

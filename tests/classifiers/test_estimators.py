@@ -14,13 +14,23 @@ from dimseg.classifiers import (
     NaiveBayes,
     OneHotClassifier,
     Ripper,
+    Table,
     Wittgenstein,
 )
 
 OURS = [NaiveBayes, Ripper, IB1]
 
 
-@parametrize_with_checks([NaiveBayes(), Ripper(), IB1(), CommonestLabel(), OneHotClassifier()])
+def checks_that_cannot_apply(estimator):
+    reason = "RIPPER draws its pruning set by row, and repeating a row adds evidence"
+    checks = [f"check_sample_weight_equivalence_on_{form}_data" for form in ("dense", "sparse")]
+    return dict.fromkeys(checks, reason) if isinstance(estimator, Ripper) else {}
+
+
+@parametrize_with_checks(
+    [NaiveBayes(), Ripper(), IB1(), CommonestLabel(), OneHotClassifier()],
+    expected_failed_checks=checks_that_cannot_apply,
+)
 def test_scikit_learns_estimator_checks(estimator, check):
     check(estimator)
 
@@ -45,7 +55,7 @@ def mixed_frame(size=240):
 @pytest.mark.parametrize(
     "learner",
     [
-        *(each() for each in OURS),
+        *(learner() for learner in OURS),
         Wittgenstein(),
         OneHotClassifier(HistGradientBoostingClassifier(max_iter=10)),
     ],
@@ -82,6 +92,31 @@ def test_dense_and_sparse_input_give_one_model(learner):
         for form in (np.array, csr_array)
     )
     assert np.allclose(dense, sparse)
+
+
+@pytest.mark.parametrize("learner", [NaiveBayes, IB1])
+def test_a_weight_counts_like_so_many_copies(learner):
+    frame, y = mixed_frame()
+    random = np.random.default_rng(2)
+    y, weights = random.permutation(y), random.integers(0, 4, len(y))
+    copies = np.repeat(np.arange(len(y)), weights)
+    weighted, copied = (
+        learner().fit(frame, y, weights),
+        learner().fit(frame.iloc[copies], y[copies]),
+    )
+    assert np.allclose(weighted.predict_proba(frame), copied.predict_proba(frame))
+
+
+@pytest.mark.parametrize("learner", OURS)
+def test_a_sparse_cell_stored_twice_is_one_cell(learner):
+    def table(values, columns, starts):
+        sparse = csr_array((values, columns, starts), shape=(40, 1))
+        return Table(np.empty((40, 0)), np.empty((40, 0), np.int32), sparse, np.array(["a"]), ())
+
+    starts, y = np.minimum(np.arange(41), 15), np.arange(40) < 15
+    twice, once = table([0.5] * 30, [0] * 30, 2 * starts), table([1.0] * 15, [0] * 15, starts)
+    expected = learner().fit(once, y).predict_proba(once)
+    assert np.allclose(learner().fit(twice, y).predict_proba(twice), expected)
 
 
 @pytest.mark.parametrize("learner", OURS)

@@ -10,8 +10,9 @@ from benchmarks.learners import Bench
 from dimseg.classifiers import Ripper
 from dimseg.classifiers.encoding import Encoding
 from dimseg.classifiers.ripper.bins import Bins
-from dimseg.classifiers.ripper.counting import best_test
+from dimseg.classifiers.ripper.counting import POSITIVE, best_test, empty_histogram, recount
 from dimseg.classifiers.ripper.description_length import exception_bits, rule_bits
+from dimseg.classifiers.ripper.row_sets import row_set
 
 
 def planted(size, noise, seed=0):
@@ -55,6 +56,17 @@ def test_a_missing_value_fails_a_condition():
     ).tolist() == ["short", "long"]
 
 
+@pytest.mark.parametrize("scale", [1e-4, 1, 1e4])
+def test_weights_turn_a_minority_into_a_rule_whatever_their_scale(scale):
+    X = pd.DataFrame({"um": np.arange(900) < 300})
+    y = np.where(X["um"] & (np.arange(900) % 3 == 0), "stall", "task")
+    assert str(Ripper().fit(X, y).rules_) == "otherwise => task (900/100)"
+    weighted = Ripper().fit(X, y, scale * np.where(y == "stall", 6, 1))
+    assert str(weighted.rules_) == "(um) => stall (300/200)\notherwise => task (600/0)"
+    # 600 against 200 by weight, in 300 instances of a mean weight of 14/9, and one more.
+    assert weighted.predict_proba(X[:1])[0, 0] == pytest.approx(0.7505, abs=0.005)
+
+
 def test_description_length_by_worked_examples():
     # Two of 16 tests: half of log2(2), plus 2 * log2(8) + 14 * log2(8 / 7).
     assert rule_bits(2, 16) == pytest.approx(0.5 * (1 + 6 + 2.69703), abs=1e-4)
@@ -82,11 +94,18 @@ def test_the_compiled_search_finds_the_best_foil_gain(seed):
     tests = [np.equal, *[None] * 4]
     best = max(
         gain(compare(column, value))
-        for at, column in enumerate(X[rows].T)
-        for compare in (tests[:1] if at == 1 else (np.less_equal, np.greater_equal))
+        for index, column in enumerate(X[rows].T)
+        for compare in (tests[:1] if index == 1 else (np.less_equal, np.greater_equal))
         for value in column[~np.isnan(column)]
     )
-    low, high, _, _ = best_test(bins.layout, rows, positive)
+    # The counts are reached by way of other rows, as they are while a rule grows.
+    counted, known = (empty_histogram(bins.index, 2) for _ in range(2))
+    steps, chosen = np.where(positive, POSITIVE + 1, 1), np.isin(np.arange(80), rows)
+    for histogram in (known, counted):
+        other_rows = row_set(chosen ^ (random.random(80) < random.random()))
+        recount(bins.index, histogram, histogram, other_rows, steps)
+    recount(bins.index, counted, known, row_set(chosen), steps)
+    low, high, _ = best_test(bins.index, counted)
     assert gain(bins.condition((low, high)).holds(table)[rows]) == pytest.approx(best)
 
 

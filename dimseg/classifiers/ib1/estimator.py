@@ -4,13 +4,10 @@ from typing import Any, Literal
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.sparse import csr_array
 
-from dimseg.classifiers.base import TableClassifier, require
+from dimseg.classifiers.base import SampleWeight, TableClassifier, require
 from dimseg.classifiers.ib1.weights import information
 from dimseg.classifiers.table import Table
-
-_QUERIES_AT_ONCE = 512  # compiled code cannot be interrupted, so it returns often
 
 
 class IB1(TableClassifier):
@@ -18,6 +15,7 @@ class IB1(TableClassifier):
 
     The distance is a weighted sum over features: 0 or 1 for categories, the difference over the
     training range for numbers. Missing is a value of its own, at distance 1 from all others.
+    The search is exact. An instance with a ``sample_weight`` of 2 counts as two.
 
     Parameters
     ----------
@@ -69,73 +67,44 @@ class IB1(TableClassifier):
     def kneighbors(
         self, X: Any, n_neighbors: int = 1
     ) -> tuple[NDArray[np.float64], NDArray[np.intp]]:
-        """The distances and indices of each row's nearest training instances, nearest first."""
-        from dimseg.classifiers.ib1.distances import distances_from
+        """Each row's nearest training instances.
 
+        Returns
+        -------
+        distances, indices : arrays of shape (n_samples, n_neighbors)
+            The nearest first, and of equally near ones the earlier.
+        """
+        require(n_neighbors >= 1, "n_neighbors", n_neighbors, "at least 1")
         table = self._table(X)
-        queries, every = self._instances(table, by_column=False), np.empty(len(self.labels_))
-        shape = (len(table), min(n_neighbors, len(every)))
-        distances, indices = np.empty(shape), np.empty(shape, dtype=np.intp)
-        for query in range(len(table)):
-            distances_from(self.stored_, queries, query, self.column_weights_, every)
-            indices[query] = np.argsort(every, kind="stable")[:n_neighbors]
-            distances[query] = every[indices[query]]
-        return distances.clip(0), indices
+        distances, indices = self.memory_.neighbours(table, n_neighbors)
+        return distances, indices if self.kept_rows_ is None else self.kept_rows_[indices]
 
-    def _fit(self, table: Table, labels: NDArray[np.intp]) -> None:
+    def _fit(self, table: Table, labels: NDArray[np.intp], sample_weight: SampleWeight) -> None:
+        # Imported here so that only those who fit pay for starting numba.
+        from dimseg.classifiers.ib1.memory import Memory
+
         require(isinstance(self.k, Integral) and self.k >= 1, "k", self.k, "a positive integer")
-        gain, ratio = information(table, labels)
+        gain, ratio = information(table, labels, sample_weight)
         weights = {"gain_ratio": ratio, "information_gain": gain, None: np.ones(len(gain))}
         require(self.weighting in weights, "weighting", self.weighting, f"one of {list(weights)}")
         self.names_, self.column_weights_ = table.names, weights[self.weighting]
-
-        ranges = np.ones(len(gain))
-        ranges[: table.first_category] = np.fmax.reduce(table.numbers) - np.fmin.reduce(
-            table.numbers
-        )
-        for column in (table.first_sparse + np.flatnonzero(~table.is_flag)).tolist():
-            values = table.column(column)
-            ranges[column] = np.fmax.reduce(values) - np.fmin.reduce(values)
-        self.scales_ = self.column_weights_ / np.where(ranges > 0, ranges, np.inf)
-        self.origin_ = np.nan_to_num(np.fmin.reduce(table.numbers))
-        self.labels_ = labels.astype(np.int64)
-        self.stored_ = self._instances(table, by_column=True)
-
-    def _instances(self, table: Table, *, by_column: bool) -> Any:
-        from dimseg.classifiers.ib1.distances import ScaledRows
-
-        columns = table.first_sparse + table.sparse.indices
-        layout = (table.sparse.indices, table.sparse.indptr)
-        values = table.sparse.data * self.scales_[columns]
-        alone = np.where(np.isnan(values), self.column_weights_[columns], np.abs(values))
-        sparse = csr_array((values, *layout), shape=table.sparse.shape)
-        sparse = sparse.tocsc() if by_column else sparse
-        numbers = (table.numbers - self.origin_) * self.scales_[: table.first_category]
-        return ScaledRows(
-            np.array(numbers.T, order="C"),
-            np.array(table.categories.T, dtype=np.int32, order="C"),
-            sparse.indptr.astype(np.int64),
-            sparse.indices.astype(np.int64),
-            sparse.data,
-            csr_array((alone, *layout), shape=sparse.shape) @ np.ones(sparse.shape[1]),
-        )
+        self.class_sizes_ = np.bincount(labels, sample_weight)
+        self.memory_ = Memory(table, self.column_weights_, labels, sample_weight)
 
     def _votes(self, table: Table) -> NDArray[np.float64]:
-        from dimseg.classifiers.ib1.distances import count_neighbours
-
-        rings = np.zeros((len(table), self.k + 1, len(self.classes_)), dtype=np.int32)
-        for start in range(0, len(table), _QUERIES_AT_ONCE):
-            rows = slice(start, start + _QUERIES_AT_ONCE)
-            queries = self._instances(table[rows], by_column=False)
-            count_neighbours(self.stored_, self.labels_, queries, self.column_weights_, rings[rows])
-        votes, wider = rings[:, :-1].sum(axis=1), rings.sum(axis=1)
-        votes = np.where(_tied(votes) & ~_tied(wider), wider, votes)
-        frequency = np.bincount(self.labels_) / len(self.labels_)
-        return votes + 1e-6 * frequency * (votes > 0)
+        votes = self.memory_.votes(table, int(self.k))
+        tied = np.flatnonzero(_leaders(votes).sum(axis=1) > 1)
+        if len(tied):
+            wider = self.memory_.votes(table[tied], int(self.k) + 1)
+            is_decided = _leaders(wider).sum(axis=1) == 1
+            votes[tied[is_decided]] = wider[is_decided]
+            winners = np.where(_leaders(votes[tied]), self.class_sizes_, 0).argmax(axis=1)
+            votes[tied, winners] *= 1 + 1e-9
+        return votes
 
     def _predict(self, table: Table) -> NDArray[np.intp]:
         return self._votes(table).argmax(axis=1)
 
 
-def _tied(votes: NDArray[Any]) -> NDArray[np.bool_]:
-    return (votes == votes.max(axis=1, keepdims=True)).sum(axis=1, keepdims=True) > 1
+def _leaders(votes: NDArray[Any]) -> NDArray[np.bool_]:
+    return votes == votes.max(axis=1, keepdims=True)

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.special import entr
 
-from dimseg.classifiers.base import class_counts
+from dimseg.classifiers.base import SampleWeight, class_counts, per_entry
 from dimseg.classifiers.table import Table
 
 Floats = NDArray[np.float64]
@@ -14,28 +14,33 @@ Floats = NDArray[np.float64]
 _BINS = 20
 
 
-def information(table: Table, labels: NDArray[np.intp]) -> tuple[Floats, Floats]:
+def information(
+    table: Table, labels: NDArray[np.intp], sample_weight: SampleWeight
+) -> tuple[Floats, Floats]:
     """Each column's information gain and gain ratio. Missing counts as one more value."""
-    sizes = np.bincount(labels)
+    sizes = np.bincount(labels, sample_weight)
     gain, ratio = np.zeros((2, len(table.names)))
     flags = table.first_sparse + np.flatnonzero(table.is_flag)
-    gain[flags], ratio[flags] = _gain_and_ratio(_flag_counts(table, labels, sizes), sizes)
+    flag_counts = _flag_counts(table, labels, sample_weight, sizes)
+    gain[flags], ratio[flags] = _gain_and_ratio(flag_counts, sizes)
     for column in np.setdiff1d(np.arange(len(gain)), flags).tolist():
         values = table.column(column)
         codes = values - values.min() if values.dtype.kind == "i" else _binned(values)
-        counts = class_counts(codes, labels, codes.max() + 1, len(sizes))
+        counts = class_counts(codes, labels, codes.max() + 1, len(sizes), sample_weight)
         gain[column], ratio[column] = _gain_and_ratio(counts, sizes)
     return gain, ratio
 
 
-def _flag_counts(table: Table, labels: NDArray[np.intp], sizes: NDArray[Any]) -> Floats:
+def _flag_counts(
+    table: Table, labels: NDArray[np.intp], sample_weight: SampleWeight, sizes: NDArray[Any]
+) -> Floats:
     """The (n_flags, 3, n_classes) counts of present, missing and absent."""
     sparse = table.sparse
     cells = 3 * sparse.indices.astype(np.intp) + np.isnan(sparse.data)
-    entry_labels = np.repeat(labels, np.diff(sparse.indptr))
-    counts = class_counts(cells, entry_labels, 3 * sparse.shape[1], len(sizes))
+    entry_labels, entry_weights = per_entry(table, labels), per_entry(table, sample_weight)
+    counts = class_counts(cells, entry_labels, 3 * sparse.shape[1], len(sizes), entry_weights)
     counts = counts.reshape(-1, 3, len(sizes))[table.is_flag]
-    counts[:, 2] = sizes - counts[:, 0] - counts[:, 1]
+    counts[:, 2] = np.maximum(sizes - counts[:, 0] - counts[:, 1], 0)
     return counts
 
 

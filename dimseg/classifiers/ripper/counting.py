@@ -5,67 +5,131 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from dimseg.classifiers.ripper.row_sets import RowSet, count_bits, count_rows, lowest_bit
 from dimseg.runtime.compiling import compiled
 
-# A bin's two counts share one integer, so that an entry costs one addition.
-_POSITIVE = 1 << 32
-_LOW_BITS = _POSITIVE - 1
+# A bin's two counts, of positives and of all instances, share one integer: one addition for both.
+POSITIVE = 1 << 32
+_LOW_BITS = POSITIVE - 1
 
 
 class BinIndex(NamedTuple):
     """Every distinct value of every column is a *bin*; a column's bins ascend by value.
 
-    Rows list only the bins that they store. A sparse column's zeros are left implicit.
+    Rows do not list a column's commonest bin, or a sparse column's zero. Its count is what the
+    column's other bins leave of the total.
     """
 
     row_starts: NDArray[np.int64]
     row_bins: NDArray[np.uint32]
     column_of_bin: NDArray[np.int32]
-    first_bin: NDArray[np.int64]  # by column, with one more at the end
-    missing_bin: NDArray[np.int64]  # by column: its last bin, which no test includes
-    zero_bin: NDArray[np.int64]  # by column: the implicit bin, or -1
+    first_bin: NDArray[np.int64]  # by column, and one more; a column's last bin is for missing
+    unlisted_bin: NDArray[np.int64]  # by column
     ordered: NDArray[np.bool_]  # by column
-    log2: NDArray[np.float64]  # log2(n + 1) for every count n
-    counts: NDArray[np.int64]  # scratch, by bin, left at zero
-    dirty: NDArray[np.uint8]  # scratch, by eight bins, left at zero
-    touched: NDArray[np.int64]  # scratch
+    log2: NDArray[np.float64]  # of one instance more than each count
+    filled_bins: NDArray[np.int64]  # scratch
+
+
+class Histogram(NamedTuple):
+    """The counts of some rows in each bin, and last their total."""
+
+    rows: RowSet
+    counts: NDArray[np.int64]
+    used: NDArray[np.uint8]  # by eight bins: 0 if they are all empty
+
+
+def empty_histogram(index: BinIndex, n_words: int) -> Histogram:
+    n_blocks = len(index.column_of_bin) // 8 + 1
+    return Histogram(
+        np.zeros(n_words, dtype=np.uint64),
+        np.zeros(8 * n_blocks + 1, dtype=np.int64),
+        np.zeros(n_blocks, dtype=np.uint8),
+    )
 
 
 @compiled
-def best_test(
-    layout: BinIndex, rows: NDArray[np.intp], positive: NDArray[np.bool_]
-) -> tuple[int, int, int, int]:
-    """The range of bins with the highest FOIL gain on ``rows``.
+def recount(
+    index: BinIndex, histogram: Histogram, known: Histogram, rows: RowSet, steps: NDArray[np.int64]
+) -> None:
+    """Make ``histogram`` that of ``rows``, each of which counts for its entry in ``steps``.
 
-    Returns its first and last bin, and the positives and instances in it; all 0 if none gains.
+    It starts from what is nearest: no rows, those that it has, or those of ``known``.
     """
-    counts, touched, log2 = layout.counts, layout.touched, layout.log2
-    total = _count(layout, rows, positive)
-    n_touched = _list_touched(layout)
+    from_own, from_known = _n_different(histogram.rows, rows), _n_different(known.rows, rows)
+    if count_rows(rows) < min(from_own, from_known):
+        histogram.rows.fill(0)
+        histogram.counts.fill(0)
+        histogram.used.fill(0)
+    elif from_known < from_own:
+        _copy(known.rows, histogram.rows)
+        _copy(known.counts, histogram.counts)
+        _copy(known.used, histogram.used)
+    counts, used, starts, bins = histogram.counts, histogram.used, index.row_starts, index.row_bins
+    for word in range(len(rows)):
+        added, removed = rows[word] & ~histogram.rows[word], histogram.rows[word] & ~rows[word]
+        histogram.rows[word] = rows[word]
+        while added:
+            row = np.uint64(64 * word + lowest_bit(added))
+            added &= added - np.uint64(1)
+            step = steps[row]
+            counts[-1] += step
+            for entry in range(np.uint64(starts[row]), np.uint64(starts[row + np.uint64(1)])):
+                counts[bins[entry]] += step
+                used[bins[entry] >> np.uint32(3)] = 1
+        while removed:
+            row = np.uint64(64 * word + lowest_bit(removed))
+            removed &= removed - np.uint64(1)
+            step = steps[row]
+            counts[-1] -= step
+            for entry in range(np.uint64(starts[row]), np.uint64(starts[row + np.uint64(1)])):
+                counts[bins[entry]] -= step
+
+
+@compiled
+def _n_different(first: RowSet, second: RowSet) -> int:
+    total = 0
+    for word in range(len(first)):
+        total += count_bits(first[word] ^ second[word])
+    return total
+
+
+@compiled(inline="always")
+def _copy(source: NDArray[Any], target: NDArray[Any]) -> None:
+    """Several times faster, in numba, than assigning to a slice."""
+    for place in range(len(source)):
+        target[place] = source[place]
+
+
+@compiled
+def best_test(index: BinIndex, histogram: Histogram) -> tuple[int, int, int]:
+    """The range of bins with the highest FOIL gain.
+
+    Returns its first and last bin, and the positives in it; all 0 if none gains.
+    """
+    counts, filled, log2 = histogram.counts, index.filled_bins, index.log2
+    total, n_filled = counts[-1], _list_filled(histogram, filled)
     baseline = log2[total >> 32] - log2[total & _LOW_BITS]
     best_gain, best_low, best_high, best_count = 1e-9, 0, 0, 0
 
     start = 0
-    while start < n_touched:
-        column = layout.column_of_bin[touched[start]]
-        first, missing = layout.first_bin[column], layout.missing_bin[column]
-        stop, stored = start, 0
-        while stop < n_touched and touched[stop] < missing:
-            stored += counts[touched[stop]]
+    while start < n_filled:
+        column = index.column_of_bin[filled[start]]
+        first, missing = index.first_bin[column], index.first_bin[column + 1] - 1
+        stop, listed = start, 0
+        while stop < n_filled and filled[stop] < missing:
+            listed += counts[filled[stop]]
             stop += 1
-        zero = layout.zero_bin[column]
-        zeros = total - stored - counts[missing] if zero >= 0 else 0
-        known, below, at = stored + zeros, 0, start
-        while at < stop or zeros:
-            if zeros and (at == stop or touched[at] > zero):
-                current, count, zeros = zero, zeros, 0
+        unlisted_bin, ordered = index.unlisted_bin[column], index.ordered[column]
+        unlisted = total - listed - counts[missing] if unlisted_bin != missing else 0
+        known, below, position = listed + unlisted, 0, start
+        while position < stop or unlisted:
+            if unlisted and (position == stop or filled[position] > unlisted_bin):
+                current, count, unlisted = unlisted_bin, unlisted, 0
             else:
-                current, count = touched[at], counts[touched[at]]
-                counts[current] = 0
-                at += 1
+                current, count = filled[position], counts[filled[position]]
+                position += 1
             # A best range always ends on a value that some positive has.
-            if count >= _POSITIVE:
-                ordered = layout.ordered[column]
+            if count >= POSITIVE:
                 inside = below + count if ordered else count
                 gain = _foil_gain(inside, baseline, log2)
                 if gain > best_gain:
@@ -77,8 +141,7 @@ def best_test(
                     best_low, best_high = current, missing - 1
             below += count
         start = stop + 1 if counts[missing] else stop
-        counts[missing] = 0
-    return best_low, best_high, best_count >> 32, best_count & _LOW_BITS
+    return best_low, best_high, best_count >> 32
 
 
 @compiled(inline="always")
@@ -88,27 +151,36 @@ def _foil_gain(count: int, baseline: float, log2: NDArray[Any]) -> float:
 
 
 @compiled
-def _count(layout: BinIndex, rows: NDArray[np.intp], positive: NDArray[np.bool_]) -> int:
-    counts, dirty, starts, bins = layout.counts, layout.dirty, layout.row_starts, layout.row_bins
-    total = 0
-    for row in rows:
-        step = _POSITIVE + 1 if positive[row] else 1
-        total += step
-        for entry in range(np.uint64(starts[row]), np.uint64(starts[row + 1])):
-            counts[bins[entry]] += step
-            dirty[bins[entry] >> np.uint32(3)] = 1
-    return total
+def _list_filled(histogram: Histogram, filled: NDArray[np.int64]) -> int:
+    """List the counted bins in order, so that few rows cost little however many bins there are."""
+    n_filled = 0
+    for block in range(len(histogram.used)):
+        if histogram.used[block]:
+            n_before = n_filled
+            for current in range(8 * block, 8 * block + 8):
+                filled[n_filled] = current
+                n_filled += histogram.counts[current] != 0
+            histogram.used[block] = n_filled > n_before
+    return n_filled
 
 
 @compiled
-def _list_touched(layout: BinIndex) -> int:
-    """List the counted bins in order, so that few rows cost little however many bins there are."""
-    counts, dirty, touched = layout.counts, layout.dirty, layout.touched
-    n_touched = 0
-    for block in range(len(dirty)):
-        if dirty[block]:
-            dirty[block] = 0
-            for current in range(8 * block, 8 * block + 8):
-                touched[n_touched] = current
-                n_touched += counts[current] != 0
-    return n_touched
+def list_bins(
+    dense: NDArray[np.uint32],
+    unlisted_bin: NDArray[np.int64],
+    sparse_starts: NDArray[np.int64],
+    sparse: NDArray[np.uint32],
+) -> tuple[NDArray[np.int64], NDArray[np.uint32]]:
+    """``row_starts`` and ``row_bins``, from the bins of dense columns and of sparse entries."""
+    n_columns, n_rows = dense.shape
+    starts, size = np.zeros(n_rows + 1, dtype=np.int64), 0
+    bins = np.empty(dense.size + len(sparse), dtype=np.uint32)
+    for row in range(n_rows):
+        for column in range(n_columns):
+            bins[size] = dense[column, row]
+            size += dense[column, row] != unlisted_bin[column]
+        for entry in range(sparse_starts[row], sparse_starts[row + 1]):
+            bins[size] = sparse[entry]
+            size += 1
+        starts[row + 1] = size
+    return starts, bins[:size]

@@ -24,7 +24,7 @@ def rule_bits(n_conditions: int, n_possible: int) -> float:
     return _REDUNDANCY * (length + subset_bits(n_possible, n_conditions, n_conditions / n_possible))
 
 
-def exception_bits(total: int, positives: int, covered: int, false_positives: int) -> float:
+def exception_bits(total: float, positives: float, covered: float, false_positives: float) -> float:
     """Bits to name the false positives among the covered and the misses among the rest.
 
     The larger of the two groups is coded with its expected number of errors: false positives are
@@ -33,7 +33,7 @@ def exception_bits(total: int, positives: int, covered: int, false_positives: in
     uncovered, misses = total - covered, positives - (covered - false_positives)
     errors, share = false_positives + misses, positives / total
     if covered > uncovered:
-        in_covered, in_uncovered = share * errors, float(misses)
+        in_covered, in_uncovered = share * errors, misses
     else:
         in_covered, in_uncovered = false_positives, (1 - share) * errors
     bits = log2(total + 1)

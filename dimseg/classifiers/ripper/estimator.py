@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 from sklearn.utils import check_random_state
 
-from dimseg.classifiers.base import TableClassifier, class_counts, require
+from dimseg.classifiers.base import SampleWeight, TableClassifier, class_counts, require
 from dimseg.classifiers.ripper.rules import Condition, Rule, RuleList
 from dimseg.classifiers.table import Table
 
@@ -15,7 +15,8 @@ class Ripper(TableClassifier):
     """An ordered rule list, learned class by class from the rarest; the commonest is the default.
 
     The defaults are those of Weka's JRip. Thresholds are values from the data, and a missing value
-    fails every condition.
+    fails every condition. A ``sample_weight`` counts relative to the mean weight, to within 1/32 of
+    it, since weights add no evidence. A rule's coverage and errors stay numbers of instances.
 
     Parameters
     ----------
@@ -78,10 +79,11 @@ class Ripper(TableClassifier):
         fired = self.apply(X)
         return self.rule_shares_[fired]
 
-    def _fit(self, table: Table, labels: NDArray[np.intp]) -> None:
+    def _fit(self, table: Table, labels: NDArray[np.intp], sample_weight: SampleWeight) -> None:
         # Imported here so that only those who fit pay for starting numba.
         from dimseg.classifiers.ripper.bins import Bins
         from dimseg.classifiers.ripper.induction import ClassLearner, Settings
+        from dimseg.classifiers.ripper.row_sets import row_set
 
         require(0 < self.prune_share < 1, "prune_share", self.prune_share, "between 0 and 1")
         require(self.min_covered >= 1, "min_covered", self.min_covered, "at least 1")
@@ -90,33 +92,37 @@ class Ripper(TableClassifier):
             self.prune_share, self.min_covered, self.optimisations, self.surplus_bits
         )
         random = np.random.default_rng(check_random_state(self.random_state).randint(2**31 - 1))
-        bins = Bins(table)
-        *rarer, default = np.argsort(np.bincount(labels), kind="stable").tolist()
-        rules, left = [], (1 << len(table)) - 1
+        bins = Bins(table, sample_weight)
+        *rarer, default = np.argsort(np.bincount(labels, sample_weight), kind="stable").tolist()
+        rules, left = [], row_set(np.ones(len(table), dtype=bool))
         for label in rarer:
-            if left & bins.row_set(labels == label):
+            if (left & row_set(labels == label)).any():
                 for draft in ClassLearner(bins, left, labels == label, settings, random).learn():
                     rules.append(Rule(_tightest(map(bins.condition, draft.tests)), label))
-                    left &= ~draft.rows
-        self._keep(RuleList((*rules, Rule((), default))), table, labels)
+                    left = left & ~draft.rows
+        self._keep(RuleList((*rules, Rule((), default))), table, labels, bins.weights / bins.unit)
 
-    def _keep(self, rules: RuleList, table: Table, labels: NDArray[np.intp]) -> None:
+    def _keep(
+        self, rules: RuleList, table: Table, labels: NDArray[np.intp], weights: NDArray[np.float64]
+    ) -> None:
         """Store the rules with their counts, and with labels in place of class indices."""
-        counts = class_counts(rules.first_match(table), labels, len(rules), len(self.classes_))
-        if counts[-1].max() > counts[-1, rules[-1].label]:
-            rules = RuleList((*rules.rules[:-1], Rule((), int(counts[-1].argmax()))))
+        fired, shape = rules.first_match(table), (len(rules), len(self.classes_))
+        counts = class_counts(fired, labels, *shape)
+        votes = class_counts(fired, labels, *shape, weights)
+        if votes[-1].max() > votes[-1, rules[-1].label]:
+            rules = RuleList((*rules.rules[:-1], Rule((), int(votes[-1].argmax()))))
         self.rule_labels_ = np.array([rule.label for rule in rules])
-        own = (np.arange(len(rules)), self.rule_labels_)
-        covered, right = counts.sum(axis=1).astype(int).tolist(), counts[own].astype(int).tolist()
+        hits = (np.arange(len(rules)), self.rule_labels_)
+        covered, right = counts.sum(axis=1).astype(int).tolist(), counts[hits].astype(int).tolist()
         names = self.classes_.tolist()
         self.rules_ = RuleList(
             tuple(
-                replace(rule, label=names[rule.label], covered=size, errors=size - hits)
-                for rule, size, hits in zip(rules, covered, right, strict=True)
+                replace(rule, label=names[rule.label], covered=size, errors=size - n_right)
+                for rule, size, n_right in zip(rules, covered, right, strict=True)
             )
         )
-        counts[own] += 1
-        self.rule_shares_ = counts / counts.sum(axis=1, keepdims=True)
+        votes[hits] += 1
+        self.rule_shares_ = votes / votes.sum(axis=1, keepdims=True)
 
     def _predict(self, table: Table) -> NDArray[np.intp]:
         return self.rule_labels_[self.rules_.first_match(table)]

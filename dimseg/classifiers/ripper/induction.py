@@ -6,9 +6,10 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from dimseg.classifiers.ripper.bins import Bins, RowSet, Test
-from dimseg.classifiers.ripper.counting import best_test
+from dimseg.classifiers.ripper.bins import Bins, Test
+from dimseg.classifiers.ripper.counting import POSITIVE, best_test, empty_histogram, recount
 from dimseg.classifiers.ripper.description_length import exception_bits, rule_bits
+from dimseg.classifiers.ripper.row_sets import RowSet, count_rows, draw, row_set, weigh
 
 
 class Settings(NamedTuple):
@@ -36,9 +37,11 @@ class ClassLearner:
     random: np.random.Generator
 
     def __post_init__(self) -> None:
-        self.positives = self.bins.row_set(self.is_positive) & self.rows
-        self.negatives = self.rows & ~self.positives
-        self.n_rows, self.n_positives = self.rows.bit_count(), self.positives.bit_count()
+        self.positives = row_set(self.is_positive) & self.rows
+        self.n_positives, self.n_negatives = self.tally(self.rows)
+        self.steps = self.bins.weights * np.where(self.is_positive, POSITIVE + 1, 1)
+        self.split_counts = empty_histogram(self.bins.index, len(self.rows))
+        self.rule_counts = empty_histogram(self.bins.index, len(self.rows))
 
     def learn(self) -> list[Draft]:
         rules = self.cover([])
@@ -49,7 +52,7 @@ class ClassLearner:
     def cover(self, rules: list[Draft]) -> list[Draft]:
         """Add rules for the positives left, until they cost too many bits or err too often."""
         shortest = self.description_length(rules)
-        while (left := self.rows & ~_union(rules)) & self.positives:
+        while self.tally(left := self.rows & ~self.union(rules))[0]:
             growing, pruning = self.split(left)
             rule = self.prune(self.grow((), growing), pruning)
             length = self.description_length([*rules, rule])
@@ -61,25 +64,22 @@ class ClassLearner:
 
     def split(self, rows: RowSet) -> tuple[RowSet, RowSet]:
         """A growing and a pruning set, each with its share of the positives."""
-        held_out = np.zeros(self.bins.n_rows, dtype=bool)
-        for stratum in (rows & self.positives, rows & self.negatives):
-            members = self.bins.indices(stratum)
-            size = int(len(members) * self.settings.prune_share)
-            held_out[self.random.choice(members, size, replace=False, shuffle=False)] = True
-        pruning = self.bins.row_set(held_out)
+        pruning = draw(rows & self.positives, self.settings.prune_share, self.random)
+        pruning |= draw(rows & ~self.positives, self.settings.prune_share, self.random)
+        # With these at hand, the growing set is counted by taking the smaller pruning set away.
+        recount(self.bins.index, self.split_counts, self.split_counts, rows, self.steps)
         return rows & ~pruning, pruning
 
     def grow(self, tests: tuple[Test, ...], rows: RowSet) -> tuple[Test, ...]:
         """Add the test with the best FOIL gain until the rule covers no negative."""
-        rows &= self.draft(tests).rows
-        while rows & self.negatives:
-            low, high, positives, _ = best_test(
-                self.bins.layout, self.bins.indices(rows), self.is_positive
-            )
-            if positives < self.settings.min_covered:
+        rows = rows & self.draft(tests).rows
+        while self.tally(rows)[1]:
+            recount(self.bins.index, self.rule_counts, self.split_counts, rows, self.steps)
+            low, high, positives = best_test(self.bins.index, self.rule_counts)
+            if positives < self.settings.min_covered * self.bins.unit:
                 break
             tests = (*tests, (low, high))
-            rows &= self.bins.passing((low, high))
+            rows = rows & self.bins.passing((low, high))
         return tests
 
     def prune(self, tests: tuple[Test, ...], rows: RowSet, *, for_set: bool = False) -> Draft:
@@ -90,12 +90,12 @@ class ClassLearner:
         """
 
         def worth(covered: RowSet) -> float:
-            right, size = (covered & self.positives).bit_count(), covered.bit_count()
-            return right - (size - right) if for_set else (right + 1) / (size + 2)
+            right, wrong = self.tally(covered)
+            return right - wrong if for_set else (right + 1) / (right + wrong + 2)
 
         best, length = worth(rows), 0
         for index, test in enumerate(tests, 1):
-            rows &= self.bins.passing(test)
+            rows = rows & self.bins.passing(test)
             if (value := worth(rows)) > best:
                 best, length = value, index
         return self.draft(tests[:length])
@@ -104,16 +104,17 @@ class ClassLearner:
         """Set each rule against a replacement grown anew and a revision grown from it."""
         rules, left = list(rules), self.rows
         for index, rule in enumerate(rules):
-            if rule.rows & left:
+            if count_rows(rule.rows & left):
                 growing, pruning = self.split(left)
-                pruning &= ~_union(rules[index + 1 :])
+                pruning &= ~self.union(rules[index + 1 :])
                 grown = (self.grow(rule.tests, growing), self.grow((), growing))
                 rivals = [self.prune(tests, pruning, for_set=True) for tests in grown]
+                variants = {draft.tests: draft for draft in (rule, *rivals) if draft.tests}
                 rules[index] = min(
-                    [rule, *(rival for rival in rivals if rival.tests)],
+                    variants.values(),
                     key=lambda variant: self.simplified_length(rules, index, variant),
                 )
-            left &= ~rules[index].rows
+            left = left & ~rules[index].rows
         return rules
 
     def simplified_length(self, rules: list[Draft], index: int, variant: Draft) -> float:
@@ -123,11 +124,11 @@ class ClassLearner:
 
     def simplify(self, rules: list[Draft], start: int = 0) -> list[Draft]:
         """From the last rule back to ``start``, drop those that do not pay for themselves."""
-        before = [0]
+        before = [self.union([])]
         for rule in rules:
             before.append(before[-1] | rule.rows)
         kept: list[Draft] = []
-        after, bits = 0, self.exception_bits(before[-1])
+        after, bits = self.union([]), self.exception_bits(before[-1])
         for index in reversed(range(start, len(rules))):
             rule, without = rules[index], self.exception_bits(before[index] | after)
             cost = rule_bits(len(rule.tests), self.bins.n_possible_tests)
@@ -140,26 +141,31 @@ class ClassLearner:
 
     def is_sound(self, rule: Draft, rows: RowSet) -> bool:
         """Whether the rule tests something, and is right on more than half of what it covers."""
-        covered = rule.rows & rows
-        return bool(rule.tests) and 2 * (covered & self.negatives).bit_count() < covered.bit_count()
+        right, wrong = self.tally(rule.rows & rows)
+        return bool(rule.tests) and wrong < right
 
     def description_length(self, rules: list[Draft]) -> float:
         theory = sum(rule_bits(len(rule.tests), self.bins.n_possible_tests) for rule in rules)
-        return theory + self.exception_bits(_union(rules))
+        return theory + self.exception_bits(self.union(rules))
 
     def exception_bits(self, covered: RowSet) -> float:
-        wrong = (covered & self.negatives).bit_count()
-        return exception_bits(self.n_rows, self.n_positives, covered.bit_count(), wrong)
+        right, wrong = self.tally(covered)
+        total = self.n_positives + self.n_negatives
+        return exception_bits(total, self.n_positives, right + wrong, wrong)
+
+    def tally(self, rows: RowSet) -> tuple[float, float]:
+        """The positives and the negatives among the rows, by weight."""
+        positives, negatives = weigh(rows, self.positives, self.bins.planes)
+        return positives / self.bins.unit, negatives / self.bins.unit
 
     def draft(self, tests: tuple[Test, ...]) -> Draft:
         rows = self.rows
         for test in tests:
-            rows &= self.bins.passing(test)
+            rows = rows & self.bins.passing(test)
         return Draft(tests, rows)
 
-
-def _union(rules: list[Draft]) -> RowSet:
-    rows = 0
-    for rule in rules:
-        rows |= rule.rows
-    return rows
+    def union(self, rules: list[Draft]) -> RowSet:
+        rows = np.zeros(len(self.rows), dtype=np.uint64)
+        for rule in rules:
+            rows |= rule.rows
+        return rows
