@@ -16,11 +16,15 @@ from threadpoolctl import threadpool_limits
 from dimseg.classifiers.base import SampleWeight, TableClassifier
 from dimseg.classifiers.table import Table
 
+_MOST_DENSE_INDICATORS = 1000
+
 
 class OneHotClassifier(TableClassifier):
     """Any scikit-learn classifier, on standardised numbers and one column per category.
 
-    A missing number becomes the training mean, beside a column that says it was missing.
+    A missing number becomes the training mean, beside a column that says it was missing. An
+    estimator that takes no sparse input gets only the 1,000 commonest categories and sparse
+    columns, since a whole vocabulary would not fit in memory.
 
     Parameters
     ----------
@@ -48,25 +52,34 @@ class OneHotClassifier(TableClassifier):
         self.ever_missing_ = np.isnan(table.numbers).any(axis=0)
         default = LogisticRegression(max_iter=1000, tol=1e-3)
         self.estimator_ = clone(default if self.estimator is None else self.estimator)
+        if not get_tags(self.estimator_).input_tags.sparse:
+            frequency = self._indicators(table).getnnz(axis=0)
+            commonest = np.argsort(-frequency, kind="stable")[:_MOST_DENSE_INDICATORS]
+            self.dense_indicators_ = np.sort(commonest)
         if len(self.classes_) > 1:
             weights = {} if sample_weight is None else {"sample_weight": sample_weight}
             # Threads slow these small products down, and change their last digits.
             with threadpool_limits(1, user_api="blas"):
                 self.estimator_.fit(self._matrix(table), labels, **weights)
 
-    def _matrix(self, table: Table) -> Any:
+    def _indicators(self, table: Table) -> csr_matrix:
+        """A column per category, and then the sparse columns."""
         rows, columns = np.nonzero(table.categories >= 0)
         starts = np.cumsum([0, *map(len, table.levels)])
         cells = (rows, starts[columns] + table.categories[rows, columns])
+        categories = csr_matrix((np.ones(len(rows)), cells), shape=(len(table), starts[-1]))
+        return hstack([categories, csr_matrix(table.sparse)], format="csr")
+
+    def _matrix(self, table: Table) -> Any:
+        indicators, is_sparse = self._indicators(table), get_tags(self.estimator_).input_tags.sparse
         blocks = [
             csr_matrix((table.numbers - self.mean_) / self.scale_),
             csr_matrix(np.isnan(table.numbers)[:, self.ever_missing_]),
-            csr_matrix((np.ones(len(rows)), cells), shape=(len(table), starts[-1])),
-            csr_matrix(table.sparse),
+            indicators if is_sparse else indicators[:, self.dense_indicators_],
         ]
         matrix = hstack(blocks, format="csr", dtype=np.float64)
         matrix.data = np.nan_to_num(matrix.data)
-        return matrix if get_tags(self.estimator_).input_tags.sparse else matrix.toarray()
+        return matrix if is_sparse else matrix.toarray()
 
     def _predict(self, table: Table) -> NDArray[np.intp]:
         if len(self.classes_) == 1:

@@ -3,7 +3,7 @@
 import signal
 import warnings
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from contextvars import ContextVar
 from typing import Any, TypeVar
 
@@ -24,21 +24,36 @@ def run_tasks(
     jobs: int | None,
     seconds: float,
 ) -> list[Result]:
-    """Call ``function`` with each tuple of arguments, and return the results in their order.
+    """The results of :func:`iterate_tasks`, all at once."""
+    return list(iterate_tasks(function, arguments, description, jobs=jobs, seconds=seconds))
+
+
+def iterate_tasks(
+    function: Callable[..., Result],
+    arguments: Sequence[tuple[Any, ...]],
+    description: str,
+    *,
+    jobs: int | None,
+    seconds: float,
+) -> Iterator[Result]:
+    """Call ``function`` with each tuple of arguments, and yield the results in their order.
 
     With ``jobs=None`` all cores are used, unless the expected ``seconds`` of work would not repay
-    starting the workers.
+    starting the workers. Closing the iterator cancels the tasks that are left.
     """
     check_jobs(jobs)
     results: Iterable[Result]
-    if (client := _cluster.get()) is not None:
-        results = _warned(_on_cluster(client, function, arguments))
-    elif jobs == 1 or len(arguments) < 2 or (jobs is None and seconds < 2 * _WORKER_START_SECONDS):
-        results = (function(*task) for task in arguments)
-    else:
-        with _on_workers(function, arguments, jobs) as outcomes:
-            return list(track(_warned(outcomes), description, len(arguments)))
-    return list(track(results, description, len(arguments)))
+    with ExitStack() as cleanup:
+        is_brief = jobs is None and seconds < 2 * _WORKER_START_SECONDS
+        if (client := _cluster.get()) is not None:
+            results = _repeat_warnings(_on_cluster(client, function, arguments))
+        elif jobs == 1 or len(arguments) < 2 or is_brief:
+            results = (function(*task) for task in arguments)
+        else:
+            results = _repeat_warnings(
+                cleanup.enter_context(_on_workers(function, arguments, jobs))
+            )
+        yield from track(results, description, len(arguments))
 
 
 @contextmanager
@@ -48,7 +63,7 @@ def _on_workers(
     from joblib import Parallel, delayed
 
     pool = Parallel(n_jobs=jobs or -1, return_as="generator", initializer=_leave_ctrl_c_to_parent)
-    outcomes = pool(delayed(_keeping_warnings)(function, *task) for task in arguments)
+    outcomes = pool(delayed(_call_keeping_warnings)(function, *task) for task in arguments)
     try:
         yield outcomes
     finally:
@@ -108,15 +123,12 @@ def _on_cluster(
     with warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Sending large graph")
         values = {id(value): value for task in arguments for value in task}
-        sent = dict(
-            zip(
-                values,
-                client.map(_Parcel.opened, [_Parcel(v) for v in values.values()], pure=False),
-                strict=True,
-            )
-        )
+        parcels = list(map(_Parcel, values.values()))
+        sent = dict(zip(values, client.map(_Parcel.unwrap, parcels, pure=False), strict=True))
         futures = [
-            client.submit(_keeping_warnings, function, *(sent[id(v)] for v in task), pure=False)
+            client.submit(
+                _call_keeping_warnings, function, *(sent[id(part)] for part in task), pure=False
+            )
             for task in arguments
         ]
     return (future.result() for future in futures)
@@ -128,17 +140,17 @@ class _Parcel:
     def __init__(self, value: Any) -> None:
         self.value = value
 
-    def opened(self) -> Any:
+    def unwrap(self) -> Any:
         return self.value
 
 
-def _keeping_warnings(function: Callable[..., Result], *task: Any) -> tuple[Result, list[Any]]:
+def _call_keeping_warnings(function: Callable[..., Result], *task: Any) -> tuple[Result, list[Any]]:
     """A worker's warnings belong to the caller, who may collect or filter them."""
     with warnings.catch_warnings(record=True) as caught:
         return function(*task), [warning.message for warning in caught]
 
 
-def _warned(outcomes: Iterable[tuple[Result, list[Any]]]) -> Iterator[Result]:
+def _repeat_warnings(outcomes: Iterable[tuple[Result, list[Any]]]) -> Iterator[Result]:
     for result, caught in outcomes:
         for warning in caught:
             warnings.warn(warning, stacklevel=2)

@@ -5,6 +5,7 @@ from scipy.sparse import csr_array
 from sklearn.ensemble import HistGradientBoostingClassifier
 from sklearn.feature_extraction.text import CountVectorizer
 from sklearn.model_selection import GridSearchCV, cross_val_score
+from sklearn.naive_bayes import GaussianNB
 from sklearn.pipeline import make_pipeline
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
@@ -92,6 +93,13 @@ def test_dense_and_sparse_input_give_one_model(learner):
         for form in (np.array, csr_array)
     )
     assert np.allclose(dense, sparse)
+
+
+def test_an_estimator_of_dense_input_gets_only_the_commonest_categories():
+    X = [[f"name{row}" if row < 1500 else "yeah"] for row in range(1600)]
+    model = OneHotClassifier(GaussianNB()).fit(X, np.arange(1600) >= 1500)
+    assert model.estimator_.n_features_in_ == 1000
+    assert model.predict([["yeah"], ["name3"]]).tolist() == [True, False]
 
 
 @pytest.mark.parametrize("learner", [NaiveBayes, IB1])
