@@ -1,22 +1,38 @@
 """Choosing among the kinds of table, which their header tells apart."""
 
+from dataclasses import replace
+
 from dimseg.corpora import miam, switchboard
-from dimseg.formats.base.request import ReadRequest, ReadResult
+from dimseg.formats.base.request import ReadRequest, ReadResult, SetAside
 from dimseg.formats.base.source_file import SourceFile
 from dimseg.formats.dialogbank import multitab
-from dimseg.formats.tables import segment_table, user_table, word_table
-from dimseg.formats.tables.sheet import WORKBOOKS
+from dimseg.formats.tables import segment_table, tier_table, user_table, word_table
+from dimseg.formats.tables.sheet import sheets_of
+from dimseg.formats.tables.workbook import WORKBOOKS
 
 SUFFIXES = (".csv", ".tsv", *WORKBOOKS)
 _KINDS = (
-    (multitab.recognises, multitab.read),
-    (switchboard.recognises_table, switchboard.read_table),
-    (miam.recognises, miam.read),
-    (segment_table.recognises, segment_table.read),
-    (word_table.recognises, word_table.read),
+    ("DiAML MultiTab or TabSW", multitab.recognises, multitab.read),
+    ("Switchboard", switchboard.recognises_table, switchboard.read_table),
+    ("MIAM", miam.recognises, miam.read),
+    ("a segment table", segment_table.recognises, segment_table.read),
+    ("a word table", word_table.recognises, word_table.read),
+    ("a table of tiers", tier_table.recognises, tier_table.read),
 )
 
 
 def read(file: SourceFile, request: ReadRequest) -> ReadResult:
-    known = (read for recognises, read in _KINDS if recognises(file, request))
-    return next(known, user_table.read)(file, request)
+    sheets = sheets_of(file, request.mapping)
+    for name, recognises, read_kind in _KINDS:
+        if recognises(file, request):
+            result = read_kind(file, request)
+            unread = [SetAside("sheet", text=sheet.name) for sheet in sheets[1:]]
+            set_aside = [*sheets[0].set_aside, *result.set_aside, *unread]
+            result = replace(result, format=name, set_aside=set_aside)
+            break
+    else:
+        result = user_table.read(file, request)
+    mended = [problem for sheet in sheets for problem in sheet.problems if result.dialogues]
+    return replace(
+        result, problems=[*mended, *result.problems], format=sheets[0].format or result.format
+    )

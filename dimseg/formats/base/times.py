@@ -5,7 +5,10 @@ import re
 
 _CLOCK = re.compile(r"(?:(\d+):)?(\d+):(\d+(?:[.,]\d*)?)")
 _WITH_UNIT = re.compile(r"(.*?\d)\s*(ms|msec|s|sec)\.?", re.IGNORECASE)
-_SPACES = re.compile(r"[\s'\u2019]")
+_IN_UNITS = re.compile(
+    r"(?:(\d+) ?h ?)?(\d+) ?(?:m|min|'|\u2032) ?(?:(\d\d?(?:[.,]\d+)?) ?(?:s|sec|\"|'')?)?"
+)
+_THOUSANDS_MARK = re.compile(r"(?<=\d)[\s'\u2019](?=\d{3}(?!\d))")
 NO_VALUE = frozenset({"", "na", "n/a", "#n/a", "nan", "none", "null", "-", "?", "--undefined--"})
 
 
@@ -15,7 +18,7 @@ def number(text: str) -> float:
     >>> number("1,5"), number("1.234,5"), number("1 234.5"), number("NA")
     (1.5, 1234.5, 1234.5, nan)
     """
-    text = _SPACES.sub("", text).replace("\u2212", "-")
+    text = _THOUSANDS_MARK.sub("", text).strip().replace("\u2212", "-")
     if text.lower() in NO_VALUE:
         return math.nan
     if "," in text:
@@ -31,11 +34,13 @@ def seconds(text: str, unit: float = 1.0) -> float:
 
     >>> seconds("01:02.5"), seconds("1:00:00,250"), seconds("250 ms"), seconds("250", 0.001)
     (62.5, 3600.25, 0.25, 0.25)
+    >>> seconds("[0:05]"), seconds("1m30s"), seconds("1'30"), seconds("1'300")
+    (5.0, 90.0, 90.0, 1300.0)
     """
-    text = text.strip()
-    if clock := _CLOCK.fullmatch(text):
+    text = text.strip().strip("[]()")
+    if clock := _CLOCK.fullmatch(text) or _IN_UNITS.fullmatch(text):
         hours, minutes, rest = clock.groups()
-        return round(3600 * int(hours or 0) + 60 * int(minutes) + number(rest), 9)
+        return round(3600 * int(hours or 0) + 60 * int(minutes) + number(rest or "0"), 9)
     if suffixed := _WITH_UNIT.fullmatch(text):
         text, unit = suffixed[1], 0.001 if suffixed[2].lower().startswith("m") else 1.0
     return number(text) if unit == 1 else round(number(text) * unit, 9)

@@ -1,5 +1,6 @@
 """Which column of a table holds what, by the mapping or by its usual name."""
 
+import re
 from collections.abc import Sequence
 from functools import cached_property
 
@@ -10,78 +11,147 @@ from dimseg.errors import listed
 from dimseg.formats.base.builder import UNNAMED_SPEAKER
 from dimseg.formats.base.mapping import Role
 from dimseg.formats.base.request import ReadRequest
-from dimseg.formats.tables.columns import iso_dimension, squeeze_name, usual_role
+from dimseg.formats.tables.columns import (
+    TIMES,
+    annotator_in,
+    iso_dimension,
+    squeeze_name,
+    usual_role,
+)
+from dimseg.formats.tables.row_times import RowTimes, read_times
 from dimseg.formats.tables.sheet import Sheet
 from dimseg.schemes import FLAT_DIMENSION
 
-_TIMES = ("start", "end", "duration")
-_LONGEST_WORD_SECONDS = 20
+_OWN_DIMENSION = re.compile(r"(.*\S)[ _]acts", re.IGNORECASE)
+_WORDS_IN_A_USUAL_ACT = 10
 
 
 class TableLayout:
-    """
+    """The columns of a sheet, as indices.
+
     Attributes
     ----------
     index
         The column of each role that was found.
     label_columns
-        The columns that hold one dimension's functions, by dimension.
+        The columns that hold one dimension's functions, by dimension. Where annotators have a
+        column each, they are those of the one that was asked for.
+    annotators
+        Those who have columns of their own.
     others
         The columns that have no role.
     """
 
     def __init__(self, sheet: Sheet, request: ReadRequest) -> None:
         self.sheet, self.mapping = sheet, request.mapping
-        self.label_columns: dict[str, int] = {}
-        self._units: dict[int, float | None] = {}
-        self._assigned: dict[str, int] = {}
-        self._guessed: dict[str, list[int]] = {}
-        ignored = [at for at, name in enumerate(sheet.header) if not self._place(at, name)]
-        self.index = {role: self._pick(role, found) for role, found in self._guessed.items()}
-        self.index |= self._assigned
+        self.index: dict[str, int] = {}
+        self._labels: dict[int, Role] = {}
+        self._ignored: list[int] = []
+        self._units = {column: usual_role(name)[1] for column, name in enumerate(sheet.header)}
+        unmapped = [column for column in range(len(sheet.header)) if not self._map(column)]
+        unnamed = [column for column in unmapped if not self._name_dimension(column)]
+        self._guess(unnamed, second_choice=False)
         if "words" in self.index and not self.has("dimension", "function"):
-            words = self.index.pop("words")
-            if not self.has("word"):
-                self.index.setdefault("text", words)
+            self.index.setdefault("word" if self.has("word") else "text", self.index.pop("words"))
+        self._guess([c for c in unnamed if c not in self.index.values()], second_choice=True)
+        if self.has("dialogue") and not self.has_words and self._is_prose(self.index["dialogue"]):
+            self.index["text"] = self.index.pop("dialogue")
         if "function" in self.index and "dimension" not in self.index:
-            self.label_columns.setdefault(FLAT_DIMENSION, self.index.pop("function"))
-        used = {*self.index.values(), *self.label_columns.values(), *ignored}
-        self.others = [at for at in range(len(sheet.header)) if at not in used]
+            self._add_flat_dimension(self.index.pop("function"))
+        self.annotators = list(
+            dict.fromkeys(role.annotator for role in self._labels.values() if role.annotator)
+        )
+        chosen = request.annotator or next(iter(self.annotators), None)
+        self.label_columns = {
+            str(role.name): column
+            for column, role in self._labels.items()
+            if role.annotator in (None, chosen)
+        }
 
-    def _place(self, at: int, name: str) -> bool:
-        """Note the column's role; false if the mapping says that it has none."""
-        usual, self._units[at] = usual_role(name)
-        chosen = [
-            each for each in self.mapping.dimensions if squeeze_name(each) == squeeze_name(name)
-        ]
-        if (role := self.mapping.role(name)) is not None:
-            if role.kind == "dimension":
-                self.label_columns[role.name or name] = at
-            elif role.kind == "words":
-                lengths = [len(cell.split()) for cell in self.sheet.columns[at] if cell]
-                self._assigned["word" if np.mean(lengths or 1) < 1.2 else "text"] = at
-            elif role.kind != "nothing":
-                self._assigned[role.kind] = at
-            return role.kind != "nothing"
-        if dimension := iso_dimension(name) or (chosen[0] if chosen and not usual else None):
-            self.label_columns[dimension] = at
-        elif usual:
-            self._guessed.setdefault(usual, []).append(at)
+    def _map(self, column: int) -> bool:
+        """Give the column the role that the mapping has for it, if any."""
+        if (role := self.mapping.role(name := self.sheet.header[column])) is None:
+            return False
+        if role.kind == "dimension":
+            self._labels[column] = role._replace(name=role.name or name)
+        elif role.kind == "words":
+            self.index["text" if self._is_prose(column) else "word"] = column
+        elif role.kind == "nothing":
+            self._ignored.append(column)
+        else:
+            self.index[role.kind] = column
         return True
 
-    def _pick(self, role: str, found: list[int]) -> int:
-        exact = [at for at in found if self.sheet.keys[at] == squeeze_name(role)]
-        if len(exact) == 1 or len(found) == 1 or role in self._assigned:
-            return (exact or found)[0]
-        same = len({tuple(self.sheet.columns[at]) for at in found}) == 1
-        if same or role in _TIMES:  # ELAN exports each time in several notations
-            return found[-1]
-        names = [self.sheet.header[at] for at in found]
+    def _is_prose(self, column: int) -> bool:
+        lengths = [len(cell.split()) for cell in self.sheet.columns[column] if cell]
+        return bool(np.mean(lengths or 1) >= 1.2)
+
+    def _name_dimension(self, column: int) -> bool:
+        """Take the column for a dimension if its name says so, perhaps before an annotator's."""
+        name, annotator = annotator_in(self.sheet.header[column]) or (self.sheet.header[column], "")
+        usual = usual_role(name)[0]
+        asked = [d for d in self.mapping.dimensions if squeeze_name(d) == squeeze_name(name)]
+        own = None if usual else _OWN_DIMENSION.fullmatch(name)
+        dimension = iso_dimension(name) or (asked[0] if asked and not usual else own and own[1])
+        if annotator and not dimension:
+            dimension = FLAT_DIMENSION if usual == "function" or not name else None
+        if dimension:
+            self._labels[column] = Role("dimension", dimension, annotator=annotator or None)
+        return bool(dimension)
+
+    def _add_flat_dimension(self, column: int) -> None:
+        if all(role.name != FLAT_DIMENSION for role in self._labels.values()):
+            self._labels[column] = Role("dimension", FLAT_DIMENSION)
+
+    def _guess(self, columns: Sequence[int], *, second_choice: bool) -> None:
+        candidates: dict[str, list[int]] = {}
+        for column in columns:
+            role, unit = usual_role(self.sheet.header[column], second_choice=second_choice)
+            taken = role in self.index or (second_choice and role == "text" and self.has_words)
+            if role and not taken and self._could_be(role, column, strictly=second_choice):
+                candidates.setdefault(role, []).append(column)
+                self._units[column] = unit
+        for role, rivals in candidates.items():
+            self.index[role] = self._pick(role, rivals)
+
+    def _could_be(self, role: str, column: int, *, strictly: bool) -> bool:
+        """``From`` may hold names and not times, and ``utterance`` numbers and not text."""
+        filled = [cell for cell in self.sheet.columns[column][:200] if cell]
+        if not filled or self.sheet.keys[column] == role:
+            return not strictly
+        if role in TIMES:
+            return any(mark.isdigit() for cell in filled for mark in cell)
+        return role != "text" or not all(cell.isdigit() for cell in filled)
+
+    def _pick(self, role: str, rivals: list[int]) -> int:
+        exact = [column for column in rivals if self.sheet.keys[column] == squeeze_name(role)]
+        if len(exact) == 1 or len(rivals) == 1:
+            return (exact or rivals)[0]
+        columns = [self.sheet.columns[column] for column in rivals]
+        if all(column == columns[0] for column in columns) or role in TIMES:
+            return rivals[-1]  # ELAN exports each time in several notations
+        groups = len(set(zip(*columns, strict=True)))
+        if role in ("speaker", "dialogue") and all(len(set(c)) == groups for c in columns):
+            return rivals[0]  # an id and a name
+        names = [self.sheet.header[column] for column in rivals]
         target = {"text": "words", "word": "words", "function": "dimension"}.get(role, role)
         raise self.sheet.error(
             f"the columns {listed(names)} could each be the {role}. Choose with "
             f"--tier '{names[0]}={target}' and --tier '{names[1]}=nothing'."
         )
+
+    def assign(self, role: str, column: int) -> None:
+        self.index[role] = column
+        vars(self).pop("row_times", None)  # times with a date count from their dialogue's first
+
+    @property
+    def others(self) -> list[int]:
+        used = {*self.index.values(), *self._labels, *self._ignored}
+        return [column for column in range(len(self.sheet.header)) if column not in used]
+
+    @property
+    def has_words(self) -> bool:
+        return self.has("word") or self.has("text")
 
     def has(self, *roles: str) -> bool:
         return all(role in self.index for role in roles)
@@ -90,6 +160,10 @@ class TableLayout:
         return (
             self.sheet.columns[self.index[role]] if role in self.index else self.sheet.empty_column
         )
+
+    @property
+    def text(self) -> list[str]:
+        return self.cells("word" if self.has("word") else "text")
 
     def carried_down(self, role: str, default: str) -> list[str]:
         """People leave a speaker's or dialogue's cell empty while it stays the same."""
@@ -110,50 +184,43 @@ class TableLayout:
         return rows
 
     @cached_property
+    def word_counts(self) -> NDArray[np.float64]:
+        """How many words each row has, or where the table has no text, is likely to have."""
+        if self.has("text") and not self.has("word"):
+            # Chinese and Japanese have no spaces, and about two characters to a word.
+            counts = [
+                len(cell) / 2 if cell[:1] >= "\u2e80" and " " not in cell else len(cell.split())
+                for cell in self.text
+            ]
+            return np.array(
+                [max(n, 1) if n else _WORDS_IN_A_USUAL_ACT for n in counts], dtype=float
+            )
+        return np.full(len(self.sheet), 1.0 if self.has("word") else _WORDS_IN_A_USUAL_ACT)
+
+    @cached_property
+    def row_times(self) -> RowTimes:
+        columns = {role: self.index[role] for role in TIMES if self.has(role)}
+        units = {role: self._units[c] or self.mapping.time_unit for role, c in columns.items()}
+        dialogues = self.carried_down("dialogue", "")
+        return read_times(self.sheet, columns, units, self.word_counts, dialogues)
+
+    @property
     def times(self) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
         """Each row's start and end in seconds."""
-        start, end, duration = (self._time(role) for role in _TIMES)
-        end = np.where(np.isnan(end), (start + duration).round(9), end)
-        if self._in_milliseconds(start, end):
-            start, end = (start / 1000).round(9), (end / 1000).round(9)
-        if (end < start).any():
-            row = int((end < start).argmax())
-            problem = (
-                f"ends at {end[row]:g}, before it starts at {start[row]:g}. Correct the times."
-            )
-            raise self.sheet.error(problem, row)
-        return start, end
+        return self.row_times.start, self.row_times.end
 
-    def _time(self, role: str) -> NDArray[np.float64]:
-        if role not in self.index:
-            return np.full(len(self.sheet), np.nan)
-        at = self.index[role]
-        times = [self.index[each] for each in _TIMES if self.has(each)]
-        alike = [other for other in times if self._units[other] == self._units[at]]
-        return self.sheet.numbers(at, self._units[at] or self.mapping.time_unit or 1.0, alike)
-
-    def _in_milliseconds(self, start: NDArray[np.float64], end: NDArray[np.float64]) -> bool:
-        """Nobody takes twenty seconds over the usual word."""
-        if self.mapping.time_unit or any(self._units[self.index[r]] for r in _TIMES if self.has(r)):
-            return False
-        lengths = np.where(np.isnan(end), np.diff(start, append=np.nan), end - start)
-        if self.has("text") and not self.has("word"):
-            lengths = lengths / [max(len(cell.split()), 1) for cell in self.cells("text")]
-        lengths = lengths[lengths > 0]
-        return bool(len(lengths)) and float(np.median(lengths)) > _LONGEST_WORD_SECONDS
+    @cached_property
+    def _notes(self) -> list[tuple[str, list[str]]]:
+        columns = [*self.others, self.index["annotator"]] if self.has("annotator") else self.others
+        return [(self.sheet.header[column], self.sheet.columns[column]) for column in columns]
 
     def extra(self, row: int, without: Sequence[str] = ()) -> dict[str, str] | None:
-        cells = ((self.sheet.header[at], self.sheet.columns[at][row]) for at in self.others)
-        return {name: cell for name, cell in cells if cell and name not in without} or None
+        notes = {name: cells[row] for name, cells in self._notes if name not in without}
+        return {name: cell for name, cell in notes.items() if cell} or None
 
     def roles(self) -> dict[str, Role | None]:
         """What each column was taken for."""
-        kinds = {"word": "words", "text": "words", "speaker": "speaker", "dialogue": "dialogue"}
-        header = self.sheet.header
-        roles: dict[str, Role | None] = {
-            header[at]: Role(kinds.get(role, role))
-            for role, at in self.index.items()
-            if role in kinds or role in _TIMES
-        }
-        roles |= {header[at]: Role("dimension", name) for name, at in self.label_columns.items()}
-        return roles | {header[at]: None for at in self.others if header[at] not in roles}
+        kinds = {"word": "words", "text": "words"}
+        roles = {column: Role(kinds.get(role, role)) for role, column in self.index.items()}
+        roles |= self._labels | dict.fromkeys(self._ignored, Role("nothing"))
+        return {name: roles.get(column) for column, name in enumerate(self.sheet.header)}

@@ -1,13 +1,10 @@
 """A table of text cells, from a delimited file or a workbook, however it was saved."""
 
-import csv
-import io
 import re
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import islice, zip_longest
-from typing import Any
 from weakref import WeakKeyDictionary
 
 import numpy as np
@@ -16,28 +13,43 @@ from numpy.typing import NDArray
 from dimseg.errors import InputError, listed
 from dimseg.formats.base.mapping import TierMapping
 from dimseg.formats.base.output import from_text
+from dimseg.formats.base.request import SetAside
 from dimseg.formats.base.source_file import SourceFile
 from dimseg.formats.base.times import seconds
 from dimseg.formats.tables.columns import is_known, squeeze_name
+from dimseg.formats.tables.delimited import Row, read_rows
+from dimseg.formats.tables.headerless import FREQUENCY_LINE, name_columns
+from dimseg.formats.tables.workbook import WORKBOOKS, read_workbook
 
-WORKBOOKS = (".xlsx", ".xlsm", ".xls", ".ods")
 _DELIMITERS = ",;\t|"
 MOST_TITLE_ROWS = 30
 _THOUSANDS = re.compile(r"[1-9]\d{0,2}([.,]\d{3})+")
 
-Row = tuple[int, list[str]]
 _sheets: WeakKeyDictionary[SourceFile, list["Sheet"]] = WeakKeyDictionary()
 
 
 @dataclass
 class Sheet:
-    """Cells are stripped. ``lines`` holds each row's number in the file."""
+    """Cells are stripped.
+
+    Attributes
+    ----------
+    lines
+        Each row's number in the file.
+    set_aside, problems
+        What the file holds beside the table, and what had to be mended.
+    format
+        The program whose export this is, where the file has no header and that supplied one.
+    """
 
     place: str
     name: str
     header: list[str]
     columns: list[list[str]]
     lines: list[int]
+    set_aside: list[SetAside] = field(default_factory=list)
+    problems: list[str] = field(default_factory=list)
+    format: str | None = None
 
     def __len__(self) -> int:
         return len(self.lines)
@@ -51,8 +63,8 @@ class Sheet:
 
     def column(self, *keys: str) -> list[str]:
         """The first of these columns that is there, or else empty cells."""
-        found = [self.columns[self.keys.index(key)] for key in keys if key in self.keys]
-        return found[0] if found else self.empty_column
+        present = (self.columns[self.keys.index(key)] for key in keys if key in self.keys)
+        return next(present, self.empty_column)
 
     @cached_property
     def empty_column(self) -> list[str]:
@@ -64,12 +76,15 @@ class Sheet:
     def at(self, row: int | None) -> str:
         return self.place if row is None else f"{self.place}, line {self.lines[row]}"
 
+    def at_rows(self, rows: Sequence[int]) -> str:
+        return _at_lines(self.place, [self.lines[row] for row in rows])
+
     def numbers(
         self, index: int, unit: float = 1.0, alike: Sequence[int] = ()
     ) -> NDArray[np.float64]:
         """A column of numbers or times, NaN where empty. Columns ``alike`` are written as it is."""
         cells = self.columns[index]
-        if any(_has_thousands_marks(self.columns[at]) for at in (index, *alike)) and all(
+        if any(_has_thousands_marks(self.columns[other]) for other in (index, *alike)) and all(
             not cell or cell.isdigit() or _THOUSANDS.fullmatch(cell) for cell in cells
         ):
             cells = [re.sub("[.,]", "", cell) for cell in cells]
@@ -89,6 +104,10 @@ class Sheet:
         return values
 
 
+def _at_lines(place: str, lines: Sequence[int]) -> str:
+    return f"{place}, line{'s' * (len(lines) > 1)} {listed(lines, 4)}"
+
+
 def _has_thousands_marks(cells: Sequence[str]) -> bool:
     """``850`` beside ``1,200`` and never ``0,850`` or ``1,25``: whole numbers with separators."""
     marked = 0
@@ -102,104 +121,108 @@ def _has_thousands_marks(cells: Sequence[str]) -> bool:
 
 
 def sheets_of(file: SourceFile, mapping: TierMapping) -> list[Sheet]:
-    """The file's table, or each table of a workbook that has a header that is known."""
+    """The file's table, or each table of a workbook, those with the most known columns first."""
     if file not in _sheets:
-        if file.path.suffix.lower() in WORKBOOKS:
-            every = [_sheet(file, name, iter(rows), mapping) for name, rows in _workbook(file)]
-            filled = [sheet for sheet in every if sheet.header]
-            known = [sheet for sheet in filled if _score(sheet.header, mapping)]
-            _sheets[file] = known or filled[:1] or every[:1]
-        else:
-            delimiter = max(_DELIMITERS, key=lambda d: _header(_opening(file, d), mapping)[0])
-            _sheets[file] = [_sheet(file, "", _rows(file, file.text, delimiter), mapping)]
+        is_workbook = file.path.suffix.lower() in WORKBOOKS
+        _sheets[file] = _workbook(file, mapping) if is_workbook else [_delimited(file, mapping)]
     return _sheets[file]
 
 
-def _opening(file: SourceFile, delimiter: str) -> list[Row]:
-    return list(islice(_rows(file, file.text[:100_000], delimiter, strict=False), MOST_TITLE_ROWS))
+def _workbook(file: SourceFile, mapping: TierMapping) -> list[Sheet]:
+    sheets = [
+        _build_sheet(f"{file}, sheet {name}", name, rows, mapping)
+        for name, rows in read_workbook(file).items()
+        if rows
+    ]
+    # A sheet of notes or of participants has a known column or none; a dialogue has more.
+    sheets.sort(key=lambda sheet: -min(_count_known(sheet.header, mapping), 2))
+    return sheets or [Sheet(str(file), "", [], [], [])]
 
 
-def _score(cells: Iterable[str], mapping: TierMapping) -> int:
+def _delimited(file: SourceFile, mapping: TierMapping) -> Sheet:
+    def header_score(delimiter: str) -> tuple[int, int]:
+        rows = islice(read_rows(file.text[:20_000], delimiter, []), MOST_TITLE_ROWS)
+        return _find_header(list(rows), mapping)[0]
+
+    scores = {mark: header_score(mark) for mark in _DELIMITERS if mark in file.text[:20_000]}
+    known = max((score[0] for score in scores.values()), default=0)
+    # Without a header, commas in the text may outnumber the tabs.
+    tabbed = known < 2 and scores.get("\t", (0, 0))[1] > 2
+    delimiter = "\t" if tabbed else max(scores, key=scores.__getitem__, default=",")
+    strays: list[int] = []
+    sheet = _build_sheet(str(file), "", list(read_rows(file.text, delimiter, strays)), mapping)
+    if strays:
+        sheet.problems.append(
+            f"{_at_lines(sheet.place, strays)}: a quotation mark is opened and not closed. "
+            "It is read as part of the text."
+        )
+    return sheet
+
+
+def _count_known(cells: Iterable[str], mapping: TierMapping) -> int:
     return sum(is_known(cell) or mapping.role(cell) is not None for cell in set(cells) if cell)
 
 
-def _header(rows: Sequence[Row], mapping: TierMapping) -> tuple[tuple[int, int], int]:
-    """How much the best of these rows looks like a header, and its index."""
-    scores = [(_score(cells, mapping), sum(map(bool, cells))) for _, cells in rows]
+def _find_header(rows: Sequence[Row], mapping: TierMapping) -> tuple[tuple[int, int], int]:
+    """The known names and the filled cells of the likeliest header, and its index."""
+    scores = [(_count_known(cells, mapping), sum(map(bool, cells))) for _, cells in rows]
     if not scores:
         return (0, 0), 0
     most = max(known for known, _ in scores)
     widest = max(width for _, width in scores)
     # One known name may be a word of the transcript; then the first full row is the better guess.
     fits = [known == most if most > 1 else width == widest for known, width in scores]
+    if most == 1 and scores[0][0] == 1 and scores[0][1] > 1:
+        fits[0] = True
     return scores[fits.index(True)], fits.index(True)
 
 
-def _rows(file: SourceFile, text: str, delimiter: str, *, strict: bool = True) -> Iterator[Row]:
-    # A quotation mark that opens a cell and does not close it is a typed one, not the format's.
-    typed_quotes = re.search(rf'(?m)(?:^|{re.escape(delimiter)})"[^"\n]*"[^"\n{delimiter}]', text)
-    quoting: Any = csv.QUOTE_NONE if typed_quotes and delimiter in "\t|" else csv.QUOTE_MINIMAL
-    reader = csv.reader(
-        io.StringIO(text), delimiter=delimiter, quoting=quoting, skipinitialspace=True
-    )
-    line = 0
-    try:
-        for cells in reader:
-            if strict and reader.line_num - line > MOST_TITLE_ROWS:
-                raise csv.Error("a quotation mark is opened and not closed")
-            stripped = [cell.strip() for cell in cells]
-            if any(stripped):
-                yield line + 1, stripped
-            line = reader.line_num
-    except csv.Error as error:
-        if strict:
-            raise file.error(f"is not a table: {error}. Mend this row.", line + 1) from error
-
-
-def _sheet(file: SourceFile, name: str, rows: Iterator[Row], mapping: TierMapping) -> Sheet:
-    place = f"{file}, sheet {name}" if name else str(file)
-    opening = list(islice(rows, MOST_TITLE_ROWS))
-    if not opening:
+def _build_sheet(place: str, name: str, rows: list[Row], mapping: TierMapping) -> Sheet:
+    if not rows:
         return Sheet(place, name, [], [], [])
-    at = _header(opening, mapping)[1]
-    header = opening[at][1]
-    body = [row for row in (*opening[at + 1 :], *rows) if row[1] != header]
+    sheet = _without_header(place, name, rows) or _below_header(place, name, rows, mapping)
+    sheet.columns = [
+        list(map(from_text, column)) if "'" in "".join(column) else column
+        for column in sheet.columns
+    ]
+    return sheet
+
+
+def _without_header(place: str, name: str, rows: list[Row]) -> Sheet | None:
+    def is_note(cells: list[str]) -> bool:
+        return cells[0] == FREQUENCY_LINE or cells[0].startswith("#file:")
+
+    opening = [cells for _, cells in rows[:MOST_TITLE_ROWS] if not is_note(cells)]
+    if name_columns(opening) is None:
+        return None
+    body = [row for row in rows if not is_note(row[1])]
+    if (named := name_columns([cells for _, cells in body])) is None:
+        return None
+    header, columns = named[1], zip_longest(*(cells for _, cells in body), fillvalue="")
+    kept = [list(column) for title, column in zip(header, columns, strict=True) if title]
+    notes = [SetAside("note", line, " ".join(cells)) for line, cells in rows if is_note(cells)]
+    lines = [line for line, _ in body]
+    return Sheet(place, name, list(filter(None, header)), kept, lines, notes, format=named[0])
+
+
+def _below_header(place: str, name: str, rows: list[Row], mapping: TierMapping) -> Sheet:
+    (known, _), first = _find_header(rows[:MOST_TITLE_ROWS], mapping)
+    header, below = rows[first][1], rows[first + 1 :]
+    body = [row for row in below if row[1] != header]
+    sheet = Sheet(place, name, [], [], [line for line, _ in body])
+    sheet.set_aside += (SetAside("title", n, " ".join(cells).strip()) for n, cells in rows[:first])
+    sheet.set_aside += (SetAside("repeated header", n) for n, cells in below if cells == header)
     for line, cells in body:
-        if len(cells) > len(header) and any(cells[len(header) :]) and _score(header, mapping):
+        if len(cells) > len(header) and any(cells[len(header) :]) and known:
             raise InputError(
                 f"{place}, line {line}: has more cells than the header ({listed(header)}). "
                 "Put quotation marks around a cell that holds the separator."
             )
-    columns = list(zip_longest(header, *(cells for _, cells in body), fillvalue=""))
-    kept = [list(map(from_text, column)) for column in columns if column[0]]
-    return Sheet(place, name, [c[0] for c in kept], [c[1:] for c in kept], [n for n, _ in body])
-
-
-def _workbook(file: SourceFile) -> list[tuple[str, list[Row]]]:
-    from python_calamine import CalamineError, CalamineWorkbook
-
-    file.check_unpacked_size()
-    try:
-        book = CalamineWorkbook.from_filelike(io.BytesIO(file.data))
-        tables = [
-            (
-                name,
-                book.get_sheet_by_name(name, load_merged_cells=False).to_python(
-                    skip_empty_area=False
-                ),
-            )
-            for name in book.sheet_names
-        ]
-    except (CalamineError, NotImplementedError) as error:
-        raise file.error(f"is not a workbook ({error}). Save it again as .xlsx or .csv.") from error
-    numbered = (
-        (name, [(line, list(map(_cell_text, cells))) for line, cells in enumerate(rows, 1)])
-        for name, rows in tables
-    )
-    return [(name, [row for row in rows if any(row[1])]) for name, rows in numbered]
-
-
-def _cell_text(value: Any) -> str:
-    if isinstance(value, float) and value.is_integer():
-        return str(int(value))
-    return str(value).strip()
+    columns = zip_longest(header, *(cells for _, cells in body), fillvalue="")
+    for number, (title, *cells) in enumerate(columns, 1):
+        if not title and "".join(cells).isdigit() and len(set(cells)) == len(cells):
+            sheet.set_aside.append(SetAside("row numbers"))
+        elif title or any(cells):
+            sheet.header.append(from_text(title) or f"column {number}")
+            sheet.columns.append(cells)
+    return sheet
