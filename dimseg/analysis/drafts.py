@@ -4,16 +4,17 @@ import json
 from collections.abc import Mapping
 from pathlib import Path
 
-from dimseg.analysis.check import Check, label_slips
-from dimseg.formats.base.mapping import Role
+from dimseg.analysis.check import Check
+from dimseg.analysis.slips import find_label_slips
+from dimseg.formats.base.mapping import COLUMN_ROLES, TIER_ROLES, Role
 from dimseg.formats.base.output import atomic_write
 from dimseg.formats.tables import speaker_table
 
 _HEADING = """\
 # What your tiers or columns hold. Use it with --mapping; the first pattern that matches decides.
-# A pattern may have *, {speaker} and {dimension}. A role is words, speaker, dimension: NAME,
-# uniform, unlabelled or nothing (in tables also dialogue, start, end, duration), perhaps followed
-# by "of SPEAKER".
+# A pattern may have *, {speaker}, {dimension} and {annotator}. A role is words, speaker,
+# dimension: NAME, uniform, unlabelled or nothing (in tables also dialogue, annotator, start, end,
+# duration), perhaps followed by "of SPEAKER".
 
 # Whether a dimension whose tiers are all empty is "unannotated" or has "no function".
 empty_tier = "unannotated"
@@ -25,31 +26,31 @@ silence = []
 """
 
 
-def write_drafts(found: Check, folder: Path) -> tuple[list[Path], list[Path]]:
+def write_drafts(check: Check, folder: Path) -> tuple[list[Path], list[Path]]:
     """The files written, and those kept: one that is there may hold the user's work."""
     mapping, speakers = folder / "mapping.toml", folder / "speakers.csv"
-    wanted = [mapping, speakers] if found.dialogues else [mapping]
+    wanted = [mapping, speakers] if check.dialogues else [mapping]
     new = [path for path in wanted if not path.exists()]
     with atomic_write(new) as written:
         for path, draft in zip(new, written, strict=True):
             if path == mapping:
-                draft.write_text(_mapping_text(found), encoding="utf-8")
+                draft.write_text(_mapping_text(check), encoding="utf-8")
             else:
-                speaker_table.write(found.dialogues, draft, folder)
+                speaker_table.write(check.dialogues, draft, folder)
     return new, [path for path in wanted if path not in new]
 
 
-def _quoted(text: str) -> str:
+def _quote(text: str) -> str:
     return json.dumps(text, ensure_ascii=False)
 
 
-def _mapping_text(found: Check) -> str:
+def _mapping_text(check: Check) -> str:
     merges = (
-        f"# {_quoted(rare)} = {_quoted(common)}\n"
-        for rare, common in label_slips(found.dialogues, found.dimensions).items()
+        f"# {_quote(rare)} = {_quote(common)}\n"
+        for rare, common in find_label_slips(check.dialogues).items()
     )
     labels = "\n# Labels to merge. Remove the # before those that are slips.\n[labels]\n"
-    return _HEADING + "".join(_rules(found.roles).values()) + labels + "".join(merges)
+    return _HEADING + "".join(_rules(check.roles).values()) + labels + "".join(merges)
 
 
 def _rules(roles: Mapping[str, Role | None]) -> dict[str, str]:
@@ -59,17 +60,25 @@ def _rules(roles: Mapping[str, Role | None]) -> dict[str, str]:
     )
     lines = {}
     for name, role in roles.items():
-        own = [role.speaker] if role and role.speaker else speakers if role is None else []
-        pattern = next((each for speaker in own if (each := _pattern(name, speaker))), name)
+        if role and (role.kind not in TIER_ROLES + COLUMN_ROLES or role == Role("dimension")):
+            continue  # a column such as id, which only its name can make one
+        owners = [role.speaker] if role and role.speaker else speakers if role is None else []
+        pattern = next(filter(None, (_pattern(name, speaker) for speaker in owners)), name)
+        is_one_speakers = role and role.speaker and pattern == name
+        if role and role.annotator:
+            # A pattern of nothing but the annotator would match every name.
+            if role.annotator == name or role.annotator not in pattern:
+                continue
+            pattern = "{annotator}".join(pattern.rsplit(role.annotator, 1))
         if role is None:
             line = (
-                f'# {_quoted(pattern)} = "dimension"  # not recognised: '
+                f'# {_quote(pattern)} = "dimension"  # not recognised: '
                 "remove the first # if it holds acts"
             )
         else:
             text = f"dimension: {role.name}" if role.kind == "dimension" else role.kind
-            text += f" of {role.speaker}" if role.speaker and pattern == name else ""
-            line = f"{_quoted(pattern)} = {_quoted(text)}"
+            text += f" of {role.speaker}" if is_one_speakers else ""
+            line = f"{_quote(pattern)} = {_quote(text)}"
         lines[pattern] = line + "\n"
     return lines
 

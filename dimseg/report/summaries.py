@@ -1,18 +1,29 @@
 """The blocks of `check`, and of plain tables such as `count`'s."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
-from typing import Any
+from textwrap import shorten
+from typing import Any, TypeVar
 
 import pandas as pd
 
-from dimseg.analysis.check import Check, sound_of, timing
+from dimseg.analysis.check import (
+    Check,
+    DimensionSummary,
+    FileSummary,
+    describe_role,
+    describe_sound,
+    describe_timing,
+)
 from dimseg.analysis.scheme_tables import SchemeTable
 from dimseg.corpora import example
+from dimseg.dialogue import Dialogue
 from dimseg.errors import counted, listed
 from dimseg.report.blocks import Block, Grid, Heading, Paragraph
 
-_MOST_DIALOGUES = 20
+Item = TypeVar("Item")
+
+_MOST_DIALOGUES, _LONGEST_QUOTE = 20, 50
 
 
 def check_blocks(result: Check) -> Iterator[Block]:
@@ -26,67 +37,21 @@ def check_blocks(result: Check) -> Iterator[Block]:
     )
     if example.is_among(dialogues):
         yield Paragraph(example.CAVEAT, "note")
-    rows = []
-    for dialogue in dialogues[:_MOST_DIALOGUES]:
-        sounds: dict[str, list[str]] = {}
-        for speaker in dialogue.speakers:
-            sounds.setdefault(Path(sound_of(speaker) or "none").name, []).append(speaker.label)
-        audio = "; ".join(
-            name if len(sounds) == 1 else f"{listed(labels)}: {name}"
-            for name, labels in sounds.items()
-        )
-        speakers = listed((speaker.label for speaker in dialogue.speakers), 5)
-        rows.append(
-            [
-                dialogue.id,
-                speakers,
-                timing(dialogue),
-                audio,
-                f"{(~dialogue.words.vocal).sum():,}",
-                f"{len(dialogue.segments):,}",
-            ]
-        )
-    if rows:
-        yield Grid(
-            "dialogues", ["dialogue", "speakers", "times", "audio", "words", "segments"], rows, 4
-        )
+    if dialogues:
+        header = ["dialogue", "speakers", "times", "audio", "words", "segments"]
+        yield Grid("dialogues", header, list(map(_dialogue_row, dialogues[:_MOST_DIALOGUES])), 4)
     if len(dialogues) > _MOST_DIALOGUES:
         yield Paragraph(
             f"…and {len(dialogues) - _MOST_DIALOGUES:,} more, which --json lists.", "note"
         )
+    yield from _file_blocks(result.files)
     if result.roles:
         yield Heading("Tiers and columns")
-        kinds: dict[str, list[str]] = {}
-        for name, role in result.roles.items():
-            kind = (
-                "not recognised"
-                if role is None
-                else f"dimension {role.name}"
-                if role.kind == "dimension"
-                else role.kind
-            )
-            kinds.setdefault("neither words nor acts" if kind == "nothing" else kind, []).append(
-                name
-            )
-        yield Grid(
-            "tiers",
-            ["read as", "names"],
-            [[kind, listed(names)] for kind, names in kinds.items()],
-            2,
-        )
-    for name, each in result.dimensions.items():
-        unsure = f", {each.uncertain:,} with uncertain words" * bool(each.uncertain)
-        some = f"; annotated in {counted(each.dialogues, 'dialogue')}" * (
-            each.dialogues < len(dialogues)
-        )
-        yield Heading(
-            f"{name}: {counted(each.functions.total(), 'segment')}, "
-            f"{each.with_gaps:,} with gaps{unsure}{some}"
-        )
-        if each.functions:
-            yield Paragraph(
-                listed((f"{label} {size:,}" for label, size in each.functions.most_common()), 60)
-            )
+        names = _group((describe_role(role), name) for name, role in result.roles.items())
+        yield Grid("tiers", ["read as", "names"], [[k, listed(v)] for k, v in names.items()], 2)
+    yield from _set_aside_blocks(result.files)
+    for name, summary in result.dimensions.items():
+        yield from _dimension_blocks(name, summary, len(dialogues))
     yield Heading(counted(len(result.problems), "problem") if result.problems else "No problems")
     for problem in result.problems:
         yield Paragraph(f"{problem.severity}: {problem.message}", "verbatim")
@@ -94,10 +59,66 @@ def check_blocks(result: Check) -> Iterator[Block]:
         yield Paragraph(line, "finding")
 
 
+def _group(pairs: Iterable[tuple[str, Item]]) -> dict[str, list[Item]]:
+    groups: dict[str, list[Item]] = {}
+    for key, value in pairs:
+        groups.setdefault(key, []).append(value)
+    return groups
+
+
+def _dialogue_row(dialogue: Dialogue) -> list[str]:
+    sounds = _group((Path(describe_sound(s) or "none").name, s.label) for s in dialogue.speakers)
+    audio = (
+        name if len(sounds) == 1 else f"{listed(labels)}: {name}" for name, labels in sounds.items()
+    )
+    return [
+        dialogue.id,
+        listed((speaker.label for speaker in dialogue.speakers), 5),
+        describe_timing(dialogue),
+        "; ".join(audio),
+        f"{(~dialogue.words.vocal).sum():,}",
+        f"{len(dialogue.segments):,}",
+    ]
+
+
+def _file_blocks(files: Sequence[FileSummary]) -> Iterator[Block]:
+    kinds = _group(
+        (file.format + f", encoded in {file.encoding}" * bool(file.encoding), file.path.name)
+        for file in files
+    )
+    for kind, names in kinds.items():
+        yield Paragraph(f"Read as {kind}: {listed(names, 3)}.")
+
+
+def _set_aside_blocks(files: Sequence[FileSummary]) -> Iterator[Block]:
+    kinds = _group((note.kind, (file, note)) for file in files for note in file.set_aside)
+    rows = []
+    for kind, notes in kinds.items():
+        file, first = notes[0]
+        place = [file.path.name] * (len(files) > 1) + [f"line {first.line}"] * bool(first.line)
+        text = shorten(first.text, _LONGEST_QUOTE, placeholder="…")
+        rows.append([kind, ": ".join(filter(None, [", ".join(place), text])), f"{len(notes):,}"])
+    if rows:
+        yield Heading("Set aside")
+        yield Grid("set aside", ["what", "the first", "count"], rows, 2)
+
+
+def _dimension_blocks(name: str, summary: DimensionSummary, dialogues: int) -> Iterator[Block]:
+    uncertain = f", {summary.uncertain:,} with uncertain words" * bool(summary.uncertain)
+    some = f"; annotated in {counted(summary.dialogues, 'dialogue')}"
+    yield Heading(
+        f"{name}: {counted(summary.functions.total(), 'segment')}, "
+        f"{summary.with_gaps:,} with gaps{uncertain}{some * (summary.dialogues < dialogues)}"
+    )
+    if summary.functions:
+        sizes = (f"{label} {size:,}" for label, size in summary.functions.most_common())
+        yield Paragraph(listed(sizes, 60))
+
+
 def frame_blocks(frame: pd.DataFrame) -> Iterator[Block]:
     frame = frame.dropna(axis=1, how="all")
     n_labels = next(
-        (at for at, dtype in enumerate(frame.dtypes) if dtype.kind in "iuf"), frame.shape[1]
+        (index for index, dtype in enumerate(frame.dtypes) if dtype.kind in "iuf"), frame.shape[1]
     )
     rows = [[_cell(value) for value in row] for row in frame.itertuples(index=False)]
     yield Grid("table", [str(name).replace("_", " ") for name in frame.columns], rows, n_labels)

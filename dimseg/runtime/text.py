@@ -15,6 +15,7 @@ _ENCODINGS = (
 
 def detect_encoding(data: bytes) -> str | None:
     """None for what is not text."""
+    data = data.replace(b"\x15", b" ")  # CHAT marks times with this control character
     return chardet.detect(data, include_encodings=_ENCODINGS, max_bytes=len(data) + 1)["encoding"]
 
 

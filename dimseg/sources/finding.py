@@ -2,11 +2,13 @@
 
 import os
 from collections.abc import Collection, Iterator
+from contextlib import suppress
 from pathlib import Path
 
 from dimseg.audio.files import AUDIO_SUFFIXES
 from dimseg.corpora import example
 from dimseg.errors import InputError
+from dimseg.formats.tables.result_tables import holds_results
 from dimseg.sources.readers import CORPUS_READERS, known_suffixes
 
 
@@ -48,5 +50,14 @@ def _search(path: Path, suffixes: set[str], closed: frozenset[Path]) -> Iterator
             raise InputError(f"{path}: cannot be listed: {error.strerror}.") from error
         closed |= {path.resolve()}
         for child in children:
-            if child.is_dir() or child.suffix.lower() in suffixes:
+            if _is_source(child, suffixes):
                 yield from _search(child, suffixes, closed)
+
+
+def _is_source(path: Path, suffixes: set[str]) -> bool:
+    """The reports and tables of results that dimseg wrote into a folder are not read back."""
+    with suppress(OSError):  # whoever reads it will say what is wrong
+        if path.is_dir():
+            return b"dimseg" not in (path / "report.html").read_bytes()
+        return path.suffix.lower() in suffixes and not holds_results(path)
+    return True

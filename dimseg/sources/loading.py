@@ -1,6 +1,5 @@
 """Paths in, dialogues out: find the files, read each, and attach their sound and scheme."""
 
-from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import groupby
@@ -13,12 +12,13 @@ from dimseg.errors import InputError, UsageError, counted, listed, warn
 from dimseg.formats.base.labels import respell_labels
 from dimseg.formats.base.mapping import Role, TierMapping
 from dimseg.formats.base.request import ReadRequest, ReadResult
-from dimseg.formats.base.source_file import SourceFile
 from dimseg.runtime.memory import without_collection
-from dimseg.runtime.progress import track
+from dimseg.runtime.text import decode_name
 from dimseg.schemes import recognise_scheme
+from dimseg.sources.copies import without_copies
 from dimseg.sources.finding import find_files, source_path
-from dimseg.sources.readers import CORPUS_READERS, READERS, known_suffixes
+from dimseg.sources.readers import READERS, known_suffixes
+from dimseg.sources.reading import read_files
 from dimseg.sources.speaker_audio import recording, with_audio_beside
 
 Source = str | Path | Dialogue
@@ -68,23 +68,23 @@ def load(
     sounds = {path: None for path in files if path.suffix.lower() in AUDIO_SUFFIXES}
     transcripts = [path for path in folder_of if path not in sounds]
     loaded = Loaded([dialogue for dialogue in given if request.wants(dialogue.id)], set(files))
-    for path in track(transcripts, "Reading", len(transcripts)):
-        try:
-            loaded.results[path] = read_file(path, request)
-        except InputError as error:
-            if not keep_going:
-                raise
-            loaded.errors.append(str(error))
+    for path, outcome in read_files(transcripts, request, keep_going=keep_going).items():
+        if isinstance(outcome, ReadResult):
+            loaded.results[path] = outcome
+        else:
+            loaded.errors.append(outcome)
     loaded.files.update(path for result in loaded.results.values() for path in result.companions)
     loaded.results = _without_companions(loaded.results)
-    for _, group in groupby(loaded.results, folder_of.get):
-        per_file = [loaded.results[path].dialogues for path in group]
+    for _, group in groupby(list(loaded.results), folder_of.get):
+        per_file = [
+            result.dialogues for result in _drop_copies(list(group), loaded, request, output)
+        ]
         loaded.dialogues += _with_scheme(
             [with_audio_beside(d, alone_in_file=len(own) == 1) for own in per_file for d in own]
         )
     # Recordings come last: one that a transcript turns out to use is no dialogue of its own.
     _add_bare_recordings(sounds, loaded, request, keep_going=keep_going)
-    if empty := [path for path, result in loaded.results.items() if _is_empty(result)]:
+    if empty := [path for path, result in loaded.results.items() if result.is_empty]:
         warn(f"Passed over {counted(len(empty), 'file')} with no dialogue: {listed(empty, 4)}.")
     _check_annotator(loaded, request.annotator)
     if not loaded.dialogues and not loaded.errors:
@@ -100,53 +100,18 @@ def audio_files(dialogues: Iterable[Dialogue]) -> set[Path]:
     return {sound.resolve() for sound in sounds if isinstance(sound, Path)}
 
 
-def read_file(path: Path, request: ReadRequest) -> ReadResult:
-    """The wanted dialogues of a file or corpus folder, with their labels properly spelled."""
-    if path.is_dir():
-        corpus = next(reader for reader in CORPUS_READERS if reader.recognises(path))
-        result = replace(corpus.read(path, request), format=corpus.name)
-    else:
-        result = _read_by_suffix(SourceFile(path), request)
-    for problem in result.problems:
-        warn(problem)
-    wanted = [d for d in result.dialogues if request.wants(d.id)]
-    return replace(
-        result,
-        dialogues=[respell_labels(dialogue, request.mapping) for dialogue in wanted],
-        skipped=[*result.skipped, *request.unwanted(d.id for d in result.dialogues)],
-    )
-
-
-def _read_by_suffix(file: SourceFile, request: ReadRequest) -> ReadResult:
-    """A file that holds no dialogue is an error only if the user named it."""
-    suffix = file.path.suffix.lower()
-    readers = [reader for reader in READERS if suffix in reader.suffixes]
-    if not readers:
-        known = ", ".join(known_suffixes())
-        raise file.error(
-            f"{suffix or 'no extension'} is not a known format. Known: {known}, and audio."
-        )
-    fitting = (r for r in readers if r.recognises is None or r.recognises(file, request))
-    result = ReadResult()
-    if not file.data.strip():
-        problem = "is empty. Check that it was saved."
-    elif (reader := next(fitting, None)) is None:
-        problem = f"is not a kind of {suffix} file that dimseg reads. See docs/formats.md."
-    elif reader.id_of and not request.wants(reader.id_of(file)):
-        return ReadResult(skipped=[reader.id_of(file)])
-    else:
-        problem = "holds no words or segments. Check that it was saved whole."
-        result = reader.read(file, request)
-        result = replace(result, format=result.format or reader.name, encoding=file.encoding)
-        if not any(len(d.words) or d.segments or d.tiers for d in result.dialogues):
-            result = replace(result, dialogues=())
-    if _is_empty(result) and file.path in request.named:
-        raise file.error(problem)
-    return result
-
-
-def _is_empty(result: ReadResult) -> bool:
-    return not (result.dialogues or result.skipped or result.companions)
+def _drop_copies(
+    paths: list[Path], loaded: Loaded, request: ReadRequest, output: Path | None
+) -> list[ReadResult]:
+    """Of the files that were found by searching a folder. Returns the results that remain."""
+    searched = {path: loaded.results[path] for path in paths if path not in request.named}
+    kept, earlier_output = without_copies(searched, output)
+    for path in earlier_output:
+        loaded.files -= {path, *searched[path].companions}
+    for path in searched.keys() - kept.keys():
+        del loaded.results[path]
+    loaded.results |= kept
+    return [loaded.results[path] for path in paths if path in loaded.results]
 
 
 def _without_companions(results: dict[Path, ReadResult]) -> dict[Path, ReadResult]:
@@ -222,17 +187,20 @@ def _with_scheme(dialogues: list[Dialogue]) -> list[Dialogue]:
 def _with_own_ids(dialogues: list[Dialogue]) -> list[Dialogue]:
     """Dialogues with the same id get their folder's name, their file's, or else a number."""
     for attempt in range(3):
-        counts = Counter(dialogue.id for dialogue in dialogues)
-        for name in (name for name, count in counts.items() if count > 1):
-            twins = [at for at, dialogue in enumerate(dialogues) if dialogue.id == name]
-            paths = [(dialogues[at].source or Path()).resolve() for at in twins]
+        twins_of: dict[str, list[int]] = {}
+        for index, dialogue in enumerate(dialogues):
+            twins_of.setdefault(dialogue.id, []).append(index)
+        for name, twins in twins_of.items():
+            if len(twins) == 1:
+                continue
+            paths = [(dialogues[index].source or Path()).resolve() for index in twins]
             marks = (
-                [p.parent.name for p in paths],
-                [p.name for p in paths],
-                range(1, len(twins) + 1),
+                [decode_name(path.parent.name) for path in paths],
+                [decode_name(path.name) for path in paths],
+                [str(number) for number in range(1, len(twins) + 1)],
             )[attempt]
             if len(set(marks)) > 1:
-                for at, mark in zip(twins, marks, strict=True):
-                    own = str(mark) if str(mark).startswith(f"{name}.") else f"{mark}/{name}"
-                    dialogues[at] = dialogues[at].changed(id=own)
+                for index, mark in zip(twins, marks, strict=True):
+                    own_id = mark if mark.startswith(f"{name}.") else f"{mark}/{name}"
+                    dialogues[index] = dialogues[index].changed(id=own_id)
     return dialogues

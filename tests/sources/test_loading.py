@@ -1,4 +1,6 @@
 import dataclasses
+import os
+import sys
 
 import pytest
 
@@ -37,3 +39,62 @@ def test_a_registered_reader_is_used_for_folders_and_obeys_only(write):
 def test_a_request_cannot_be_changed():
     with pytest.raises(dataclasses.FrozenInstanceError):
         ReadRequest().only = ("x",)
+
+
+@pytest.fixture
+def talks(write):
+    write("in/one.csv", "speaker,start,end,text,act\nA,0,1,is it green,ask\nB,1,2,yes,tell\n")
+    return write("in/two.csv", "speaker,start,end,text,act\nA,0,1,where is it,ask\n").parent
+
+
+def summary(dialogues):
+    return [(d.id, d.source.name, len(d.segments)) for d in dialogues]
+
+
+@pytest.mark.filterwarnings("ignore:.*cannot hold")
+@pytest.mark.parametrize(
+    ("output", "options"),
+    [
+        ("all.csv", {}),
+        ("all.json", {}),
+        ("one-again.eaf", {"only": "one"}),
+        ("out", {"format": "TextGrid"}),
+        (".", {"format": "eaf"}),
+    ],
+)
+def test_dialogues_written_into_a_source_are_not_read_back(talks, output, options):
+    before = summary(api.read(talks))
+    first, again = (api.convert(talks, output=talks / output, **options) for _ in range(2))
+    assert summary(again) == summary(first)
+    with pytest.warns(DimsegWarning, match="there twice is read once"):
+        assert summary(api.read(talks)) == before
+
+
+def test_of_a_transcript_and_its_annotation_the_annotation_is_read(talks, write):
+    api.convert(talks / "two.csv", output=talks / "tagged" / "two.eaf")
+    write("in/two.csv", "speaker,start,end,text\nA,0,1,where is it\n")
+    with pytest.warns(DimsegWarning, match="Passed over .*two.csv for .*two.eaf"):
+        assert summary(api.read(talks, only="two")) == [("two", "two.eaf", 1)]
+
+
+def test_two_annotators_folders_are_both_read(talks, tmp_path):
+    for name in ("anna", "ben"):
+        api.convert(talks / "two.csv", output=tmp_path / "study" / name / "two.eaf")
+    assert [d.id for d in api.read(tmp_path / "study")] == ["anna/two", "ben/two"]
+
+
+def test_results_written_into_a_source_are_not_read_back(talks):
+    before = summary(api.read(talks))
+    for _ in range(2):
+        api.features(talks, output=talks / "timing.csv", features="timing")
+        api.count(talks, output=talks / "counts.csv")
+    assert summary(api.read(talks)) == before
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="other systems refuse or normalise such names")
+@pytest.mark.parametrize("name", [b"caf\xe9", "cafe\u0301".encode()])
+def test_a_file_name_in_any_bytes_gives_an_id_that_can_be_written(run, write, tmp_path, name):
+    path = write(f"in/{os.fsdecode(name)}.csv", "Title\nspeaker,text\nA,oui\n")
+    assert run("check", path.parent).code == 0
+    api.convert(path.parent, output=tmp_path / "out.json")
+    assert api.read(tmp_path / "out.json")[0].id == "café"

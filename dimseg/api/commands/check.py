@@ -5,14 +5,9 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Unpack
 
-from dimseg.analysis.check import Check
-from dimseg.api.reading import (
-    Names,
-    ReadOptions,
-    Sources,
-    as_names,
-    load_sources,
-)
+from dimseg.analysis.check import Check, check_sources
+from dimseg.analysis.drafts import write_drafts
+from dimseg.api.reading import Names, ReadOptions, Sources, as_names, load_sources
 from dimseg.errors import DimsegWarning
 
 
@@ -28,15 +23,17 @@ def check(
     ----------
     draft
         A folder in which to start a ``mapping.toml`` and a ``speakers.csv``.
-    """
-    from dimseg.analysis.check import check as checked
-    from dimseg.analysis.drafts import write_drafts
 
+    Returns
+    -------
+    Check
+        With the ``dialogues``, how each of the ``files`` was read, and the ``problems``. It is
+        ``ok`` if none of those is an error.
+    """
     with warnings.catch_warnings(record=True) as caught:
         warnings.simplefilter("always", DimsegWarning)
-        found = load_sources(sources, options, as_names(dimension), keep_going=True)
-    ours = [warning for warning in caught if warning.category is DimsegWarning]
-    result = checked(found.dialogues, found.roles, found.errors, ours)
+        loaded = load_sources(sources, options, as_names(dimension), keep_going=True)
+    result = check_sources(loaded, [str(w.message) for w in caught if w.category is DimsegWarning])
     if draft is None:
         return result
     written, kept = write_drafts(result, Path(draft))

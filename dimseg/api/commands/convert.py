@@ -53,7 +53,7 @@ def convert(
         Destination.of(Path(output), format, [])
     if learn_from:
         options.pop("scheme", None)
-    loaded = load_sources(sources, options, as_names(dimension), closest=closest)
+    loaded = load_sources(sources, options, as_names(dimension), closest=closest, output=output)
     dialogues = loaded.dialogues
     if learn_from:
         sides = [load_sources([side], {}) for side in learn_from]

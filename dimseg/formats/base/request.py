@@ -86,3 +86,8 @@ class ReadResult:
     skipped: Sequence[str] = ()
     format: str | None = None
     encoding: str | None = None
+
+    @property
+    def is_empty(self) -> bool:
+        """Whether the file has no dialogue, wanted or not, and is no part of another file."""
+        return not (self.dialogues or self.skipped or self.companions)
