@@ -74,7 +74,7 @@ def _split(scheme: Scheme, label: str) -> tuple[str, str]:
 
 
 def _meaning(scheme: Scheme, label: str) -> Meaning:
-    return (scheme.acts(*_split(scheme, label), usual=False) or [Meaning()])[0]
+    return (scheme.acts(*_split(scheme, label), guess=False) or [Meaning()])[0]
 
 
 def _label_record(scheme: Scheme, name: str) -> Record:

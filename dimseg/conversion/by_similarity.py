@@ -7,7 +7,7 @@ from itertools import groupby
 
 from dimseg.dialogue import Dialogue, Segment
 from dimseg.errors import InputError, counted, listed
-from dimseg.schemes import UNSPECIFIED, Mapped, Scheme, load_scheme, map_labels
+from dimseg.schemes import UNSPECIFIED, Mapped, Scheme, UtteranceMapper, load_scheme, map_labels
 from dimseg.segmentation import Segmenter, Unit
 
 
@@ -25,13 +25,13 @@ class ConversionSummary:
             Counter[str](),
             Counter[str](),
             Counter[str](),
-            dict[str, list[str]](),
+            dict[str, dict[str, None]](),
         )
         for (label, mapped), size in self.outcomes.most_common():
             lost[label] += size * (not mapped)
             for outcome in mapped:
                 shown = _format_label(self.target, outcome.dimension, outcome.function)
-                sources.setdefault(shown, []).append(label)
+                sources.setdefault(shown, {})[label] = None
                 general = (
                     outcome.function == UNSPECIFIED or self.target.labels[outcome.function].general
                 )
@@ -49,8 +49,8 @@ class ConversionSummary:
             lines.append(f"  Merged: {'; '.join(merged[:8])}{'; and more' * (len(merged) > 8)}.")
         for heading, sizes in (
             ("Lost, since no label fits", lost),
-            ("Left general, since the source says too little (--closest picks a label)", vague),
-            ("Given the closest label, which the source does not guarantee", guessed),
+            ("Left general, since the source says too little (--closest guesses a label)", vague),
+            ("Guessed from the words, the context or what is usual", guessed),
         ):
             if +sizes:
                 lines.append(
@@ -74,9 +74,14 @@ def _format_label(scheme: Scheme, dimension: str, function: str) -> str:
 
 
 def convert(
-    dialogues: Sequence[Dialogue], target: Scheme, *, closest: bool = False
+    dialogues: Sequence[Dialogue], target: Scheme, *, closest: bool | None = None
 ) -> tuple[list[Dialogue], list[ConversionSummary]]:
-    """The dialogues in the target scheme, and a summary for each scheme that they came from."""
+    """The dialogues in the target scheme, and a summary for each scheme that they came from.
+
+    ``closest`` guesses a label that annotators use in place of a general one. It is the default
+    towards a flat scheme, whose general labels mean nothing to its users.
+    """
+    closest = target.flat if closest is None else closest
     summaries: dict[str, ConversionSummary] = {}
     converted = []
     for dialogue in dialogues:
@@ -111,7 +116,8 @@ def reachable_dimensions(source: Scheme, annotated: Iterable[str], target: Schem
         mapped.dimension
         for dimension in annotated
         for label in source.labels_in(next(iter(source.dimensions)) if source.flat else dimension)
-        for mapped in map_labels(source, dimension, label.name, target) or ()
+        for situations in (frozenset[str](), *(case.situations for case in label.cases))
+        for mapped in map_labels(source, dimension, label.name, target, situations=situations) or ()
     }
     return [name for name in target.dimensions if name in reached]
 
@@ -129,8 +135,8 @@ def _convert_dialogue(dialogue: Dialogue, summary: ConversionSummary, closest: b
         utterances = tuple(words for _, words in stretches if words)
         summary.absorbed += len(dialogue.segments) - len({segment.id for segment, _ in stretches})
     taken, seen = set(dialogue.segment_index), set()
-    for segment, words in stretches:
-        mapped = map_labels(source, segment.dimension, segment.function, target, closest=closest)
+    labels = _map_in_order(dialogue, stretches, UtteranceMapper(source, target, closest=closest))
+    for (segment, words), mapped in zip(stretches, labels, strict=True):
         summary.outcomes[
             _format_label(source, segment.dimension, segment.function), mapped or ()
         ] += 1
@@ -168,6 +174,27 @@ def _convert_dialogue(dialogue: Dialogue, summary: ConversionSummary, closest: b
         utterances=utterances,
         unlabelled=tuple(sorted(unlabelled)),
     )
+
+
+def _map_in_order(
+    dialogue: Dialogue,
+    stretches: Sequence[tuple[Segment, tuple[int, ...]]],
+    mapper: UtteranceMapper,
+) -> list[tuple[Mapped, ...] | None]:
+    """The labels for each stretch, whatever order the file lists them in."""
+    text, vocal = dialogue.words.text, dialogue.words.vocal.tolist()
+    starts, ends = dialogue.words.start.tolist(), dialogue.words.end.tolist()
+    labels: list[tuple[Mapped, ...] | None] = [None] * len(stretches)
+    for index in sorted(range(len(stretches)), key=lambda index: stretches[index][1][:1]):
+        segment, words = stretches[index]
+        label = (segment.dimension, segment.function)
+        if words:
+            spoken = [text[word] for word in segment.words if not vocal[word]]
+            span = (starts[words[0]], ends[words[-1]])
+            labels[index] = mapper.map(segment.speaker, *label, spoken, span=span)
+        else:
+            labels[index] = map_labels(mapper.source, *label, mapper.target, closest=mapper.closest)
+    return labels
 
 
 def find_main_acts(

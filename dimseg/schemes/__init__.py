@@ -10,6 +10,7 @@ from dimseg.schemes.mapping import Mapped, map_labels
 from dimseg.schemes.meaning import Meaning, Relation
 from dimseg.schemes.recognition import is_iso, recognise_scheme
 from dimseg.schemes.scheme import FLAT_DIMENSION, UNSPECIFIED, Label, Scheme
+from dimseg.schemes.situations import UtteranceMapper, observe_words
 
 __all__ = [
     "FLAT_DIMENSION",
@@ -19,9 +20,11 @@ __all__ = [
     "Meaning",
     "Relation",
     "Scheme",
+    "UtteranceMapper",
     "built_in_schemes",
     "is_iso",
     "load_scheme",
     "map_labels",
+    "observe_words",
     "recognise_scheme",
 ]

@@ -2,7 +2,7 @@
 
 import difflib
 import tomllib
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 from functools import cache, lru_cache
 from pathlib import Path
 from typing import Any
@@ -10,11 +10,21 @@ from typing import Any
 from dimseg.errors import InputError, choose
 from dimseg.runtime.text import decode_text
 from dimseg.schemes.meaning import Feature, Features, Meaning
-from dimseg.schemes.scheme import FLAT_DIMENSION, Label, Scheme
+from dimseg.schemes.scheme import FLAT_DIMENSION, Case, Label, Scheme
 
 _DATA = Path(__file__).with_name("data")
 _FLAGS = ("general", "extension", "gives_way", "separate")
-_LABEL_KEYS = ("means", "always", "never", "usually", "also", "parent", "dimension", "variants")
+_LABEL_KEYS = (
+    "means",
+    "always",
+    "never",
+    "usually",
+    "when",
+    "also",
+    "parent",
+    "dimension",
+    "variants",
+)
 _TEXTS = ("title", "source", "default_dimension", "joiners", "ignored_after")
 
 
@@ -45,8 +55,9 @@ def _load_built_in(name: str) -> Scheme:
 
 
 @cache
-def _shared_features() -> dict[str, Any]:
-    return tomllib.loads((_DATA / "features.toml").read_text(encoding="utf-8"))["features"]
+def read_shared_definitions() -> dict[str, Any]:
+    """The features, situations and word lists that all schemes share."""
+    return tomllib.loads((_DATA / "features.toml").read_text(encoding="utf-8"))
 
 
 class _SchemeFile:
@@ -98,7 +109,7 @@ class _SchemeFile:
         return {}
 
     def _read_features(self) -> None:
-        entries = {**_shared_features(), **self._read_section("features")}
+        entries = {**read_shared_definitions()["features"], **self._read_section("features")}
         features = {}
         for name, entry in entries.items():
             self._keep_known("key", entry, ["means", "implies", "one_of"], f"feature {name}")
@@ -123,16 +134,15 @@ class _SchemeFile:
         for inherited in (parent, self.dimensions.get(dimension or "")):
             meaning |= inherited.meaning if inherited else Meaning()
         usual = meaning | self.features.meaning(usually)
-        if clash := usual.contradictions:
-            shown = ", ".join(self.features.essential(Meaning(clash))[0])
-            self.mistakes.append(f"{place} contradicts itself: it both has and cannot have {shown}")
-        also = []
-        for act in (
-            entry["also"] if isinstance(entry.get("also"), list) else _read_names(entry, "also")
-        ):
-            names = [feature.lstrip("!") for feature in str(act).split()]
-            if self._keep_known("feature", names, self.features.features, place) == names:
-                also.append(self.features.parse(act))
+        cases = tuple(self._read_cases(entry.get("when", {}), meaning, place))
+        for reading in (usual, *(case.meaning for case in cases)):
+            if clash := reading.contradictions:
+                shown = ", ".join(self.features.essential(Meaning(clash))[0])
+                self.mistakes.append(
+                    f"{place} contradicts itself: it both has and cannot have {shown}"
+                )
+                break
+        also = entry["also"] if isinstance(entry.get("also"), list) else _read_names(entry, "also")
         return Label(
             name,
             str(entry.get("means", "")),
@@ -140,10 +150,27 @@ class _SchemeFile:
             usual,
             parent.name if parent else None,
             dimension,
-            tuple(also),
+            tuple(self._read_act(act, place) for act in also),
             tuple(_read_names(entry, "variants")),
             *(bool(entry.get(flag)) for flag in _FLAGS),
+            cases=cases,
         )
+
+    def _read_cases(self, when: Any, certain: Meaning, place: str) -> Iterator[Case]:
+        if not isinstance(when, dict):
+            self.mistakes.append(f'{place}: when must look like  when = {{ asks = "negative" }}')
+            return
+        known = read_shared_definitions()["situations"]
+        for names, acts in when.items():
+            situations = self._keep_known("situation", names.split(), known, place)
+            listed = acts if isinstance(acts, list) and acts else [acts or ""]
+            main, *also = (self._read_act(act, place) for act in listed)
+            yield Case(frozenset(situations), certain | main, tuple(also))
+
+    def _read_act(self, act: Any, place: str) -> Meaning:
+        names = [feature.lstrip("!") for feature in str(act).split()]
+        known = self._keep_known("feature", names, self.features.features, place)
+        return self.features.parse(str(act)) if known == names else Meaning()
 
     def _check_labels_differ(self) -> None:
         first: dict[object, str] = {}

@@ -12,7 +12,7 @@ _ANY_SIGNAL = "signals"
 
 
 class Mapped(NamedTuple):
-    """``guaranteed`` is false for a label that is merely the closest to the source."""
+    """``guaranteed`` is false for a guess: a label that the source's own does not entail."""
 
     dimension: str
     function: str
@@ -27,34 +27,38 @@ def map_labels(
     target: Scheme,
     *,
     known: str = "",
+    situations: frozenset[str] = frozenset(),
     closest: bool = False,
 ) -> tuple[Mapped, ...] | None:
     """The target's labels for a source label, at most one per dimension; None if it is unknown.
 
     ``known`` adds features that the corpus gives beside the label, such as what it responds to.
+    ``situations`` are those that hold of the utterance.
 
     >>> from dimseg.schemes import load_scheme
     >>> [label[:2] for label in map_labels(load_scheme("mrda"), "act", "h", load_scheme("iso"))]
     [('turnManagement', 'turnAccept'), ('timeManagement', 'stalling')]
     """
-    acts = source.acts(dimension, function)
-    if acts is None:
+    certain = source.acts(dimension, function, guess=False)
+    likely = source.acts(dimension, function, situations=situations)
+    if certain is None or likely is None:
         return None
-    if known:
-        # What the corpus says outweighs what is only usual for the label.
-        certain = source.acts(dimension, function, usual=False) or acts
-        facts = source.features.parse(known)
-        main = next(
-            (act | facts for act in (acts[0], certain[0]) if not act.conflicts(facts)), acts[0]
-        )
-        acts = [main, *acts[1:]]
-    return map_acts(acts, target, closest=closest)
+    facts = source.features.parse(known)
+    if not certain[0].conflicts(facts):
+        # What the corpus says outweighs a guess.
+        certain[0] |= facts
+        likely[0] = certain[0] if likely[0].conflicts(facts) else likely[0] | facts
+    entailed = map_acts(certain, target)
+    return tuple(
+        label._replace(guaranteed=label in entailed)
+        for label in map_acts(likely, target, closest=closest)
+    )
 
 
 def map_acts(
     acts: Iterable[Meaning], target: Scheme, *, closest: bool = False
 ) -> tuple[Mapped, ...]:
-    """The most similar of the labels that each act entails, so that nothing is invented.
+    """The most similar of the labels that each act entails.
 
     With ``closest``, the most similar label that annotators use and the act does not rule out.
     """
@@ -97,12 +101,16 @@ def _choose_label(act: Meaning, target: Scheme, dimension: Label, closest: bool)
         label
         for label in labels
         if not label.general
-        and not act.conflicts(label.meaning)
+        and not act.conflicts(label.usual)
         and (act.always & label.usual.always) - dimension.meaning.always - {_ANY_SIGNAL}
     ]
     flat_or_named = target.flat or dimension.meaning.always
     if closest and related and flat_or_named and (best is None or best.general):
-        nearest = max(related, key=lambda label: act.similarity(label.usual | dimension.meaning))
+        # A label that adds nothing to the act is a safer guess than one that is more like it.
+        plain = [label for label in related if label.meaning.always <= act.always]
+        nearest = max(
+            plain or related, key=lambda label: act.similarity(label.usual | dimension.meaning)
+        )
         return Mapped(dimension.name, nearest.name, guaranteed=False)
     if best is not None:
         return Mapped(dimension.name, best.name)

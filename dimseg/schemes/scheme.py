@@ -4,6 +4,7 @@ import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
+from typing import NamedTuple
 
 from dimseg.schemes.meaning import Features, Meaning
 
@@ -12,6 +13,14 @@ UNSPECIFIED = "unspecified"
 
 FLAT_DIMENSION = "act"
 """The one dimension of a scheme that gives each utterance one label."""
+
+
+class Case(NamedTuple):
+    """What a label is taken to mean where all these situations hold: its main act, and others."""
+
+    situations: frozenset[str]
+    meaning: Meaning
+    also: tuple[Meaning, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -23,7 +32,7 @@ class Label:
     meaning
         What its definition guarantees, its parent's and its dimension's features included.
     usual
-        That, and what is assumed of it when it is converted.
+        That, and what a conversion guesses of it where none of its ``cases`` holds.
     also
         Further acts that it reports, in other dimensions.
     dimension
@@ -48,6 +57,12 @@ class Label:
     extension: bool = False
     gives_way: bool = False
     separate: bool = False
+    cases: tuple[Case, ...] = ()
+
+    def guess(self, situations: frozenset[str]) -> Case:
+        """The first of its cases that holds, or else what is usual."""
+        fitting = (case for case in self.cases if case.situations <= situations)
+        return next(fitting, Case(frozenset(), self.usual))
 
 
 @dataclass(frozen=True, eq=False)
@@ -88,26 +103,40 @@ class Scheme:
         names = [self.label_named(part) for part in re.split(self.joiners, compound) if part]
         return None if None in names or not names else [self.labels[str(name)] for name in names]
 
-    def acts(self, dimension: str, function: str, *, usual: bool = True) -> list[Meaning] | None:
-        """The acts that a segment's label reports, the main one first; None if it is unknown."""
+    def acts(
+        self,
+        dimension: str,
+        function: str,
+        *,
+        guess: bool = True,
+        situations: frozenset[str] = frozenset(),
+    ) -> list[Meaning] | None:
+        """The acts that a segment's label reports, the main one first; None if it is unknown.
+
+        With ``guess`` they have what is usual in these situations, and else only what is certain.
+        """
         parts = self.parts(function)
         if parts is None:
             return None
         within = self.dimensions.get(self.dimension_named(dimension) or "")
-        main, further = Meaning(), list[Meaning]()
+        main, further, guesses = Meaning(), list[Meaning](), list[Meaning]()
         for index, part in enumerate(parts):
-            meaning = part.usual if usual else part.meaning
-            further += part.also
+            meaning, case = part.meaning, part.guess(situations)
+            further += [*part.also, *(case.also if guess else ())]
             if part.separate and index:
-                further.append(meaning)
+                further.append(case.meaning if guess else meaning)
             elif not main.conflicts(meaning):
                 main |= meaning
-            elif main in (parts[0].usual, parts[0].meaning) and parts[0].gives_way:
-                main = meaning
+                guesses.append(case.meaning)
+            elif main == parts[0].meaning and parts[0].gives_way:
+                main, guesses = meaning, [case.meaning]
             else:
-                further.append(meaning)
+                further.append(case.meaning if guess else meaning)
         if within is not None and not main.conflicts(within.meaning):
             main |= within.meaning
+        # A guess about one part never overrules what another part or the dimension guarantees.
+        for meaning in guesses if guess else ():
+            main = main if main.conflicts(meaning) else main | meaning
         return [main, *further]
 
     def ancestors(self, function: str) -> list[str]:

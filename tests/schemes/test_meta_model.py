@@ -45,14 +45,15 @@ def test_every_label_has_a_definition_and_entails_its_parent(scheme):
 
 
 @pytest.mark.parametrize("source", SCHEMES, ids=lambda scheme: scheme.name)
-def test_no_conversion_says_more_than_its_source(source):
+def test_a_conversion_says_more_than_its_source_only_as_a_guess(source):
     for label in source.labels.values():
-        acts = source.acts(label.dimension or "", label.name)
+        acts = source.acts(label.dimension or "", label.name, guess=False)
         for target in SCHEMES:
             default = target.dimensions.get(target.default_dimension)
             # An act that names no subject is taken to be about the task.
             readings = [*acts, *(act | default.meaning for act in acts if default)]
-            for _, function, _ in map_labels(source, label.dimension or "", label.name, target):
+            mapped = map_labels(source, label.dimension or "", label.name, target)
+            for function in (each.function for each in mapped if each.guaranteed):
                 assert function == UNSPECIFIED or any(
                     act.entails(target.labels[function].meaning) for act in readings
                 )
@@ -78,6 +79,7 @@ def test_iso_has_the_56_functions_of_2012():
         ("swda:sv", "iso:answer", "compatible", "opinion"),
         ("swda:ny", "maptask:reply_n", "exclusive", "ny has positive"),
         ("iso:autoFeedback:inform", "iso:task:inform", "exclusive", "on-task"),
+        ("iso:turnTake", "iso:turnGrab", "exclusive", "turn-free"),
         ("mrda:s^bk", "iso:Auto-Positive", "same", "acknowledges"),
     ],
 )
