@@ -45,6 +45,7 @@ NAMES = [
     "अनीता शर्मा",
     "สมชาย ใจดี",
     "Ann/Bo",
+    "Project Manager",
     "P01",
     "?",
 ]
@@ -159,6 +160,11 @@ def test_a_heading_may_name_the_speakers(write):
 def test_speech_is_not_taken_for_a_heading_because_a_colon_follows(write):
     text = "We went home.\nIt was late.\nThe bus had gone.\nListen: we walked.\nAll the way.\n"
     assert turns(api.read(write("x.txt", text))[0]) == "A: " + " ".join(text.split())
+
+
+def test_speech_that_ends_in_a_time_is_not_a_speaker_where_those_are_set_off(write):
+    text = "Ann   0:01\nWhen?\n\nBo   0:02\nSoon.\nMonday 10:30\n\nAnn   0:05\nGood.\n"
+    assert turns(api.read(write("x.txt", text))[0]) == "Ann: When? | Bo: Soon. Monday 10:30 | Ann: Good."
 
 
 @pytest.mark.parametrize(

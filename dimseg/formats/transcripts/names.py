@@ -20,6 +20,8 @@ LABEL = r"(?:[^:\uff1a\t(\[]|\([^()]{0,60}\)|\[[^\[\]]{0,60}\]){1,80}?"
 COLON = r"[ *]{0,2}(?:\uff1a|:(?!//|innen)(?:(?<!\d:)|(?!\d)))\**"
 """Not that of a web address, a time, or a German plural such as ``Leser:innen``."""
 
+SENTENCE_END = re.compile(r"[.?!…。\uff1f\uff01\u061f\u0964][\"'”»)\]]?$")
+
 Shape = Literal["name", "doubtful", "speech"]
 
 _ASIDE = re.compile(r"\([^()]*\)|\[[^\[\]]*\]|\uff08.*\uff09|\s[|@\u2013-]\s.*|\|.*")
@@ -37,6 +39,16 @@ _SENTENCE_WORD = re.compile(
 )
 # A number, or a transcriber's doubt about who spoke.
 _PLACEHOLDER = re.compile(r"(?i:speaker|spk)[ _]?(?:\d+|\w|\?)|(?:[A-Z]\w*)?\?+")
+_HEADING_KEY = re.compile(
+    r"(?:title|date|time|transcript(?:ion)?|participants|attendees|speakers|duration|length"
+    r"|place|file|filename|audio|recording|source|project|topic|setting|language|interview|extract"
+    r"|excerpt|example|titel|datum|ort|dauer|transkript|aufnahme|beispiel|ausschnitt|titre|lieu"
+    r"|location|durée|fecha|lugar)"
+    r"(?: (?:name|file|date|time|title|type|length|number|no\.?|id|(?:of|with|and|for) .*"
+    r"|\S*\d.*))?|(?:transcribed|recorded) (?:by|on|at)|transcriber",
+    re.IGNORECASE,
+)
+_NOTE_KEY = re.compile(r"notes?|comment|n\.?b\.?|anmerkung", re.IGNORECASE)
 _MOST_WORDS, _MOST_CASELESS_WORDS = 6, 3
 _USUAL_HAN_NAME, _LONGEST_HAN_NAME = 5, 14
 
@@ -80,3 +92,12 @@ def evident_names(labels: Iterable[str]) -> set[str]:
     counts = Counter(labels)
     needed = {"name": 1, "doubtful": 2, "speech": max(3, counts.total() // 50)}
     return {label for label, count in counts.items() if count >= needed[shape_of(label)]}
+
+
+def is_key(label: str) -> bool:
+    """Whether it is the key of a heading's line, such as ``Date``, or of a note."""
+    return _HEADING_KEY.fullmatch(label) is not None or is_note(label)
+
+
+def is_note(label: str) -> bool:
+    return _NOTE_KEY.fullmatch(label) is not None

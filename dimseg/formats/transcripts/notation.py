@@ -13,7 +13,7 @@ UNINTELLIGIBLE = "<unintelligible>"
 
 _LETTER = r"[^\W\d_]"
 _DISTINCTIVE_MARK = re.compile(
-    rf"{_LETTER}:+(?!in(?:nen)?\b|innen){_LETTER}|{_LETTER}::"  # but not German "Leser:innen"
+    rf"{_LETTER}:+(?!in\b|innen)[a-zà-ÿ]|[A-Z]:[A-Z]\b|{_LETTER}::"  # but not German "Leser:innen"
     r"|\((?:\.|-+|h|\d*[.,]\d+)\)|\(\(|<<\w|[↑↓⌈⌊]|(?<!\w)\.h+\b|(?<!\d)[°º]\w"
     r"|\S=$|:\s+=\S|\[[^\]\n]*$|\w\[\w",
     re.MULTILINE,

@@ -19,16 +19,13 @@ from dimseg.formats.transcripts import notation, rttm, subtitles
 from dimseg.formats.transcripts.layouts import Export, find_export, load_layouts
 from dimseg.formats.transcripts.lines import (
     Line,
-    is_key,
-    is_note,
-    opens_turn,
     refuse_unknown_layout,
     split_lines,
     take_numbers,
-    take_speakers,
     take_stamps,
 )
-from dimseg.formats.transcripts.names import shape_of
+from dimseg.formats.transcripts.names import is_key, is_note, shape_of
+from dimseg.formats.transcripts.speakers import opens_turn, take_speakers
 from dimseg.formats.transcripts.turns import TurnReader
 
 _SAMPLE_LINES, _HEADING_LINES = 200, 15

@@ -8,6 +8,7 @@ drops lines that hold two word times and takes WebVTT's cue names and notes for 
 import html
 import math
 import re
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
@@ -18,7 +19,13 @@ from dimseg.formats.base.source_file import SourceFile
 from dimseg.formats.base.times import seconds
 from dimseg.formats.transcripts.captions import TIME_MARK, Cue, mark_time, without_repeats
 from dimseg.formats.transcripts.layouts import first_match, load_layouts
-from dimseg.formats.transcripts.names import UNKNOWN_SPEAKER, clean_name, evident_names, shape_of
+from dimseg.formats.transcripts.names import (
+    SENTENCE_END,
+    UNKNOWN_SPEAKER,
+    clean_name,
+    evident_names,
+    shape_of,
+)
 from dimseg.formats.transcripts.pieces import Piece, TimedWords, estimate_times, join_pieces
 from dimseg.formats.transcripts.rttm import take_speakers
 from dimseg.formats.transcripts.turns import PAUSE_NOTE
@@ -38,6 +45,7 @@ _STYLE = re.compile(
 _CHANGE_OF_SPEAKER = re.compile(r"(?:>>+|[\u2013—-](?![\d-]))\s*")
 _END_OF_TURN = "[SPEAKER_TURN]"
 _LONGEST_WORD_SECONDS = 1.0
+_SHORT_LINE = 25
 _NO_CUE = Cue(0, math.nan, math.nan, [])
 
 Voice = tuple[str | None, str]
@@ -169,15 +177,22 @@ class _Speakers:
 
 
 def _names_before_colons(cues: Sequence[Cue]) -> set[str]:
-    """None where only a few cues have one, since a colon may be part of what was said."""
-    labels = [[_split_label(_without_markup(line)) for line in cue.lines] for cue in cues]
-    names = evident_names(label[0] for in_cue in labels for label in in_cue if label)
-    firsts = [in_cue[0][0] for in_cue in labels if in_cue[0]]
-    named = [name for name in firsts if name in names]
-    if len(firsts) >= 0.9 * len(cues) and 2 * len(named) >= len(firsts):  # as Zoom writes them
-        return names | {name for name in firsts if name.count(" ") < 10}
-    recur = len(set(named)) > 1 and len(named) >= 2 * len(set(named))
-    opens_file = bool(named) and labels[0][0] is not None
+    """Empty where only a few cues have one, since a colon may be part of what was said."""
+    firsts, later = [], []
+    for cue in cues:
+        first, *_ = lines = list(map(_without_markup, cue.lines))
+        firsts.append(label[0] if (label := _split_label(first)) else None)
+        for above, line in pairwise(lines):
+            is_set_off = SENTENCE_END.search(above) or _CHANGE_OF_SPEAKER.match(line)
+            if (is_set_off or len(above) < _SHORT_LINE) and (label := _split_label(line)):
+                later.append(label[0])
+    labels = [name for name in firsts if name]
+    names = evident_names(labels + later)
+    named = [name for name in labels if name in names]
+    if len(labels) >= 0.9 * len(cues) and 2 * len(named) >= len(labels):  # as Zoom writes them
+        return names | {name for name in labels if name.count(" ") < 10}
+    recur = sum(count > 1 for count in Counter(named).values()) > 1
+    opens_file = bool(named) and shape_of(firsts[0] or "") == "name"
     return names if opens_file or recur or 3 * len(named) > len(cues) else set()
 
 

@@ -15,7 +15,7 @@ from dimseg.formats.base.source_file import SourceFile
 from dimseg.formats.tables.columns import is_known
 from dimseg.formats.transcripts import plain_text
 from dimseg.formats.transcripts.layouts import CLOCK
-from dimseg.formats.transcripts.lines import opens_turn
+from dimseg.formats.transcripts.speakers import opens_turn
 
 # python-docx's own `paragraph.text` would leave out tracked insertions and content controls.
 _BLOCKS = ".//*[self::w:p or self::w:tr][not(ancestor::w:tr or ancestor::w:p)]"

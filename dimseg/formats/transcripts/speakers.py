@@ -1,0 +1,217 @@
+"""Finding who speaks in each line of a transcript in text."""
+
+import math
+import re
+from collections import Counter
+from collections.abc import Sequence
+from itertools import pairwise
+from typing import NamedTuple
+
+from dimseg.formats.base.source_file import SourceFile
+from dimseg.formats.transcripts.layouts import first_match, load_layouts
+from dimseg.formats.transcripts.lines import Line, name_in, take_numbers, take_stamps
+from dimseg.formats.transcripts.names import (
+    SENTENCE_END,
+    clean_name,
+    evident_names,
+    is_key,
+    shape_of,
+)
+
+_INDENT = 4
+_HEADING_LINES = 15
+_DATE = re.compile(r"\b(?:19|20)\d\d$|,$")
+
+
+class _Opening(NamedTuple):
+    """A line that may start with a speaker's name."""
+
+    line: Line
+    match: re.Match[str]
+    name: str
+
+    @property
+    def is_certain(self) -> bool:
+        return "speaker" in self.match.re.groupindex
+
+    @property
+    def text(self) -> str:
+        return self.match.groupdict().get("text") or ""
+
+    @property
+    def is_inside_word(self) -> bool:
+        """As in ``sto:ve``, where the colon lengthens a sound."""
+        return bool(self.text) and not self.line.text[-len(self.text) - 1].isspace()
+
+
+def opens_turn(text: str) -> bool:
+    """Whether the line starts with a speaker's name or a time stamp."""
+    lines = [Line(1, text)]
+    take_numbers(lines)
+    take_stamps(lines)
+    timed = not math.isnan(lines[0].start) and "\t" not in lines[0].text
+    return timed or any(_evident(_openings(lines, way)) for way in ("colon", "time", "number"))
+
+
+def take_speakers(file: SourceFile, lines: Sequence[Line], *, notation: bool) -> None:
+    """Take off the speakers' names, in the way of giving them that fits most lines."""
+    ways = {way: _openings(lines, way) for way in load_layouts().openings}
+    fit = {way: sum(not is_key(o.name) for o in _evident(ways[way])) for way in ways}
+    # Speech has colons more often than it has the look of any other way.
+    way = max(fit, key=lambda way: (fit[way], (way != "colon") == (fit[way] > 0)))
+    if len(alone := _names_alone(lines)) > fit[way]:
+        for line in alone:
+            line.speaker, line.text = clean_name(line.text), ""
+        return
+    if way == "colon":
+        openings = _ColonHabits(file, lines, ways[way], notation=notation).speakers()
+    else:
+        openings = _above_speech(ways[way]) if way == "time" else _evident(ways[way])
+    if not _take_turns(lines, openings):
+        return
+    names = {opening.name for opening in openings}
+    # A known name counts in the other usual way too.
+    others = (o for o in ways["time" if way == "colon" else "colon"] if o.name in names)
+    for line, match, name in (*openings, *others):
+        if line.speaker is None:
+            line.speaker = name
+            line.take(match)
+
+
+def _openings(lines: Sequence[Line], way: str) -> list[_Opening]:
+    patterns = load_layouts().openings[way]
+    if way == "column":
+        margin = min((line.column for line in lines if line.numbered and line.text), default=0)
+        lines = [line for line in lines if line.numbered and line.column < margin + _INDENT]
+    return [
+        _Opening(line, match, name)
+        for line in lines
+        if (match := first_match(patterns, line.text))
+        and (name := name_in(match))
+        and not (way == "time" and "label" in match.re.groupindex and _DATE.search(name))
+    ]
+
+
+def _evident(openings: Sequence[_Opening]) -> list[_Opening]:
+    names = evident_names(opening.name for opening in openings)
+    return [opening for opening in openings if opening.is_certain or opening.name in names]
+
+
+def _above_speech(openings: Sequence[_Opening]) -> list[_Opening]:
+    """Tell ``Ivo smith 0:04`` from speech that ends in a time, such as ``Monday 10:30``."""
+    certain = [opening.name for opening in openings if opening.is_certain]
+    known = set(certain)
+    if 2 * len(certain) > len(openings):
+        return [opening for opening in openings if opening.name in known]
+    evident = evident_names(opening.name for opening in openings)
+    return [
+        opening
+        for opening in openings
+        if opening.name in known
+        or (shape_of(opening.name) != "speech")
+        + (opening.name in evident)
+        + opening.line.opens_block
+        >= 2
+    ]
+
+
+def _take_turns(lines: Sequence[Line], openings: Sequence[_Opening]) -> bool:
+    """Whether these are speakers, and not a stray ``Listen:`` or two in text that names nobody."""
+    if not openings or any(opening.is_certain for opening in openings):
+        return bool(openings)
+    texts = [line for line in lines if line.text]
+    above = texts[: texts.index(openings[0].line)]
+    counts = Counter(opening.name for opening in openings)
+    recurring = sum(count > 1 for count in counts.values())
+    share = len(openings) / (len(texts) - len(above))
+    if recurring > 1 or (len(openings) > 1 and share >= (0.25 if recurring else 0.5)):
+        return True
+    after_speech = any(SENTENCE_END.search(ln.text) or not math.isnan(ln.start) for ln in above)
+    names = sum(shape_of(name) == "name" for name in counts)
+    return len(above) < _HEADING_LINES and (names > after_speech or len(texts) == 1)
+
+
+class _ColonHabits:
+    """How a file writes its evident names, by which the other words before colons are judged."""
+
+    def __init__(
+        self, file: SourceFile, lines: Sequence[Line], openings: list[_Opening], *, notation: bool
+    ) -> None:
+        if notation:
+            openings = [o for o in openings if not (o.name[0].islower() and o.is_inside_word)]
+        self.file, self.openings, self.notation = file, openings, notation
+        named = _evident(openings)
+        counts = Counter(opening.name for opening in named)
+        self.recurring = {name for name, count in counts.items() if count > 1}
+        self.margin = min((opening.line.column for opening in named), default=0)
+        self.capitals = 2 * sum(not opening.name[0].islower() for opening in named) > len(named)
+        self.in_blocks = 2 < sum(o.line.opens_block for o in named) > 0.7 * len(named)
+        above_speech = [opening.name for opening in named if not opening.text]
+        self.above_speech = set(above_speech) if 2 * len(above_speech) > len(named) else set()
+        first = named[0].line.number if named else math.inf
+        labelled = {opening.line for opening in openings}
+        self.runs_on = any(ln.text and ln.number > first and ln not in labelled for ln in lines)
+        self.width = max((len(line.written) for line in lines), default=0)
+        self.previous = {line: earlier for earlier, line in pairwise(lines)}
+
+    def speakers(self) -> list[_Opening]:
+        return list(filter(self._is_speaker, self.openings))
+
+    def _is_speaker(self, opening: _Opening) -> bool:
+        line, name, shape = opening.line, opening.name, shape_of(opening.name)
+        out_of_style, indent = self.capitals and name[0].islower(), line.column - self.margin
+        if opening.is_certain:
+            return True
+        if self.notation and (out_of_style or indent >= _INDENT):
+            return shape == "name" and name in self.recurring and not opening.is_inside_word
+        if self.above_speech and opening.text:
+            return name in self.above_speech
+        previous = None if line.opens_block else self.previous.get(line)
+        unfinished = previous is not None and not SENTENCE_END.search(previous.text)
+        if name in self.recurring:
+            return not (out_of_style and unfinished and self.in_blocks)
+        if shape == "speech" or indent >= (_INDENT if shape == "name" else 1):
+            return False
+        if shape == "name":
+            return not (unfinished and (self.in_blocks or self._is_full(previous)))
+        if not self.runs_on:
+            return True
+        if unfinished or (out_of_style and not self.in_blocks):
+            return not (self.capitals or " " in name)
+        if name[0].islower() and (line.opens_block or not self.capitals):
+            return True
+        raise self.file.error(
+            f"{name!r} could be a speaker or speech. If it is a speaker, give each word of the "
+            "name a capital; if it is speech, put a space before the line.",
+            line.number,
+        )
+
+    def _is_full(self, line: Line | None) -> bool:
+        """Whether the line was broken off at the right margin, and not by its speaker."""
+        is_wrapped = self.runs_on and 60 <= self.width <= 100 and not self.notation
+        return is_wrapped and line is not None and len(line.written) > self.width - 10
+
+
+def _names_alone(lines: Sequence[Line]) -> list[Line]:
+    """Names on lines of their own, if the file is laid out so: each above its speaker's text."""
+    texts = [line for line in lines if line.text]
+    blocks = sum(line.opens_block for line in texts)
+    spaced = 5 * blocks > len(texts)
+    names: list[Line] = []
+    below_name = False
+    for line in texts[:-1]:
+        below_name = not below_name and (line.opens_block or not spaced) and _is_bare_name(line)
+        if below_name:
+            names.append(line)
+    # A title could pass for a name, and so could "Okay", but neither heads turn after turn.
+    recurring = sum(count for count in Counter(line.text for line in names).values() if count > 1)
+    alternating = len(names) > 1 and 2 * len(names) >= len(texts) - 1
+    regular = 2 * len(names) >= blocks - 2 if spaced else 4 * len(names) >= len(texts)
+    set_off = spaced or not any(math.isnan(line.start) for line in names)
+    return names if regular and (2 * recurring > len(names) or (set_off and alternating)) else []
+
+
+def _is_bare_name(line: Line) -> bool:
+    text = line.text
+    is_plain = text[0].isalnum() and text[-1] not in ".,?!-" and ":" not in text
+    return is_plain and len(text) <= 40 and shape_of(text) == "name"
