@@ -164,7 +164,10 @@ def test_speech_is_not_taken_for_a_heading_because_a_colon_follows(write):
 
 def test_speech_that_ends_in_a_time_is_not_a_speaker_where_those_are_set_off(write):
     text = "Ann   0:01\nWhen?\n\nBo   0:02\nSoon.\nMonday 10:30\n\nAnn   0:05\nGood.\n"
-    assert turns(api.read(write("x.txt", text))[0]) == "Ann: When? | Bo: Soon. Monday 10:30 | Ann: Good."
+    assert (
+        turns(api.read(write("x.txt", text))[0])
+        == "Ann: When? | Bo: Soon. Monday 10:30 | Ann: Good."
+    )
 
 
 @pytest.mark.parametrize(
