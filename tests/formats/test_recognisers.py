@@ -120,6 +120,7 @@ def test_pieces_are_joined_in_any_language(write, pieces, words):
 @pytest.mark.parametrize(
     ("data", "words"),
     [
+        ({"words": [{"word": text} for text in ("is", " it ", "green", "now")]}, ("is", "it", "green", "now")),
         ({"text": "Is it?"}, ("Is", "it?")),
         (
             {"text": " Is it?", "chunks": [{"text": " Is it?", "timestamp": [0.0, None]}]},

@@ -74,6 +74,8 @@ TIMED = {
     "bare time first": "00:00:04 Ann: Is it?\n00:00:07 Bo: Yes: at 10:30\n",
     "ranges": "[00:04 - 00:06] Ann: Is it?\n[00:07 - 00:09] Bo: Yes: at 10:30\n",
     "faster-whisper": "[4.00s -> 6.00s] Ann: Is it?\n[7.00s -> 9.00s] Bo: Yes: at 10:30\n",
+    "time, name and speech on three lines": "0:04\nAnn\nIs it?\n\n0:07\nBo\nYes: at 10:30\n",
+    "copied from a page": "Ann\xa0\xa00:04\nIs it?\u200b\nBo\xa0\xa00:07\nYes: at\xa010:30\nTranscribed\xa0by Cy\n",
     "time on its own line": "0:04\nAnn: Is it?\n0:07\nBo: Yes: at 10:30\n",
     "name, then time": "Ann [00:04]\nIs it?\nBo [00:07]\nYes: at 10:30\n",
     "name, dash, time": "Ann - 00:04\nIs it?\n\nBo - 00:07\nYes: at 10:30\n",
@@ -116,7 +118,7 @@ UNTIMED = {
     "names above": "Ann\nIs it green?\n\nBo\nYes.\n",
     "names with colons above": "Ann:\nIs it green?\nBo:\nYes.\n",
     "full-width colons": "Ann：Is it green?\nBo：Yes.\n",
-    "notes": "Ann: Is it\n\n-----\nPage 2 of 3\n\ngreen?\n[Recording paused]\nNote: door opens\nBo: Yes.\n\nEND OF TRANSCRIPT\n",
+    "notes": "Ann: Is it\n\n-----\nPage 2 of 3\n\ngreen?\n[Recording paused]\nNote: the door\nopens\nBo: Yes.\n\nEND OF TRANSCRIPT\n",
     "Meet": "Mar 3, 2031\nReview: week 2 - Transcript\n00:00:00\n \nAnn: Is it green?\nBo: Yes.\n \n"
     "Transcription ended after 00:01:30\n\nThis editable transcript was computer generated and might contain errors.\n",
     "Meet before 2025": "Review (2031-03-03 09:30 GMT+1) - Transcript\nAttendees\nAnn, Bo\nTranscript\n"
@@ -151,6 +153,11 @@ def test_a_wrapped_line_with_a_colon_or_a_number_is_speech(write, wrapped):
     assert turns(dialogue) == f"Ann: so well {wrapped.strip()} | Bo: oh | Ann: yes"
 
 
+def test_numbers_that_recur_are_speakers_and_not_line_numbers(write):
+    text = "1: is it\n2: yes\n1: good\n2: so\n"
+    assert turns(api.read(write("x.txt", text))[0]) == "1: is it | 2: yes | 1: good | 2: so"
+
+
 def test_a_heading_may_name_the_speakers(write):
     text = "Interview 3: kettles\nDate: 3 May\nInterviewer: Ann Lee\n\nInterviewer: Hi\nP3: Hello\n"
     with pytest.warns(DimsegWarning, match="before line 5"):
@@ -175,6 +182,8 @@ def test_speech_that_ends_in_a_time_is_not_a_speaker_where_those_are_set_off(wri
     [
         ("Ann: so\nwell.\nTwo things: no\nBo: oh\n", "line 3: 'Two things' could be a speaker"),
         ("Ann - is it\nBo - yes\nAnn - good\n", "line 1: .* unknown layout"),
+        ("Q. Is it?\nA. Yes.\nQ. Good.\n", "line 1: .* unknown layout"),
+        ("1 is it\n2 yes\n1 good\n2 so\n", "line 1: .* unknown layout"),
         ("[Ann] is it\n[Bo] yes\n", "line 1: .* unknown layout"),
         ("<ann> is it\n<bo> yes\n<ann> good\n", "line 1: .* unknown layout"),
         ("03/03/2031, 14:03 - Ann: is it\n03/03/2031, 14:04 - Bo: yes\n", "unknown layout"),

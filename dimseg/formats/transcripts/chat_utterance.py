@@ -14,6 +14,7 @@ repair ends, so it is taken to have as many words as what it replaces.
 import math
 import re
 from collections.abc import Iterator
+from itertools import islice
 
 from dimseg.formats.base.builder import DialogueBuilder
 from dimseg.formats.base.repairs import OWN, TIME, Stretch
@@ -119,14 +120,16 @@ class Utterance:
             yield TIME, Stretch("stalling", {filler})
         for mark, first, stop in self._retraced:
             dimension, function = _RETRACINGS[mark]
-            before, after = self._fluent(self.words[first:stop]), self._fluent(self.words[stop:])
+            before = list(self._fluent(first, stop))
+            after = list(islice(self._fluent(stop, len(self.words)), len(before)))
             if function == "selfCorrection" and not after:
                 function = "retraction"
-            repair = [] if function == "retraction" else after[: len(before)]
+            repair = [] if function == "retraction" else after
             yield dimension, Stretch(function, {*before, *repair})
 
-    def _fluent(self, words: list[int]) -> list[int]:
-        return [word for word in words if not (word in self._fillers or self.builder.vocal[word])]
+    def _fluent(self, first: int, stop: int) -> Iterator[int]:
+        words = (self.words[index] for index in range(first, stop))
+        return (word for word in words if not (word in self._fillers or self.builder.vocal[word]))
 
 
 def _spoken(token: str) -> str:

@@ -12,10 +12,12 @@ from dimseg.formats.base.times import seconds
 from dimseg.formats.transcripts.layouts import CLOCK, first_match, load_layouts
 from dimseg.formats.transcripts.names import clean_name, shape_of
 
+_INVISIBLE = re.compile(r"\x1b\[[\d;]*m|[\0\x01\xad\u200b\u200e\u200f\u202a-\u202e\ufeff]")
+_OTHER_SPACE = re.compile(r"[^\S\t ]")
 _ARROW = r"(?:[-=]+>|[→⇒➔])"
 _NUMBER = re.compile(rf"(?:{_ARROW}\s*)?(\d{{1,6}})[.):]?(?:\s*{_ARROW}\s*|\s+|$)")
 _WORDS = r"[^\s\[\]<>()|]{1,30}(?: [^\s\[\]<>()|]{1,30}){0,2}"
-_UNKNOWN_OPENING = re.compile(rf"(?:[\[<(]{_WORDS}[\]>)]|{_WORDS}(?: ?>+| ?\|| [\u2013—-]))(?= )")
+_UNKNOWN_OPENING = re.compile(rf"(?:[\[<(]{_WORDS}[\]>)]|{_WORDS}(?: ?>+| ?\|| [\u2013—-])|[A-Z]\.|\d\d?)(?= )")
 _UNKNOWN_TIME = re.compile(rf".{{0,30}}?(?<![\[\d:]){CLOCK}\W{{0,3}}(?:$|[\u2013|-] )")
 _UNKNOWN_MARKER = re.compile(r"__\w+__|<\|\w+\|>|\[(?:SEP|EOS|EOT)\]|</?(?:eou|eot|sep)>")
 
@@ -41,11 +43,16 @@ class Line:
             self.start, self.end = seconds(groups["start"]), seconds(groups.get("end") or "")
 
 
+def clean_line(text: str) -> str:
+    """With plain spaces, and without what is invisible, such as whisper.cpp's colour codes."""
+    return _INVISIBLE.sub("", _OTHER_SPACE.sub(" ", text))
+
+
 def split_lines(texts: Iterable[tuple[int, str]]) -> list[Line]:
     """The lines that hold something. A block is a run of lines with no empty one between."""
     lines, after_gap = [], True
     for number, text in texts:
-        if stripped := text.strip().strip("\ufeff\u200b"):
+        if stripped := (text := clean_line(text)).strip():
             indent = text[: len(text) - len(text.lstrip())]
             lines.append(
                 Line(number, stripped, len(indent.expandtabs()), after_gap, written=stripped)
@@ -60,8 +67,9 @@ def take_numbers(lines: Sequence[Line]) -> None:
     values = [int(match[1]) for _, match in numbered]
     steps = sum(0 < later - earlier <= 2 for earlier, later in pairwise(values))
     named = [_has_name(line.text[match.end() :]) for line, match in numbered]
+    with_colons = any(":" in match[0] for _, match in numbered)
     counts_up = 3 * steps >= 2 * (len(values) - 1) and (
-        sum(named) > 1 or (len(values) > 2 and 2 * len(values) > len(lines))
+        sum(named) > 1 or (len(set(values)) > max(2, len(lines) / 2) and not with_colons)
     )
     numbers_turns, previous = 2 * sum(named) >= min(len(lines), 4), None
     for (line, match), value, has_name in zip(numbered, values, named, strict=True):
@@ -83,6 +91,8 @@ def take_stamps(lines: Sequence[Line]) -> None:
     for line, match in bare:
         if habitual or _has_name(match["text"]):
             line.take(match)
+    for earlier, line in pairwise(lines):
+        line.opens_block |= earlier.opens_block and not earlier.text
 
 
 def _has_name(text: str) -> bool:
@@ -103,10 +113,10 @@ def refuse_unknown_layout(file: SourceFile, lines: Sequence[Line]) -> None:
     bare = [line for line in lines if line.speaker is None and line.text]
     timed = [line for line in bare if _UNKNOWN_TIME.match(line.text)]
     opened = [(line, match[0]) for line in bare if (match := _UNKNOWN_OPENING.match(line.text))]
-    opened = [(line, opening) for line, opening in opened if shape_of(opening[:-1]) != "speech"]
+    opened = [(line, opening) for line, opening in opened if shape_of(opening[:-1] or opening) != "speech"]
     recurs = len({opening for _, opening in opened}) < len(opened) or len(opened) == len(lines)
     for suspects in (timed, [line for line, _ in opened if recurs]):
-        if len(suspects) > 1 and 3 * len(suspects) >= len(lines):
+        if len(suspects) > 1 and 4 * len(suspects) >= len(lines):
             line = suspects[0]
             raise _unknown_layout(file, line, f"{line.text[:40]!r} is in an unknown layout")
 

@@ -30,7 +30,7 @@ _BREATH = re.compile(r"(?<!\S)(?:[.°º·∙]h+|h+[°º]|hh+)[.,]?(?!\S)", re.IG
 _CLICK = re.compile(r"(?<!\S)\.(?:tch|pt|tk|mt|t)h*(?!\S)")
 _MARKS = re.compile(
     r"[\[\]⌈⌉⌊⌋()<>°º↑↓↗↘→⇗⇘≈≋∆∇◉☺\u204e⁇∬▁▔∙*^~`\u00b4\u02c6ˇ¯\u0294|]"
-    rf"|(?<={_LETTER}):+|(?<!\S):+|[£$#@](?!\d)|(?<!\S)[!_]+(?=\w)|_+(?!\w)"
+    rf"|(?<={_LETTER}):+|(?<!\S):+|[£$#@](?!\d)|(?<!\S)[!_]++(?=\w)|(?<!_)_++(?!\w)"
 )
 _TWO_SYLLABLES = re.compile(r"\b(h?m+|ja|ne+|nei|[aeäu]h)_(h?m+|a|e+|ein|h?[aeäu]h)\b", re.I)
 _ACCENTED = re.compile(rf"{_LETTER}+(?:!+{_LETTER}+)*")

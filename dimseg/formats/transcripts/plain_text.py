@@ -19,6 +19,7 @@ from dimseg.formats.transcripts import notation, rttm, subtitles
 from dimseg.formats.transcripts.layouts import Export, find_export, load_layouts
 from dimseg.formats.transcripts.lines import (
     Line,
+    clean_line,
     refuse_unknown_layout,
     split_lines,
     take_numbers,
@@ -35,7 +36,13 @@ _ROLE_KEY = re.compile(r"(?:interview|moderat|facilitat|particip|respond|transcr
 
 def recognises_layout(file: SourceFile, request: ReadRequest) -> bool:
     """Whether it is plainly a transcript, whatever commas, tabs or bars it has."""
-    return is_in_layout([text for _, text in file.lines])
+    return is_in_layout(_plain_lines(file))
+
+
+def _plain_lines(file: SourceFile) -> list[str]:
+    """The first lines and the last."""
+    lines = file.lines[:_SAMPLE_LINES] + file.lines[_SAMPLE_LINES:][-_HEADING_LINES:]
+    return [clean_line(text) for _, text in lines]
 
 
 def is_in_layout(lines: Sequence[str]) -> bool:
@@ -49,7 +56,7 @@ def is_in_layout(lines: Sequence[str]) -> bool:
 
 def recognises(file: SourceFile, request: ReadRequest) -> bool:
     """Any text that the user named; in a folder, only text in which speakers take turns."""
-    return file.path in request.named or takes_turns([text for _, text in file.lines])
+    return file.path in request.named or takes_turns(_plain_lines(file))
 
 
 def takes_turns(lines: Sequence[str]) -> bool:
@@ -166,12 +173,14 @@ def _split_heading(lines: list[Line]) -> tuple[list[Line], list[Line]]:
 def _without_notes(lines: list[Line], has_notation: bool) -> tuple[list[Line], list[Line]]:
     """A note is ``Note: ...``, a field such as ``Date: ...``, or a line wholly in brackets."""
     counts = Counter(line.speaker for line in lines)
-    kept, notes = [], []
+    kept: list[Line] = []
+    notes: list[Line] = []
     for previous, line in pairwise([Line(0, "."), *lines]):
         if line.speaker:
             noted = is_note(line.speaker) or (counts[line.speaker] == 1 and is_key(line.speaker))
         else:
-            noted = (
+            runs_on = notes[-1:] == [previous] and ":" in previous.written and not line.opens_block
+            noted = (runs_on and math.isnan(line.start)) or (
                 not has_notation
                 and math.isnan(line.start)
                 and _BRACKETED.fullmatch(line.text) is not None

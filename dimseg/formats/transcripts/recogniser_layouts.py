@@ -98,7 +98,7 @@ def _whisper_cpp(data: Record) -> list[Record]:
         for piece in tokens if whole and timed else [segment]:
             times = {"start": piece["offsets"]["from"], "end": piece["offsets"]["to"]}
             pieces.append({"text": piece["text"], "speaker": segment.get("speaker"), **times})
-    return [{"words": pieces}]
+    return [{"text": "".join(piece["text"] for piece in pieces), "words": pieces}]
 
 
 def _deepgram(data: Record) -> list[Record]:

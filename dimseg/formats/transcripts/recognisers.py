@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from statistics import median
 from typing import Any
+from unicodedata import normalize
 
 from dimseg.dialogue import Speaker
 from dimseg.formats.base.builder import UNNAMED_SPEAKER, DialogueBuilder
@@ -133,7 +134,8 @@ def add_segments(builder: DialogueBuilder, segments: Iterable[Record], unit: flo
         pieces = []
         for record, label, text in zip(records, labels[1:], _texts(segment), strict=True):
             speaker = next((known for known in (label, labels[0]) if known is not None), speaker)
-            name = str(speaker).strip() if speaker is not None else ""
+            name = f"{speaker:g}" if isinstance(speaker, float) else str(speaker).strip()
+            name = "" if speaker is None else normalize("NFC", name)
             name = name or (UNKNOWN_SPEAKER if named else UNNAMED_SPEAKER)
             pieces.append(
                 Piece(text, name, _time(record, "start", unit), _time(record, "end", unit))
@@ -145,16 +147,17 @@ def add_segments(builder: DialogueBuilder, segments: Iterable[Record], unit: flo
 def _texts(segment: Record) -> list[str]:
     """The text of each word, with a space before it unless it continues the one before."""
     records = segment.get("words") or [segment]
-    texts = [_NOT_SPEECH.sub(" ", field(record, "text") or "") for record in records]
+    texts = [_NOT_SPEECH.sub("", normalize("NFC", field(r, "text") or "")) for r in records]
     for index, record in enumerate(records):
         if record.get("type") == "audio_event":
             texts[index] = f"<{'_'.join(texts[index].strip('()[] ').split())}>"
-    if any(text[:1] == " " and text.strip() for text in texts):
+    whole = normalize("NFC", field(segment, "text") or "")
+    spaced = sum(text[:1] == " " and text[-1] != " " for text in texts)
+    if 2 * spaced > len(texts) or (spaced and "".join(texts).split() == whole.split()):
         return texts
-    whole = field(segment, "text") or ""
     if len(texts) < 2 or whole.split() == texts:
-        return [f" {text}" for text in texts]
-    return _as_written(texts, whole)
+        return [f" {text.strip()}" for text in texts]
+    return _as_written([text.strip() for text in texts], whole)
 
 
 def _as_written(words: Sequence[str], whole: str) -> list[str]:

@@ -19,6 +19,7 @@ from dimseg.formats.base.source_file import SourceFile
 from dimseg.formats.base.times import seconds
 from dimseg.formats.transcripts.captions import TIME_MARK, Cue, mark_time, without_repeats
 from dimseg.formats.transcripts.layouts import first_match, load_layouts
+from dimseg.formats.transcripts.lines import clean_line
 from dimseg.formats.transcripts.names import (
     SENTENCE_END,
     UNKNOWN_SPEAKER,
@@ -99,7 +100,7 @@ def _split_cues(
     cues: list[Cue] = []
     set_aside: list[SetAside] = []
     other_block: str | None = "heading"
-    lines = [(0, ""), *((number, text.strip()) for number, text in texts), (0, "")]
+    lines = [(0, ""), *((number, clean_line(text).strip()) for number, text in texts), (0, "")]
     for (_, above), (number, text), (_, below) in zip(lines, lines[1:], lines[2:], strict=False):
         if timing := _TIMING.fullmatch(text):
             cues.append(Cue(number, seconds(timing[1]), seconds(timing[2]), []))
