@@ -111,8 +111,11 @@ def test_each_layout_gives_the_same_words_times_and_turns(write, name):
         (["Mm", "-hmm", " so"], ("Mm-hmm", "so")),
     ],
 )
-def test_pieces_are_joined_in_any_language(write, pieces, words):
-    timed = [{"word": text, "start": n, "end": n + 1} for n, text in enumerate(pieces)]
+@pytest.mark.parametrize("spaces", ["", " "])
+def test_pieces_are_joined_in_any_language(write, pieces, words, spaces):
+    timed = [
+        {"word": text.strip(spaces), "start": n, "end": n + 1} for n, text in enumerate(pieces)
+    ]
     data = {"segments": [{"text": "".join(pieces), "words": timed}]}
     assert api.read(write("x.json", json.dumps(data)))[0].words.text == words
 
@@ -120,7 +123,10 @@ def test_pieces_are_joined_in_any_language(write, pieces, words):
 @pytest.mark.parametrize(
     ("data", "words"),
     [
-        ({"words": [{"word": text} for text in ("is", " it ", "green", "now")]}, ("is", "it", "green", "now")),
+        (
+            {"words": [{"word": text} for text in ("is", " it ", "green", "now")]},
+            ("is", "it", "green", "now"),
+        ),
         ({"text": "Is it?"}, ("Is", "it?")),
         (
             {"text": " Is it?", "chunks": [{"text": " Is it?", "timestamp": [0.0, None]}]},

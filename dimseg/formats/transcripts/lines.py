@@ -17,7 +17,9 @@ _OTHER_SPACE = re.compile(r"[^\S\t ]")
 _ARROW = r"(?:[-=]+>|[→⇒➔])"
 _NUMBER = re.compile(rf"(?:{_ARROW}\s*)?(\d{{1,6}})[.):]?(?:\s*{_ARROW}\s*|\s+|$)")
 _WORDS = r"[^\s\[\]<>()|]{1,30}(?: [^\s\[\]<>()|]{1,30}){0,2}"
-_UNKNOWN_OPENING = re.compile(rf"(?:[\[<(]{_WORDS}[\]>)]|{_WORDS}(?: ?>+| ?\|| [\u2013—-])|[A-Z]\.|\d\d?)(?= )")
+_UNKNOWN_OPENING = re.compile(
+    rf"(?:[\[<(]{_WORDS}[\]>)]|{_WORDS}(?: ?>+| ?\|| [\u2013—-])|[A-Z]\.|\d\d?)(?= )"
+)
 _UNKNOWN_TIME = re.compile(rf".{{0,30}}?(?<![\[\d:]){CLOCK}\W{{0,3}}(?:$|[\u2013|-] )")
 _UNKNOWN_MARKER = re.compile(r"__\w+__|<\|\w+\|>|\[(?:SEP|EOS|EOT)\]|</?(?:eou|eot|sep)>")
 
@@ -113,7 +115,9 @@ def refuse_unknown_layout(file: SourceFile, lines: Sequence[Line]) -> None:
     bare = [line for line in lines if line.speaker is None and line.text]
     timed = [line for line in bare if _UNKNOWN_TIME.match(line.text)]
     opened = [(line, match[0]) for line in bare if (match := _UNKNOWN_OPENING.match(line.text))]
-    opened = [(line, opening) for line, opening in opened if shape_of(opening[:-1] or opening) != "speech"]
+    opened = [
+        (line, opening) for line, opening in opened if shape_of(opening[:-1] or opening) != "speech"
+    ]
     recurs = len({opening for _, opening in opened}) < len(opened) or len(opened) == len(lines)
     for suspects in (timed, [line for line, _ in opened if recurs]):
         if len(suspects) > 1 and 4 * len(suspects) >= len(lines):

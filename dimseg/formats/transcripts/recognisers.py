@@ -25,6 +25,8 @@ _LIKE_SPEAKER = re.compile(
 _NOT_SPEECH = re.compile(r"\[\*\]|\[SPEAKER_TURN\]")  # whisper-timestamped's and whisper.cpp's
 _CHANNEL = re.compile(r"channel(\d+)")
 _CORE = re.compile(r"\w(?:.*\w)?")
+_OPENING = re.compile(r"[^\w\s]+$")
+_CLOSING = re.compile(r"(?:\s?[?!:;]|[^\w\s])+(?=\s|$)|[\u3001\u3002\uff01-\uff0f\uff1a-\uff1f]+")
 _LOOK_AHEAD = 60
 # How long a word can be said to take, with the pauses around it.
 _SECONDS_PER_WORD, _MILLISECONDS_PER_WORD = (0, 15), (70, 5000)
@@ -153,7 +155,7 @@ def _texts(segment: Record) -> list[str]:
             texts[index] = f"<{'_'.join(texts[index].strip('()[] ').split())}>"
     whole = normalize("NFC", field(segment, "text") or "")
     spaced = sum(text[:1] == " " and text[-1] != " " for text in texts)
-    if 2 * spaced > len(texts) or (spaced and "".join(texts).split() == whole.split()):
+    if spaced > 1 or (spaced and "".join(texts).split() == whole.split()):
         return texts
     if len(texts) < 2 or whole.split() == texts:
         return [f" {text.strip()}" for text in texts]
@@ -168,26 +170,19 @@ def _as_written(words: Sequence[str], whole: str) -> list[str]:
     """
     texts, cursor = [], 0
     for word in words:
-        core = _CORE.search(word)
+        core = core_match[0] if (core_match := _CORE.search(word)) else word
         ahead = whole[cursor : cursor + len(word) + _LOOK_AHEAD]
-        place = ahead.find(core[0]) if core else -1
-        if core is None or place < 0:
-            is_taken = core is None and "".join(texts[-1:]).endswith(word)
-            texts.append("" if is_taken else f" {word}")
-            continue
-        # Punctuation that ends a word is taken with it, so what lies before this one opens it.
-        opening = re.search(r"[^\w\s]*$", ahead[:place])
-        is_joined = cursor > 0 and opening is not None and opening.start() == 0
-        cursor += place + len(core[0])
-        closing = re.match(
-            r"[^\w\s]+(?=\s|$)|[\u3001\u3002\uff01-\uff1f]*", whole[cursor : cursor + 9]
-        )
-        before, after = (mark[0] if mark else "" for mark in (opening, closing))
-        cursor += len(after)
-        text = before + core[0] + (after or word[core.end() :] * _ends_word(whole, cursor))
-        texts.append(text if is_joined else f" {text if before else word[: core.start()] + text}")
+        if not core_match and not ahead.lstrip().startswith(word):
+            texts.append("" if "".join(texts[-1:]).endswith(word) else f" {word}")
+        elif (place := ahead.find(core)) < 0:
+            texts.append(f" {word}")
+        else:
+            # Punctuation that ends a word is taken with it, so what lies before this one opens it.
+            skipped = _OPENING.sub("", ahead[:place])
+            stop = cursor + place + len(core)
+            stop = closing.end() if (closing := _CLOSING.match(whole, stop, stop + 9)) else stop
+            text = whole[cursor + len(skipped) : stop]
+            text = word if len(word) > len(text) else text  # the word may have more marks itself
+            texts.append(text if cursor and not skipped else f" {text}")
+            cursor = stop
     return texts
-
-
-def _ends_word(text: str, position: int) -> bool:
-    return not text[position : position + 1].strip()
