@@ -32,6 +32,7 @@ MIX = 0
 """The channel number that asks for the mean of all channels."""
 
 
+Spans = tuple[tuple[float, float], ...]
 LinkKind = Literal["functional", "feedback", "rhetorical"]
 QUALIFIERS = ("certainty", "conditionality", "partiality", "sentiment")
 
@@ -90,7 +91,7 @@ class Segment:
     dimension: str
     function: str
     words: tuple[int, ...]
-    drawn: tuple[tuple[float, float], ...] = ()
+    drawn: Spans = ()
     addressee: str | None = None
     responds_to: str | None = None
     confidence: float | None = None
@@ -108,15 +109,17 @@ class Segment:
             return self.links
         return Link(usual_dependence(self.dimension), self.responds_to), *self.links
 
-    def on(self, words: tuple[int, ...]) -> "Segment":
-        """The same segment on other words."""
+    def on(self, words: tuple[int, ...], drawn: Spans | None = None) -> "Segment":
+        """The same segment on other words, and perhaps other ``drawn`` times."""
         label = (self.id, self.speaker, self.dimension, self.function)
         marks = (self.addressee, self.responds_to, self.confidence, self.extra)
-        return Segment(*label, words, self.drawn, *marks, self.links, self.qualifiers, self.checked)
+        drawn = self.drawn if drawn is None else drawn
+        return Segment(*label, words, drawn, *marks, self.links, self.qualifiers, self.checked)
 
     def moved(self, move: Callable[[Iterable[int]], Iterable[int]]) -> "Segment":
         """The same segment after words were renumbered; ``move`` gives their new positions."""
-        segment = self.on(tuple(move(set(self.words))))
+        words = tuple(move(set(self.words)))
+        segment = self if words == self.words else self.on(words)
         if not self.links:
             return segment
         links = (replace(link, words=tuple(move(set(link.words)))) for link in self.links)

@@ -98,7 +98,7 @@ def _set_fields(item: Any) -> dict[str, Any]:
     return {field.name: value for field, value in values if value != field.default}
 
 
-def _segment_record(segment: Segment) -> dict[str, Any]:
+def segment_record(segment: Segment) -> dict[str, Any]:
     record = _set_fields(segment)
     if segment.links:
         record["links"] = list(map(_set_fields, segment.links))
@@ -126,7 +126,7 @@ def dialogue_record(dialogue: Dialogue, folder: Path) -> dict[str, Any]:
         "dimensions": dialogue.dimensions,
         "speakers": [speaker_record(speaker, folder) for speaker in dialogue.speakers],
         "words": {**columns, "extra": dict(words.extra)},
-        "segments": list(map(_segment_record, dialogue.segments)),
+        "segments": list(map(segment_record, dialogue.segments)),
         "utterances": dialogue.utterances,
         "unlabelled": dialogue.unlabelled,
         "tiers": [_set_fields(tier) for tier in dialogue.tiers],
@@ -148,7 +148,7 @@ def _dialogue(record: dict[str, Any], file: SourceFile) -> Dialogue:
     return Dialogue(
         _typed(record["id"], str),
         words,
-        tuple(map(_segment, record.get("segments", []))),
+        tuple(map(parse_segment, record.get("segments", []))),
         _optional(record.get("scheme"), str),
         _all(record.get("dimensions", []), str),
         tuple(_speaker(speaker, file) for speaker in record.get("speakers", [])),
@@ -172,7 +172,7 @@ def _speaker(record: dict[str, Any], file: SourceFile) -> Speaker:
     return speaker_from(record, file.path.parent)
 
 
-def _segment(record: dict[str, Any]) -> Segment:
+def parse_segment(record: dict[str, Any]) -> Segment:
     name, speaker, dimension, function = _all(
         [record["id"], record["speaker"], record["dimension"], record["function"]], str
     )

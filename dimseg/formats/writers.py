@@ -13,7 +13,8 @@ from dimseg.formats.base.output import InputFiles, atomic_write
 from dimseg.formats.dialogbank import diaml, multitab
 from dimseg.formats.overwriting import OwnOutput, same_content
 from dimseg.formats.tables import segment_table, word_table
-from dimseg.formats.tiers import elan, textgrid
+from dimseg.formats.tiers import elan_writing, textgrid
+from dimseg.runtime.memory import without_collection
 from dimseg.runtime.progress import track
 
 _SEGMENTS = "segments"
@@ -72,7 +73,7 @@ WRITERS = (
     Writer(".csv", segment_table.write, False, (_TIERS, _AUDIO)),
     Writer(".json", dialogue_json.write, False, ()),
     Writer(".TextGrid", textgrid.write, True, (_NOTES, _FEEDBACK_WORDS, _AUDIO, _PEOPLE)),
-    Writer(".eaf", elan.write, True, (_NOTES, _FEEDBACK_WORDS)),
+    Writer(".eaf", elan_writing.write, True, (_NOTES, _FEEDBACK_WORDS)),
     Writer(".diaml", diaml.write, True, (_UNLABELLED, *_BEYOND_WORDS)),
     Writer(
         bio_lines.SUFFIX, bio_lines.write, False, (_CONFIDENCES, _CHECKED, _LINKS, *_BEYOND_WORDS)
@@ -154,13 +155,7 @@ class Destination:
         self._report(**outcomes)
         return given
 
-    def report_losses(self, dialogues: Sequence[Dialogue]) -> None:
-        """`write` does this."""
-
-    def summary(self, dialogues: Sequence[Dialogue]) -> str:
-        """`write` logs this."""
-        return ""
-
+    @without_collection()
     def _write_file(
         self, dialogues: list[Dialogue], inputs: InputFiles, command: str, overwrite: bool
     ) -> Outcome:

@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from dimseg.dialogue import Dialogue, Samples
-from dimseg.formats.dialogue_json import _segment, _segment_record
+from dimseg.formats.dialogue_json import parse_segment, segment_record
 from dimseg.runtime.cache import Entry, file_stamp
 from dimseg.tagging.tagger import Tagger, TagOptions
 
@@ -17,10 +17,10 @@ def tag_with_cache(model: Tagger, dialogue: Dialogue, options: TagOptions) -> Di
     if (entry := _cache_entry(model, dialogue, options)) is None:
         return model.tag(dialogue, options)
     if (stored := entry.load()) is not None:
-        segments = list(map(_segment, json.loads(stored["segments"].tobytes())))
+        segments = list(map(parse_segment, json.loads(stored["segments"].tobytes())))
         return model.annotate(dialogue, segments, options)
     tagged = model.tag(dialogue, options)
-    records = json.dumps(list(map(_segment_record, tagged.segments)))
+    records = json.dumps(list(map(segment_record, tagged.segments)))
     entry.store({"segments": np.frombuffer(records.encode(), dtype=np.uint8)})
     return tagged
 

@@ -4,6 +4,7 @@ import shutil
 import subprocess
 import tempfile
 from dataclasses import replace
+from itertools import groupby
 from pathlib import Path
 
 import numpy as np
@@ -12,10 +13,12 @@ import pympi
 import pytest
 from builders import acts, dialogue_of, dialogues, library, words_of
 from hypothesis import given
+from lxml import etree
 
 from dimseg import api
 from dimseg.dialogue import Dialogue, Link, Segment, Word, Words
 from dimseg.errors import DimsegWarning, InputError
+from dimseg.formats.tiers.writing import with_acts_as_tiers
 
 pytestmark = pytest.mark.filterwarnings("ignore::dimseg.errors.DimsegWarning")
 WRITABLE = ["json", "csv", "TextGrid", "eaf", "diaml", "multitab.csv"]
@@ -250,3 +253,86 @@ def test_several_dialogues_get_a_file_each_inside_the_folder(tmp_path):
         == sorted(path.name for path in (tmp_path / "out").iterdir())
         == ["_._up.eaf", "talk.eaf"]
     )
+
+
+@pytest.mark.parametrize("suffix", WRITABLE)
+def test_labels_and_words_that_look_like_nothing_survive(suffix):
+    words = words_of("A: so ... sp", "B: sil _ \\... # (.)", timed=True)
+    labels = ["NA", "sp", "none", "-", "sil", "_", "a;b [c]", "%"]
+    dialogue = dialogue_of(words, *((f"act:{label}", [n]) for n, label in enumerate(labels)))
+    back = through(suffix, dialogue)
+    assert (back.words.text, acts(back)) == (words.text, acts(dialogue))
+
+
+@pytest.mark.parametrize("suffix", ["json", "csv", "TextGrid", "eaf", "diaml"])
+def test_the_origin_of_times_and_the_checked_mark_survive(suffix):
+    back = through(suffix, annotated_in_full())
+    assert back.words == annotated_in_full().words
+    assert [segment.checked for segment in back.segments] == [True, False, False, False]
+
+
+def test_a_word_edge_that_someone_moved_in_praat_counts_as_given(tmp_path):
+    api.convert(annotated_in_full(), output=(path := tmp_path / "x.TextGrid"))
+    path.write_text(path.read_text().replace("xmin = 0.5", "xmin = 0.6", 1))
+    assert [word.timing for word in api.read(path)[0].words][:2] == ["aligned", "given"]
+
+
+@pytest.mark.parametrize("suffix", ["json", "TextGrid", "eaf"])
+@pytest.mark.parametrize("timed", [True, False])
+def test_the_inputs_acts_stay_plain_tiers(suffix, timed, recwarn):
+    kept = with_acts_as_tiers(library(timed))
+    back = through(suffix, replace(kept, segments=kept.segments[3:]))
+    assert (len(back.segments), set(back.tiers)) == (1, set(kept.tiers))
+    (task,) = (tier for tier in back.tiers if (tier.name, tier.speaker) == ("task (input)", "B"))
+    assert [interval.label for interval in task.intervals] == ["answer #s2 ->#s1"] * 2
+    assert not [warning for warning in recwarn if "not read as" in str(warning.message)]
+    assert "task 2 (input)" in {tier.name for tier in with_acts_as_tiers(kept).tiers}
+
+
+def test_choosing_another_function_in_elan_leaves_parts_and_links(tmp_path):
+    api.convert(library(), output=tmp_path / "x.eaf")
+    eaf = pympi.Elan.Eaf(str(tmp_path / "x.eaf"))
+    for tier, old, new in [
+        ("A - task", "setQuestion", "question"),
+        ("B - task", "answer", "inform"),
+    ]:
+        kind = eaf.linguistic_types[eaf.get_parameters_for_tier(tier)["LINGUISTIC_TYPE_REF"]]
+        entries = eaf.get_cv_entries(kind["CONTROLLED_VOCABULARY_REF"]).values()
+        choices = {values[0][0] for values, _ in entries}
+        assert {old, new, "+"} <= choices and "stalling" not in choices
+        annotations = eaf.tiers[tier][0]
+        for key, (start, end, label, svg) in annotations.items():
+            annotations[key] = (start, end, new if label == old else label, svg)
+    eaf.to_file(str(tmp_path / "y.eaf"))
+    question, answer, *others = library().segments
+    changed = (replace(question, function="question"), replace(answer, function="inform"), *others)
+    assert acts(api.read(tmp_path / "y.eaf")[0]) == acts(replace(library(), segments=changed))
+
+
+def test_our_elan_file_keeps_the_order_and_the_references_of_the_eaf_schema(tmp_path, example):
+    api.convert(example[0], output=tmp_path / "x.eaf")
+    root = etree.parse(tmp_path / "x.eaf").getroot()
+    assert [tag for tag, _ in groupby(element.tag for element in root)] == [
+        *("HEADER", "TIME_ORDER", "TIER", "LINGUISTIC_TYPE"),
+        *("LANGUAGE", "CONSTRAINT", "CONTROLLED_VOCABULARY"),
+    ]
+    for key, references in {
+        "TIER_ID": ["PARENT_REF"],
+        "LINGUISTIC_TYPE_ID": ["LINGUISTIC_TYPE_REF"],
+        "CV_ID": ["CONTROLLED_VOCABULARY_REF"],
+        "TIME_SLOT_ID": ["TIME_SLOT_REF1", "TIME_SLOT_REF2"],
+        "ANNOTATION_ID": ["ANNOTATION_REF"],
+        "LANG_ID": ["LANG_REF"],
+        "STEREOTYPE": ["CONSTRAINTS"],
+    }.items():
+        names = root.xpath(f"//@{key}")
+        assert len(set(names)) == len(names)
+        assert all(set() < set(root.xpath(f"//@{name}")) <= set(names) for name in references)
+    for annotation in root.xpath("TIER[@TIER_ID='A - task']/*/*"):
+        entry = f"*[@CV_ID='task']/*[@CVE_ID='{annotation.get('CVE_REF')}']/CVE_VALUE"
+        assert root.findtext(entry) == annotation.findtext("ANNOTATION_VALUE")
+
+
+def test_an_elan_file_of_the_first_release_reads_the_same():
+    (dialogue,) = api.read(Path(__file__).parents[1] / "data" / "written-by-0.1.eaf")
+    assert (acts(dialogue), dialogue.words) == (acts(library()), library().words)

@@ -1,4 +1,5 @@
 import numpy as np
+import parselmouth
 import pympi
 import pytest
 import soundfile
@@ -6,6 +7,9 @@ from builders import RATE, quoted
 
 from dimseg import api
 from dimseg.errors import DimsegWarning, InputError
+from dimseg.formats.base.request import ReadRequest
+from dimseg.formats.base.source_file import SourceFile
+from dimseg.formats.tiers.textgrid import read as read_textgrid
 
 WORDS = [(0, 1, "in"), (1, 2, "the"), (2, 3, "um"), (3, 4, "library"), (4, 5, "sp")]
 
@@ -188,3 +192,99 @@ def test_elans_slots_without_a_time_share_out_their_parents(write):
         (0, 0.4, True),
         (0.4, 0.8, True),
     ]
+
+
+def test_sp_is_a_function_on_words_and_silence_elsewhere(write):
+    dialogue = read(write, {"words": WORDS, "acts": [(0, 2, "sp"), (2, 4, "NA"), (4, 5, "sp")]})
+    assert quoted(dialogue) == [("act", "NA", "um library"), ("act", "sp", "in the")]
+
+
+def test_two_words_on_a_tier_of_short_utterances_are_two_words(write):
+    said = [(n, n + 1, text) for n, text in enumerate(["ja", "ja genau", "so", "gut", "mhm"])]
+    assert read(write, {"text": said}).words.text[:3] == ("ja", "ja", "genau")
+
+
+def save_eaf(path, tiers):
+    """Each tier is its name, its participant, its annotator and its intervals in seconds."""
+    eaf = pympi.Elan.Eaf()
+    for name, participant, annotator, intervals in tiers:
+        eaf.add_tier(name, part=participant, ann=annotator)
+        for start, end, label in intervals:
+            eaf.add_annotation(name, round(1000 * start), round(1000 * end), label)
+    eaf.to_file(str(path))
+    return path
+
+
+@pytest.mark.parametrize(
+    ("participant", "intervals"),
+    [
+        ("kijken Ola", [(0, 0.5, "weg"), (0.5, 1, "partner")]),
+        ("eyes", [(0, 0.5, "k"), (0.5, 1, "w")]),
+        ("eyes", [(0, 3, "away"), (3, 9, "partner")]),
+        ("eyes", [(0, 8, "at partner"), (8, 20, "looks away")]),
+    ],
+)
+def test_a_gaze_tier_is_no_speaker_but_a_quiet_listener_is(tmp_path, participant, intervals):
+    tiers = [
+        ("one", "Ola", None, [(0, 2, "is the kettle green"), (3, 4, "good to know")]),
+        ("two", participant, None, intervals),
+        ("three", "Pim", None, [(2, 2.4, "yes"), (4, 4.3, "mhm")]),
+    ]
+    with pytest.warns(DimsegWarning, match="not read as words or acts: 'two'"):
+        (dialogue,) = api.read(save_eaf(tmp_path / "talk.eaf", tiers))
+    assert list(dialogue.words.by_speaker) == ["Ola", "Pim"]
+    assert [tier.name for tier in dialogue.tiers] == ["two"]
+
+
+@pytest.mark.parametrize(
+    "name", ["DA_{}", "A - acts - {}", "A_DA_{}", "{}_A_DA", "DA@A@{}", "{} - A - acts"]
+)
+def test_tiers_per_coder_are_read_one_at_a_time(write, name):
+    tiers = {
+        "A - words": WORDS,
+        name.format("anna"): [(0, 4, "inform")],
+        name.format("coder2"): [(0, 2, "answer")],
+    }
+    with pytest.warns(DimsegWarning, match=r"several annotators \(anna, coder2\)"):
+        first = read(write, tiers)
+    assert quoted(first) == [("act", "inform", "in the um library")]
+    assert [tier.name for tier in first.tiers] == ["act by coder2 (input)"]
+    assert quoted(read(write, tiers, annotator="coder2")) == [("act", "answer", "in the")]
+
+
+def test_elans_annotators_are_rivals_only_over_the_same_tier(tmp_path):
+    words, inform = ("words", "A", "Rou", WORDS), ("task", "A", "Rou", [(0, 4, "inform")])
+    stall = ("timeManagement", "A", "Kim", [(2, 3, "stalling")])
+    (shared,) = api.read(save_eaf(tmp_path / "a.eaf", [words, inform, stall]))
+    assert len(shared.segments) == 2
+    path = save_eaf(
+        tmp_path / "b.eaf", [words, inform, ("task-cp", "A", "Kim", [(0, 2, "answer")])]
+    )
+    assert quoted(api.read(path, annotator="Kim")[0]) == [("task", "answer", "in the")]
+    assert quoted(api.read(path, annotator="Rou")[0]) == [("task", "inform", "in the um library")]
+
+
+def test_speakers_without_words_are_no_coders(write):
+    tiers = {"A - words": WORDS, "A - task": [(0, 4, "inform")]}
+    nods = {f"{name} - autoFeedback": [(1, 2, "autoPositive")] for name in "BC"}
+    dialogue = read(write, tiers | nods | {"B - task": [(5, 6, "agreement")]})
+    assert sorted(segment.speaker for segment in dialogue.segments) == ["A", "B", "B", "C"]
+
+
+def test_a_point_tier_is_kept_and_every_tier_is_accounted_for(write, tmp_path):
+    grid = parselmouth.TextGrid(0, 9, ["words", "ToBI", "spare"], ["ToBI"])
+    parselmouth.praat.call(grid, "Set interval text", 1, 1, "yes")
+    parselmouth.praat.call(grid, "Insert point", 2, 1.5, "H*")
+    grid.save(str(path := tmp_path / "talk.TextGrid"))
+    result = read_textgrid(SourceFile(path), ReadRequest())
+    assert [*result.roles, *(tier.text for tier in result.set_aside)] == ["words", "ToBI", "spare"]
+    api.convert(path, output=tmp_path / "out.TextGrid")
+    back = parselmouth.read(str(tmp_path / "out.TextGrid"))
+    assert parselmouth.praat.call(back, "Get time of point", 2, 1) == 1.5
+    assert parselmouth.praat.call(back, "Get label of point", 2, 1) == "H*"
+
+
+def test_a_link_reaches_its_segment_even_by_an_id_that_dimseg_made_up(write):
+    acts = [(0, 1, "stall"), (1, 2, "ask #s1_"), (2, 4, "answer ->#s1_")]
+    _, question, answer = read(write, {"words": WORDS, "acts": acts}).segments
+    assert answer.responds_to == question.id

@@ -18,6 +18,9 @@ from dimseg.errors import InputError, UsageError
 
 # A spreadsheet runs a cell that starts like this, unless an apostrophe comes first.
 _FORMULA = re.compile(r"'*[=+\-@\t\r]")
+_NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
+_SPECIAL_IN_XML = re.compile(f'[&<>"\\t\\n\\r]|{_NOT_XML.pattern}')
+_ENTITIES = {"&": "&amp;", "<": "&lt;", ">": "&gt;", '"': "&quot;"}
 
 
 class InputFiles:
@@ -126,9 +129,22 @@ def add_element(parent: Any, tag: str, text: str | None = None, /, **attributes:
         element.text = text
     except ValueError as error:
         shown = text or " ".join(filter(None, attributes.values()))
-        problem = "holds a control character, which XML cannot. Remove it, or write .json."
-        raise InputError(f"The text {shown!r} {problem}") from error
+        raise _control_character_error(shown) from error
     return element
+
+
+def escape_xml(text: str) -> str:
+    """As an element's text or an attribute's value."""
+    if not _SPECIAL_IN_XML.search(text):
+        return text
+    if _NOT_XML.search(text):
+        raise _control_character_error(text)
+    return _SPECIAL_IN_XML.sub(lambda sign: _ENTITIES.get(sign[0], f"&#{ord(sign[0])};"), text)
+
+
+def _control_character_error(text: str) -> InputError:
+    problem = "holds a control character, which XML cannot. Remove it, or write .json."
+    return InputError(f"The text {text!r} {problem}")
 
 
 def write_xml(path: Path, root: Any) -> None:

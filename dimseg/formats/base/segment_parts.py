@@ -1,6 +1,6 @@
 """Joining labelled parts into segments, by the convention of :mod:`dimseg.formats.base.labels`."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -11,10 +11,13 @@ from dimseg.formats.base.labels import CONTINUATION, TypedLabel
 
 
 class SegmentParts:
-    """Takes parts in order of time, and keeps the builder's segments up to date."""
+    """Takes parts in order of time, and keeps the builder's segments up to date.
 
-    def __init__(self, builder: DialogueBuilder) -> None:
-        self.builder = builder
+    ``typed_ids`` are those that later labels give, which no unnamed segment may take.
+    """
+
+    def __init__(self, builder: DialogueBuilder, typed_ids: Collection[str | None] = ()) -> None:
+        self.builder, self.typed_ids = builder, typed_ids
         self.continued = False
         self._latest: dict[tuple[str, str], int] = {}
         self._named: dict[tuple[str, str, str], int] = {}
@@ -53,6 +56,8 @@ class SegmentParts:
             index = len(segments)
             # Unnamed segments get ids that nobody would type, so a typed link cannot hit one.
             own_id = name or f"s{index + 1}_"
+            while not name and own_id in self.typed_ids:
+                own_id += "_"
             self.builder.add_segment(
                 lane[0], lane[1], function, words, id=own_id, drawn=times, **marks, **fields
             )

@@ -1,85 +1,126 @@
-"""ELAN's annotation format, EAF. Any version is read, and 3.0 is written."""
+"""Reading ELAN's annotation format, EAF, in any version."""
 
 import json
 import math
-import mimetypes
+import operator
 import re
-from collections.abc import Sequence
+from collections import defaultdict
 from dataclasses import replace
-from datetime import UTC, datetime
-from itertools import groupby
 from pathlib import Path, PurePosixPath
 from typing import Any
 from urllib.parse import unquote
 
-from lxml import etree
-
 from dimseg.audio.files import AUDIO_SUFFIXES
-from dimseg.dialogue import Dialogue, Interval, Speaker
+from dimseg.dialogue import Dialogue, Speaker
 from dimseg.errors import listed, warn
-from dimseg.formats.base.output import add_element, write_xml
-from dimseg.formats.base.request import ReadRequest, ReadResult
+from dimseg.formats.base.request import ReadRequest, ReadResult, SetAside
 from dimseg.formats.base.source_file import SourceFile
-from dimseg.formats.dialogue_json import relative_link, speaker_from, speaker_record
+from dimseg.formats.dialogue_json import speaker_from
 from dimseg.formats.tiers.reading import read_tiers
-from dimseg.formats.tiers.roles import RawTier
-from dimseg.formats.tiers.writing import tiers_of
+from dimseg.formats.tiers.roles import RawTier, make_intervals
 
-_SPEAKERS_PROPERTY = "dimseg.speakers"
-_SCHEMA = "{http://www.w3.org/2001/XMLSchema-instance}noNamespaceSchemaLocation"
+SPEAKERS_PROPERTY = "dimseg.speakers"
+MARKS_TYPE = "dimseg marks"
 
 
 def read(file: SourceFile, request: ReadRequest) -> ReadResult:
     if file.xml.tag != "ANNOTATION_DOCUMENT":
         raise file.error("is not an ELAN file. In ELAN, use Save As.")
     try:
-        result = read_tiers(file, _Document(file).tiers(), request)
+        document = _Document(file)
+        result = read_tiers(file, document.tiers(), request)
         linked = [d.changed(speakers=tuple(_speakers(file, d))) for d in result.dialogues]
-        return replace(result, dialogues=linked)
+        return replace(result, dialogues=linked, set_aside=[*result.set_aside, *document.marks])
     except (KeyError, TypeError, AttributeError, OverflowError, json.JSONDecodeError) as error:
         problem = f"refers to something that it does not hold ({error}). Check that ELAN opens it."
         raise file.error(problem) from error
+
+
+_Span = tuple[float, float, bool]
+"""An annotation's start and end, and whether they were shared out and not drawn."""
 
 
 class _Document:
     """Works out every annotation's time, a parent tier before those that depend on it."""
 
     def __init__(self, file: SourceFile) -> None:
-        self.file = file
-        self.slots = {
-            slot.get("TIME_SLOT_ID"): _milliseconds(file, slot, "TIME_VALUE")
-            for slot in file.xml.iter("TIME_SLOT")
-        }
-        self.unaligned = {name for name, time in self.slots.items() if math.isnan(time)}
-        self.spans: dict[str, tuple[float, float, bool]] = {}
+        self.file, self.elements = file, file.xml.findall("TIER")
+        self.parents = {element.get("PARENT_REF") for element in self.elements}
+        self.spans: dict[str, _Span] = {}
+        self.slots, self.unaligned = self._read_slots()
+        self.marks: list[SetAside] = []
 
     def tiers(self) -> list[RawTier]:
-        elements = list(self.file.xml.iter("TIER"))
+        marks = self._take_marks()
         done: dict[str | None, RawTier | None] = {None: None}
-        while waiting := [each for each in elements if each.get("TIER_ID", "") not in done]:
-            ready = [each for each in waiting if (each.get("PARENT_REF") or None) in done]
+        while waiting := [tier for tier in self.elements if tier.get("TIER_ID", "") not in done]:
+            ready = [tier for tier in waiting if (tier.get("PARENT_REF") or None) in done]
             if not ready:
                 raise KeyError(waiting[0].get("PARENT_REF"))
-            done |= {element.get("TIER_ID", ""): self._tier(element) for element in ready}
-        return [tier for element in elements if (tier := done[element.get("TIER_ID", "")])]
+            done |= {element.get("TIER_ID", ""): self._tier(element, marks) for element in ready}
+        return [tier for element in self.elements if (tier := done[element.get("TIER_ID", "")])]
 
-    def _tier(self, element: Any) -> RawTier:
-        aligned, referring = (list(element.iter(f"{k}_ANNOTATION")) for k in ("ALIGNABLE", "REF"))
-        self._time_aligned(aligned)
-        self._time_referring(referring)
-        timed = [(self.spans[each.get("ANNOTATION_ID")], each) for each in aligned + referring]
-        intervals = [
-            Interval(a, b, each.findtext("ANNOTATION_VALUE") or "") for (a, b, _), each in timed
-        ]
-        estimated = 2 * sum(span[2] for span, _ in timed) > len(timed)
-        participant = (element.get("PARTICIPANT") or "").strip() or None
+    def _read_slots(self) -> tuple[dict[str, float], set[str]]:
+        """Each slot's time in seconds, and the slots that have none."""
+        names = _select(self.file.xml, "TIME_ORDER/TIME_SLOT/@TIME_SLOT_ID")
+        values = _select(self.file.xml, "TIME_ORDER/TIME_SLOT/@TIME_VALUE")
+        if len(values) == len(names) and all(map(str.isdecimal, values)):
+            return dict(zip(names, [int(value) / 1000 for value in values], strict=True)), set()
+        slots = {
+            slot.get("TIME_SLOT_ID"): _milliseconds(self.file, slot, "TIME_VALUE")
+            for slot in self.file.xml.iter("TIME_SLOT")
+        }
+        return slots, {name for name, time in slots.items() if math.isnan(time)}
+
+    def _take_marks(self) -> dict[str | None, dict[str, str]]:
+        """By tier, the marks that belong to its labels. Their own tiers are no longer read."""
+        marks: dict[str | None, dict[str, str]] = {}
+        for element in list(self.elements):
+            if element.get("LINGUISTIC_TYPE_REF") == MARKS_TYPE:
+                pairs = zip(_attributes(element, "ANNOTATION_REF"), _values(element), strict=True)
+                marks.setdefault(element.get("PARENT_REF"), {}).update(pairs)
+                self.marks.append(SetAside("tier of marks", text=element.get("TIER_ID", "")))
+                self.elements.remove(element)
+        return marks
+
+    def _tier(self, element: Any, marks: dict[str | None, dict[str, str]]) -> RawTier:
+        name, labels = element.get("TIER_ID", ""), _values(element)
+        if element.find("ANNOTATION/ALIGNABLE_ANNOTATION") is not None:
+            starts, ends, estimated = self._time_aligned(element)
+        else:
+            starts, ends, estimated = self._time_referring(element)
+        if name in self.parents:
+            ids = _attributes(element, "ANNOTATION_ID")
+            self.spans.update(zip(ids, zip(starts, ends, estimated, strict=True), strict=True))
+            if name in marks:  # an emptied label takes its marks with it
+                labels = [
+                    f"{label} {marks[name][id]}" if id in marks[name] and label.strip() else label
+                    for id, label in zip(ids, labels, strict=True)
+                ]
         return RawTier(
-            element.get("TIER_ID", ""), intervals, participant, element.get("PARENT_REF"), estimated
+            name,
+            make_intervals(starts, ends, labels),
+            (element.get("PARTICIPANT") or "").strip() or None,
+            element.get("PARENT_REF"),
+            2 * sum(estimated) > len(labels),
+            (element.get("ANNOTATOR") or "").strip() or None,
         )
 
-    def _time_aligned(self, annotations: list[Any]) -> None:
+    def _time_aligned(self, tier: Any) -> tuple[list[float], list[float], list[bool]]:
+        firsts, seconds = _attributes(tier, "TIME_SLOT_REF1"), _attributes(tier, "TIME_SLOT_REF2")
+        estimated = [False] * len(firsts)
+        if self.unaligned:
+            edges = list(zip(firsts, seconds, strict=True))
+            self._share_out(edges)
+            estimated = [not self.unaligned.isdisjoint(pair) for pair in edges]
+        starts, ends = (list(map(self.slots.__getitem__, slots)) for slots in (firsts, seconds))
+        if not all(in_order := list(map(operator.le, starts, ends))):
+            problem = "an annotation has no time, or ends before it starts. Align it in ELAN."
+            raise self.file.error(problem, tier[in_order.index(False)].sourceline)
+        return starts, ends, estimated
+
+    def _share_out(self, edges: list[tuple[str, str]]) -> None:
         """Slots with no value share out the time between the nearest that have one."""
-        edges = [(each.get("TIME_SLOT_REF1"), each.get("TIME_SLOT_REF2")) for each in annotations]
         following = dict(edges)
         for first, second in edges:
             chain = [first, second]
@@ -92,38 +133,44 @@ class _Document:
             start, end = self.slots[first], self.slots[chain[-1]]
             for step, slot in enumerate(chain[1:-1], 1):
                 self.slots[slot] = round(start + (end - start) * step / (len(chain) - 1), 3)
-        for annotation, (first, second) in zip(annotations, edges, strict=True):
-            start, end = self.slots[first], self.slots[second]
-            if not start <= end:
-                problem = "an annotation has no time, or ends before it starts. Align it in ELAN."
-                raise self.file.error(problem, annotation.sourceline)
-            estimated = first in self.unaligned or second in self.unaligned
-            self.spans[annotation.get("ANNOTATION_ID")] = (start, end, estimated)
 
-    def _time_referring(self, annotations: list[Any]) -> None:
+    def _time_referring(self, tier: Any) -> tuple[list[float], list[float], list[bool]]:
         """An association takes its parent's time, and a symbolic subdivision a share of it."""
-
-        def parent(annotation: Any) -> str:
-            return annotation.get("ANNOTATION_REF")
-
-        for name, group in groupby(sorted(annotations, key=parent), parent):
-            children = list(group)
+        children_of = defaultdict(list)
+        for annotation in tier.iter("REF_ANNOTATION"):
+            children_of[annotation.get("ANNOTATION_REF")].append(annotation)
+        shares: dict[str, _Span] = {}
+        for parent, children in children_of.items():
             after = {child.get("PREVIOUS_ANNOTATION"): child for child in children}
             if len(after) == len(children) and None in after:
                 children = [after[None]]
                 while len(children) < len(after):
                     children.append(after[children[-1].get("ANNOTATION_ID")])
-            start, end, estimated = self.spans[name]
-            edges = [
-                round(start + (end - start) * n / len(children), 3)
-                for n in range(len(children) + 1)
-            ]
+            start, end, estimated = self.spans[parent]
+            size = len(children)
+            edges = [round(start + (end - start) * n / size, 3) for n in range(size + 1)]
             for child, first, last in zip(children, edges, edges[1:], strict=False):
-                self.spans[child.get("ANNOTATION_ID")] = (
-                    first,
-                    last,
-                    estimated or len(children) > 1,
-                )
+                shares[child.get("ANNOTATION_ID")] = (first, last, estimated or size > 1)
+        spans = [shares[name] for name in _attributes(tier, "ANNOTATION_ID")]
+        return [s[0] for s in spans], [s[1] for s in spans], [s[2] for s in spans]
+
+
+def _select(element: Any, path: str) -> list[str]:
+    return element.xpath(path, smart_strings=False)
+
+
+def _attributes(tier: Any, name: str) -> list[str]:
+    """This attribute of each annotation."""
+    if len(values := _select(tier, f"ANNOTATION/*/@{name}")) != len(tier):
+        raise KeyError(f"{name} in tier {tier.get('TIER_ID')}")
+    return values
+
+
+def _values(tier: Any) -> list[str]:
+    values = [element.text or "" for element in tier.iter("ANNOTATION_VALUE")]
+    if len(values) != len(tier):
+        raise KeyError(f"ANNOTATION_VALUE in tier {tier.get('TIER_ID')}")
+    return values
 
 
 def _milliseconds(file: SourceFile, element: Any, attribute: str) -> float:
@@ -136,22 +183,22 @@ def _milliseconds(file: SourceFile, element: Any, attribute: str) -> float:
 
 def _speakers(file: SourceFile, dialogue: Dialogue) -> list[Speaker]:
     """As dimseg noted them in the file, or else with the linked media as their audio."""
-    noted = file.xml.findtext(f"HEADER/PROPERTY[@NAME='{_SPEAKERS_PROPERTY}']") or "[]"
+    noted = file.xml.findtext(f"HEADER/PROPERTY[@NAME='{SPEAKERS_PROPERTY}']") or "[]"
     known = {
-        each.label: each for each in (speaker_from(r, file.path.parent) for r in json.loads(noted))
+        record["label"]: speaker_from(record, file.path.parent) for record in json.loads(noted)
     }
     media = _media(file)
     sounds = {
         path: offset for path, offset in media.items() if path.suffix.lower() == ".wav"
     } or media
     speakers = []
-    for speaker in (known.get(each.label, each) for each in dialogue.speakers):
-        own = [
+    for speaker in (known.get(bare.label, bare) for bare in dialogue.speakers):
+        named = [
             path
             for path in sounds
             if speaker.label.casefold() in re.split(r"[\W_]+", path.stem.casefold())
         ]
-        choice = own if len(own) == 1 and len(sounds) > 1 else list(sounds)
+        choice = named if len(named) == 1 and len(sounds) > 1 else list(sounds)
         if not (isinstance(speaker.audio, Path) and speaker.audio.is_file()):
             path = choice[0] if len(choice) == 1 else None
             speaker = replace(speaker, audio=path, offset=sounds[path] if path else speaker.offset)
@@ -163,8 +210,8 @@ def _speakers(file: SourceFile, dialogue: Dialogue) -> list[Speaker]:
 
 def _media(file: SourceFile) -> dict[Path, float]:
     """The linked files that are there, each with the dialogue time at which it begins."""
-    found = {}
-    for link in file.xml.iter("MEDIA_DESCRIPTOR"):
+    media = {}
+    for link in file.xml.iterfind("HEADER/MEDIA_DESCRIPTOR"):
         urls = [link.get(name) or "" for name in ("RELATIVE_MEDIA_URL", "MEDIA_URL")]
         names = [re.sub(r"^file:(//)?", "", url).replace("\\", "/") for url in urls if url]
         names += [unquote(name) for name in names]
@@ -174,75 +221,6 @@ def _media(file: SourceFile) -> dict[Path, float]:
         for path in (file.path.parent / place for place in places if len(place) < 250):
             if path.suffix.lower() in AUDIO_SUFFIXES and path.is_file():
                 origin = _milliseconds(file, link, "TIME_ORIGIN")
-                found[path] = 0.0 if math.isnan(origin) else -origin
+                media[path] = 0.0 if math.isnan(origin) else -origin
                 break
-    return found
-
-
-def write(dialogues: Sequence[Dialogue], path: Path, folder: Path) -> None:
-    """One dialogue."""
-    (dialogue,) = dialogues
-    tiers = tiers_of(dialogue, digits=3)
-    if any(interval.start < 0 for tier in tiers for interval in tier.intervals):
-        raise SourceFile(folder / path.name).error(
-            "ELAN cannot hold times before 0. Write a TextGrid."
-        )
-    date = datetime.now(UTC).isoformat(timespec="seconds")
-    root = etree.Element("ANNOTATION_DOCUMENT", AUTHOR="", DATE=date, FORMAT="3.0", VERSION="3.0")
-    root.set(_SCHEMA, "http://www.mpi.nl/tools/elan/EAFv3.0.xsd")
-    _write_header(root, dialogue, folder, sum(len(tier.intervals) for tier in tiers))
-    order = add_element(root, "TIME_ORDER")
-    slots, taken = list[Any](), set[str]()
-    for tier in tiers:
-        name = tier.name
-        while name in taken:
-            name += "_"
-        taken.add(name)
-        element = add_element(
-            root,
-            "TIER",
-            LINGUISTIC_TYPE_REF="default-lt",
-            PARTICIPANT=tier.participant,
-            TIER_ID=name,
-        )
-        for start, end, label in tier.intervals:
-            identifier = f"a{len(slots) // 2 + 1}"
-            annotation = add_element(
-                add_element(element, "ANNOTATION"), "ALIGNABLE_ANNOTATION", ANNOTATION_ID=identifier
-            )
-            add_element(annotation, "ANNOTATION_VALUE", label)
-            slots += [(start, annotation, "TIME_SLOT_REF1"), (end, annotation, "TIME_SLOT_REF2")]
-    for number, (time, annotation, edge) in enumerate(sorted(slots, key=lambda slot: slot[0]), 1):
-        add_element(
-            order, "TIME_SLOT", TIME_SLOT_ID=f"ts{number}", TIME_VALUE=str(round(time * 1000))
-        )
-        annotation.set(edge, f"ts{number}")
-    add_element(
-        root,
-        "LINGUISTIC_TYPE",
-        GRAPHIC_REFERENCES="false",
-        LINGUISTIC_TYPE_ID="default-lt",
-        TIME_ALIGNABLE="true",
-    )
-    write_xml(path, root)
-
-
-def _write_header(root: Any, dialogue: Dialogue, folder: Path, n_annotations: int) -> None:
-    header = add_element(root, "HEADER", MEDIA_FILE="", TIME_UNITS="milliseconds")
-    offsets = {s.audio: s.offset for s in dialogue.speakers if isinstance(s.audio, Path)}
-    for audio, offset in offsets.items():
-        link = relative_link(audio, folder)
-        kind = "audio/x-wav" if audio.suffix.lower() == ".wav" else mimetypes.guess_type(audio)[0]
-        add_element(
-            header,
-            "MEDIA_DESCRIPTOR",
-            MEDIA_URL=unquote(audio.resolve().as_uri()),
-            MIME_TYPE=kind or "audio/*",
-            RELATIVE_MEDIA_URL=link if link.startswith("../") else f"./{link}",
-            TIME_ORIGIN=str(round(-1000 * offset)) if offset < 0 else None,
-        )
-    records = [speaker_record(speaker, folder) for speaker in dialogue.speakers]
-    add_element(
-        header, "PROPERTY", json.dumps(records, ensure_ascii=False), NAME=_SPEAKERS_PROPERTY
-    )
-    add_element(header, "PROPERTY", str(n_annotations), NAME="lastUsedAnnotationId")
+    return media

@@ -1,33 +1,49 @@
 """From tiers to a dialogue, whichever file they came from."""
 
+import re
 from bisect import bisect_right
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 import numpy as np
 
-from dimseg.dialogue import Dialogue, Interval, Speaker, Tier, Words
+from dimseg.dialogue import Dialogue, Interval, Segment, Speaker, Tier, Words
 from dimseg.errors import listed, warn
 from dimseg.formats.base.builder import UNNAMED_SPEAKER, DialogueBuilder
-from dimseg.formats.base.labels import NO_FUNCTION, parse_label
-from dimseg.formats.base.mapping import Role
-from dimseg.formats.base.request import ReadRequest, ReadResult
+from dimseg.formats.base.labels import CONTINUATION, NO_FUNCTION, parse_label
+from dimseg.formats.base.mapping import Role, TierMapping
+from dimseg.formats.base.request import ReadRequest, ReadResult, SetAside
 from dimseg.formats.base.segment_parts import SegmentParts
 from dimseg.formats.base.source_file import SourceFile
-from dimseg.formats.tiers.matching import WordFinder
-from dimseg.formats.tiers.roles import EMPTY, ESTIMATED, UNTIMED, RawTier, ambiguity, tier_roles
+from dimseg.formats.tiers.annotators import pick_annotator
+from dimseg.formats.tiers.matching import WordFinder, part_times
+from dimseg.formats.tiers.roles import (
+    EMPTY,
+    ESTIMATED,
+    UNTIMED,
+    RawTier,
+    ambiguity,
+    is_named_for_words,
+    tier_roles,
+)
+from dimseg.formats.tiers.word_tiers import TIMING_ENDING, TIMING_LABELS, apply_timing, escaped_word
 from dimseg.segmentation import Segmenter
 
 _WORDS_PER_LABEL_OF_A_WORD_TIER = 1.3
+_PLAIN_WORD = re.compile(r"[^\W_]\S*")
+_SILENCE_OR_FUNCTION = frozenset({"sp", "sil"})  # a function where it lies on words
 
 
 def read_tiers(file: SourceFile, tiers: Sequence[RawTier], request: ReadRequest) -> ReadResult:
     mapping = request.mapping
-    for tier in tiers:
-        tier.intervals = sorted(
-            each for each in tier.intervals if not mapping.is_silence(each.label)
-        )
+    timing = [tier for tier in tiers if _holds_timing(tier)]
+    tiers = [tier for tier in tiers if not _holds_timing(tier)]
+    pauses = [_take_out_silence(tier, mapping) for tier in tiers]
     roles = tier_roles(tiers, mapping, str(file))
+    annotators = pick_annotator(tiers, roles, mapping, request.annotator)
+    for tier, role, intervals in zip(tiers, roles, pauses, strict=True):
+        if role and role.kind == "dimension":
+            tier.doubtful = intervals
     known = [(tier, role) for tier, role in zip(tiers, roles, strict=True) if role]
     unknown = [tier for tier, role in zip(tiers, roles, strict=True) if not role and tier.intervals]
     if len(unknown) > 1 and not any(role.kind in ("words", "dimension") for _, role in known):
@@ -41,26 +57,60 @@ def read_tiers(file: SourceFile, tiers: Sequence[RawTier], request: ReadRequest)
     others = [(tier, Role("nothing", tier.bare_name, tier.participant)) for tier in unknown]
     named: dict[str, Role | None] = {tier.bare_name: None for tier in tiers if tier.intervals}
     named.update((tier.bare_name, role) for tier, role in known)
-    return ReadResult([_TieredDialogue(file, known + others, request).build()], roles=named)
+    set_aside = [
+        *(SetAside("tier of word times", text=tier.name) for tier in timing),
+        *(SetAside("empty tier", text=tier.name) for tier in tiers if tier.bare_name not in named),
+    ]
+    dialogue = _TieredDialogue(file, known + others, timing, mapping).build()
+    return ReadResult([dialogue], roles=named, set_aside=set_aside, annotators=annotators)
+
+
+def _holds_timing(tier: RawTier) -> bool:
+    return tier.name.endswith(TIMING_ENDING) and set(tier.labels) - {""} <= TIMING_LABELS
+
+
+def _take_out_silence(tier: RawTier, mapping: TierMapping) -> list[Interval]:
+    """Leave the tier's other intervals, in order, and return those that may also be functions."""
+    silence = set(filter(mapping.is_silence, set(tier.labels)))
+    intervals = sorted(tier.intervals)
+    tier.intervals = [i for i in intervals if i.label not in silence] if silence else intervals
+    doubtful = {label for label in silence if label.strip().lower() in _SILENCE_OR_FUNCTION}
+    return [interval for interval in intervals if interval.label in doubtful] if doubtful else []
 
 
 class _TieredDialogue:
     def __init__(
-        self, file: SourceFile, tiers: list[tuple[RawTier, Role]], request: ReadRequest
+        self,
+        file: SourceFile,
+        tiers: list[tuple[RawTier, Role]],
+        timing: list[RawTier],
+        mapping: TierMapping,
     ) -> None:
-        self.file, self.tiers, self.mapping = file, tiers, request.mapping
-        self.turns = sorted(each for tier, _ in self._of("speaker") for each in tier.intervals)
+        self.file, self.tiers, self.mapping = file, tiers, mapping
+        self.timing = {tier.name.removesuffix(TIMING_ENDING): tier.intervals for tier in timing}
+        self.turns = sorted(turn for tier, _ in self._of("speaker") for turn in tier.intervals)
         self.turn_starts = [turn.start for turn in self.turns]
+        self.words = self._read_words()
+        self.finder = WordFinder(self.words)
+        self.speakers = list(self.words.by_speaker)
 
     def _of(self, kind: str) -> list[tuple[RawTier, Role]]:
         return [(tier, role) for tier, role in self.tiers if role.kind == kind]
 
     def build(self) -> Dialogue:
-        words = self._words()
-        self.finder = WordFinder(words)
-        self.speakers = list(words.by_speaker)
-        acts = self._joined("dimension")
-        used = {segment.dimension for segment in acts.segments}
+        words, segments = self.words, self._read_segments()
+        untimed = any(tier.note == UNTIMED for tier, _ in self._of("words"))
+        # Drawn times are forgotten where they only repeat the words', or were made up for a file.
+        word_spans = part_times(Segmenter(Dialogue("", words)), [s.words for s in segments])
+        segments = [
+            s.on(s.words, drawn=()) if s.words and (untimed or spans == s.drawn) else s
+            for s, spans in zip(segments, word_spans, strict=True)
+        ]
+        if untimed:
+            words = replace(
+                words, start=np.full(len(words), np.nan), end=np.full(len(words), np.nan)
+            )
+        used = {segment.dimension for segment in segments}
         dimensions = [
             str(role.name)
             for tier, role in self._of("dimension")
@@ -69,116 +119,136 @@ class _TieredDialogue:
             or tier.intervals
             or self.mapping.empty_is_annotated
         ]
+        unmeasurable = (str(r.name) for _, r in self._of("dimension") if r.name not in dimensions)
         # A speaker who has no tier of acts was not annotated, which is not the same as silent.
-        annotated = {role.speaker for _, role in self._of("dimension")}
+        annotated = {self._known_speaker(role.speaker) for _, role in self._of("dimension")}
         skipped = [s for s in self.speakers if dimensions and not annotated & {None, s}]
-        unlabelled = [at for s in skipped for at in words.by_speaker[s].tolist()]
-        unlabelled += [
-            at for stretch in self._joined("unlabelled").segments for at in stretch.words
-        ]
-        utterances = sorted(unit.words for unit in self._joined("uniform").segments if unit.words)
-        kept = [
-            Tier(r.name or t.name, r.speaker, tuple(t.intervals))
-            for t, r in self._of("nothing")
-            if t.intervals
-        ]
-        named = [role.speaker for _, role in self._of("words")] + [
-            tier.speaker for tier in kept if not self.speakers
-        ]
-        labels = [label for label in named if label] or (
-            [] if self.speakers or acts.segments else [UNNAMED_SPEAKER]
+        unlabelled = set().union(
+            *(words.by_speaker[speaker].tolist() for speaker in skipped),
+            *self._read_stretches("unlabelled"),
         )
-        dialogue = Dialogue(
+        plain = [
+            Tier(role.name or tier.name, role.speaker, tuple(tier.intervals))
+            for tier, role in self._of("nothing")
+            if tier.intervals
+        ]
+        named = [role.speaker for _, role in self._of("words")]
+        named += [tier.speaker for tier in plain if not self.speakers]
+        labels = list(filter(None, named)) or [UNNAMED_SPEAKER] * (not (self.speakers or segments))
+        return Dialogue(
             self.file.stem,
             words,
-            tuple(acts.finished_segments(words)),
+            tuple(segments),
             dimensions=tuple(dimensions),
             speakers=tuple(map(Speaker, labels)),
-            utterances=tuple(utterances),
-            unlabelled=tuple(sorted(set(unlabelled))),
-            tiers=tuple(kept),
-            unmeasurable=tuple(
-                dict.fromkeys(
-                    str(r.name) for _, r in self._of("dimension") if r.name not in dimensions
-                )
-            ),
+            utterances=tuple(sorted(self._read_stretches("uniform"))),
+            unlabelled=tuple(sorted(unlabelled)),
+            tiers=tuple(plain),
+            unmeasurable=tuple(dict.fromkeys(unmeasurable)),
             source=self.file.path,
-        )
-        return _following_words(
-            dialogue, untimed=any(t.note == UNTIMED for t, _ in self._of("words"))
         )
 
     def _speaker_by_turn(self, interval: Interval) -> str | None:
         middle = (interval.start + interval.end) / 2
-        at = bisect_right(self.turn_starts, middle) - 1
-        near = self.turns[max(at, 0) : at + 2]
-        return (
-            min(near, key=lambda t: max(t.start - middle, middle - t.end)).label.strip()
-            if near
-            else None
-        )
+        index = bisect_right(self.turn_starts, middle) - 1
+        if not (near := self.turns[max(index, 0) : index + 2]):
+            return None
+        return min(near, key=lambda turn: max(turn.start - middle, middle - turn.end)).label.strip()
 
-    def _words(self) -> Words:
-        transcript = DialogueBuilder(self.file.stem, self.file.path)
+    def _read_words(self) -> Words:
+        builder = DialogueBuilder(self.file.stem, self.file.path)
         for tier, role in self._of("words"):
-            by_word = (
-                tier.words_per_label < _WORDS_PER_LABEL_OF_A_WORD_TIER or " - words" in tier.name
-            )
-            for interval in tier.intervals:
-                speaker = role.speaker or self._speaker_by_turn(interval) or UNNAMED_SPEAKER
-                start, end, text = interval
-                if by_word and (text.count(" ") < 2 or text.startswith("<")):
-                    estimated = tier.estimated or tier.note == ESTIMATED
-                    transcript.add_word(
-                        " ".join(text.split()), speaker, start, end, estimated=estimated
-                    )
-                else:
-                    spoken = (
-                        word
-                        for word in text.split()
-                        if word.isalpha() or not self.mapping.is_silence(word)
-                    )
-                    transcript.add_text(" ".join(spoken), speaker, start, end)
-        return transcript.dialogue().words
+            first = len(builder.text)
+            self._add_words(builder, tier, role.speaker)
+            if tier.estimated or (tier.note == ESTIMATED and role.speaker not in self.timing):
+                builder.estimated[first:] = [True] * (len(builder.text) - first)
+                for given in (builder.start_given, builder.end_given):
+                    given.difference_update(range(first, len(builder.text)))
+        words = builder.dialogue().words
+        for speaker, intervals in self.timing.items():
+            words = apply_timing(words, speaker, intervals) if intervals else words
+        return words
 
-    def _joined(self, kind: str) -> DialogueBuilder:
-        """The intervals of all tiers of this kind, as segments."""
-        holder = DialogueBuilder(self.file.stem, self.file.path)
-        parts = SegmentParts(holder)
-        drawn = [(each, tier, role) for tier, role in self._of(kind) for each in tier.intervals]
-        for interval, tier, role in sorted(drawn, key=lambda entry: entry[0].start):
-            start, end, text = interval
-            label = parse_label(text)
-            if kind == "dimension" and label.function.lower() in NO_FUNCTION and not label.id:
-                continue
-            if role.speaker and self.speakers and role.speaker not in self.speakers:
-                role = role._replace(speaker=self._known_speaker(role.speaker))
+    def _add_words(self, builder: DialogueBuilder, tier: RawTier, speaker: str | None) -> None:
+        """Runs of plain words are added at once, and whatever lies between them one by one."""
+        if not tier.intervals:
+            return
+        by_word = " - words" in tier.name or (
+            is_named_for_words(tier.bare_name)
+            and tier.words_per_label < _WORDS_PER_LABEL_OF_A_WORD_TIER
+        )
+        starts, ends, labels = zip(*tier.intervals, strict=True)
+        one_speaker = speaker or not self.turns
+        plain = set(filter(_PLAIN_WORD.fullmatch, set(labels))) if one_speaker else set()
+        first = 0
+        for index in [*(i for i, label in enumerate(labels) if label not in plain), len(labels)]:
+            run = slice(first, index)
+            builder.add_plain_words(labels[run], speaker or UNNAMED_SPEAKER, starts[run], ends[run])
+            if index < len(labels):
+                self._add_interval(builder, tier.intervals[index], speaker, by_word=by_word)
+            first = index + 1
+
+    def _add_interval(
+        self, builder: DialogueBuilder, interval: Interval, speaker: str | None, *, by_word: bool
+    ) -> None:
+        speaker = speaker or self._speaker_by_turn(interval) or UNNAMED_SPEAKER
+        start, end, text = interval
+        if by_word and (word := escaped_word(text)) is not None:
+            builder.add_word(word, speaker, start, end, vocal=False, verbatim=True)
+        elif by_word and (text.count(" ") < 2 or text.startswith("<")):
+            builder.add_word(" ".join(text.split()), speaker, start, end)
+        else:
+            spoken = (w for w in text.split() if w.isalpha() or not self.mapping.is_silence(w))
+            builder.add_text(" ".join(spoken), speaker, start, end)
+
+    def _place_intervals(
+        self, kind: str
+    ) -> Iterator[tuple[Interval, str, tuple[int, ...], RawTier, Role]]:
+        """The intervals of all tiers of this kind in order of time, with speakers and words."""
+        drawn = [
+            (interval, speaker, tier, role)
+            for tier, role in self._of(kind)
+            for speaker in [self._known_speaker(role.speaker)]
+            for interval in (*tier.intervals, *tier.doubtful)
+        ]
+        drawn.sort(key=lambda entry: entry[0][0])
+        for interval, speaker, tier, role in drawn:
+            start, end, _ = interval
             speaker = (
-                role.speaker
+                speaker
                 or self._speaker_by_turn(interval)
                 or self.finder.speaker_at(start, end)
+                or next(iter(self.speakers), UNNAMED_SPEAKER)
             )
-            speaker = speaker or next(iter(self.speakers), UNNAMED_SPEAKER)
-            place = f"{self.file}, tier {tier.name!r} at {start:.2f} s"
-            words = self.finder.inside(speaker, start, end)
-            parts.add(speaker, role.name or kind, label, words, (start, end), place)
-        return holder
+            yield interval, speaker, self.finder.inside(speaker, start, end), tier, role
 
-    def _known_speaker(self, name: str) -> str:
+    def _read_segments(self) -> list[Segment]:
+        builder = DialogueBuilder(self.file.stem, self.file.path)
+        texts = {text for tier, _ in self._of("dimension") for text in tier.labels}
+        labels = {text: parse_label(text) for text in texts}
+        parts, file = SegmentParts(builder, {label.id for label in labels.values()}), str(self.file)
+        for (start, end, text), speaker, words, tier, role in self._place_intervals("dimension"):
+            label = labels.get(text) or parse_label(text)
+            if not label.id and label.function.lower() in NO_FUNCTION:
+                continue
+            if words or not self.mapping.is_silence(text):
+                place = f"{file}, tier {tier.name!r} at {start:.2f} s"
+                parts.add(speaker, role.name or "dimension", label, words, (start, end), place)
+        return builder.finished_segments(self.words)
+
+    def _read_stretches(self, kind: str) -> list[tuple[int, ...]]:
+        """The words of each unit on the tiers of this kind, its parts joined as a segment's are."""
+        stretches: dict[tuple[str, str | int], list[int]] = {}
+        latest: dict[str, list[int]] = {}
+        for interval, speaker, words, _, _ in self._place_intervals(kind):
+            label = parse_label(interval.label)
+            if label.id or label.function != CONTINUATION or speaker not in latest:
+                latest[speaker] = stretches.setdefault((speaker, label.id or len(stretches)), [])
+            latest[speaker] += words
+        return [tuple(sorted(set(words))) for words in stretches.values() if words]
+
+    def _known_speaker(self, name: str | None) -> str | None:
         """The speaker with words that a tier of acts means, where only letter case differs."""
+        if name is None or name in self.speakers:
+            return name
         return next((s for s in self.speakers if s.casefold() == name.casefold()), name)
-
-
-def _following_words(dialogue: Dialogue, *, untimed: bool) -> Dialogue:
-    """Forget drawn times that only repeat those of the words, or that were made up for a file."""
-    segmenter, segments = Segmenter(dialogue), []
-    for segment, unit in zip(dialogue.segments, segmenter.segments, strict=True):
-        repeats = segment.words and (
-            untimed or segmenter.part_times(unit._replace(drawn=())) == segment.drawn
-        )
-        segments.append(replace(segment, drawn=()) if repeats else segment)
-    words = dialogue.words
-    if untimed:
-        nothing = np.full(len(words), np.nan)
-        words = replace(words, start=nothing, end=nothing)
-    return replace(dialogue, words=words, segments=tuple(segments))

@@ -4,21 +4,30 @@ A text file is a sequence of quoted strings and free-standing numbers; whatever 
 has is comment. The binary and chronological forms go through Praat itself.
 """
 
+import math
 import re
 import tempfile
 from collections.abc import Sequence
+from itertools import count, islice
 from pathlib import Path
 
 from dimseg.audio.praat import load_parselmouth
-from dimseg.dialogue import Dialogue, Interval
+from dimseg.dialogue import Dialogue
 from dimseg.formats.base.request import ReadRequest, ReadResult
 from dimseg.formats.base.source_file import SourceFile
 from dimseg.formats.base.times import number
 from dimseg.formats.tiers.reading import read_tiers
-from dimseg.formats.tiers.roles import RawTier
-from dimseg.formats.tiers.writing import tiers_of
+from dimseg.formats.tiers.roles import RawTier, make_intervals
+from dimseg.formats.tiers.writing import OutputTier, draw_tiers, join_label
 
-_VALUE = re.compile(r'"((?:[^"]|"")*+)"|(?<![^\s=])([-+]?\.?\d[\d.,eE+-]*)(?!\S)|![^\n]*')
+_COMMENT = r'(?:[^"!0-9.+-]++|(?<=[^\s=])[0-9.+-]++|![^\n]*+)*+'
+_NUMBER = r"([-+]?\.?[0-9][0-9.,eE+-]*+)"
+_STRING = r'"((?:[^"]++|"")*+)"'
+# Where the expected values are not next, each pattern matches nothing, and so never skips any.
+_ONE_NUMBER, _ONE_STRING, _POINT, _INTERVAL = (
+    re.compile("".join(_COMMENT + value for value in values) + "|")
+    for values in ([_NUMBER], [_STRING], [_NUMBER, _STRING], [_NUMBER, _NUMBER, _STRING])
+)
 
 
 def read(file: SourceFile, request: ReadRequest) -> ReadResult:
@@ -41,8 +50,7 @@ def _through_praat(file: SourceFile) -> str:
 
 class _Parser:
     def __init__(self, file: SourceFile, text: str) -> None:
-        self.file, self.text = file, text
-        self.values = (found for found in _VALUE.finditer(text) if found.lastindex)
+        self.file, self.text, self.position = file, text, 0
 
     def tiers(self) -> list[RawTier]:
         if "TextGrid" not in self.text[:200]:
@@ -51,84 +59,114 @@ class _Parser:
             )
         self._string(), self._string(), self._number(), self._number()
         n_tiers = 0 if "<absent>" in self.text[:300] else int(self._number())
-        tiers = [tier for _ in range(n_tiers) if (tier := self._tier())]
-        if (rest := next(self.values, None)) is not None:
-            raise self._error("goes on after its last interval, so a size is wrong", rest)
+        tiers = [self._tier() for _ in range(n_tiers)]
+        rest = self.text[self.position :]
+        if any(next(pattern.finditer(rest))[0] for pattern in (_ONE_NUMBER, _ONE_STRING)):
+            raise self._error("goes on after its last interval, so a size is wrong")
         return tiers
 
-    def _tier(self) -> RawTier | None:
-        kind, name = self._string(), self._string()
+    def _tier(self) -> RawTier:
+        points, name = self._string() != "IntervalTier", self._string()
         self._number(), self._number()
-        size = int(self._number())
-        if kind != "IntervalTier":  # points have no length, so they hold neither words nor acts
-            for _ in range(size):
-                self._number(), self._string()
-            return None
-        intervals = [Interval(self._number(), self._number(), self._string()) for _ in range(size)]
-        for start, end, _ in intervals:
+        size = min(max(int(self._number()), 0), len(self.text))
+        rows = self._take(
+            _POINT if points else _INTERVAL, size, "a point" if points else "an interval"
+        )
+        labelled = [row for row in rows if row[-1]]
+        starts, ends = (self._numbers([row[column] for row in labelled]) for column in (0, -2))
+        labels = [row[-1].replace('""', '"') for row in labelled]
+        for start, end in zip(starts, ends, strict=True):
             if end < start:
                 raise self.file.error(
                     f"tier {name!r} has an interval from {start} back to {end}. Mend it."
                 )
-        return RawTier(name, intervals)
+        return RawTier(name, make_intervals(starts, ends, labels), points=points)
 
-    def _next(self, group: int, expected: str) -> re.Match[str]:
-        found = next(self.values, None)
-        if found is None or found.lastindex != group:
-            raise self._error(
-                f"{'ends' if found is None else 'has something else'} where {expected} belongs",
-                found,
-            )
-        return found
+    def _take(self, pattern: re.Pattern[str], size: int, expected: str) -> list[tuple[str, ...]]:
+        rows = []
+        for match in islice(pattern.finditer(self.text, self.position), size):
+            if not match.lastindex:
+                self.position = match.start()
+                ended = re.compile(_COMMENT).fullmatch(self.text, self.position)
+                raise self._error(
+                    f"{'ends' if ended else 'has something else'} where {expected} belongs"
+                )
+            rows.append(match.groups())
+        if rows:
+            self.position = match.end()
+        return rows
 
     def _string(self) -> str:
-        return self._next(1, "a text in quotes")[1].replace('""', '"')
+        return self._take(_ONE_STRING, 1, "a text in quotes")[0][0].replace('""', '"')
 
     def _number(self) -> float:
-        found = self._next(2, "a number")
-        try:
-            return number(found[2])
-        except ValueError:
-            raise self._error(f"has {found[2]!r} where a number belongs", found) from None
+        return self._numbers(self._take(_ONE_NUMBER, 1, "a number")[0])[0]
 
-    def _error(self, problem: str, found: re.Match[str] | None) -> Exception:
-        line = self.text.count("\n", 0, found.start() if found else len(self.text)) + 1
+    def _numbers(self, texts: Sequence[str]) -> list[float]:
+        try:
+            values = list(map(number if "," in "".join(texts) else float, texts))
+        except ValueError as error:
+            raise self._error(f"has a broken number before this line ({error})") from None
+        if not math.isfinite(sum(values)):
+            raise self._error("has too large a number before this line")
+        return values
+
+    def _error(self, problem: str) -> Exception:
+        value = re.compile(_COMMENT).match(self.text, self.position)
+        line = self.text.count("\n", 0, value.end() if value else self.position) + 1
         return self.file.error(f"{problem}. Check that Praat opens it, and save it again.", line)
 
 
 def write(dialogues: Sequence[Dialogue], path: Path, folder: Path) -> None:
     """One dialogue, in the long text form."""
     (dialogue,) = dialogues
-    tiers = tiers_of(dialogue)
-    drawn = [interval for tier in tiers for interval in tier.intervals]
-    first, last = (
-        min([0.0, *(each.start for each in drawn)]),
-        max([0.001, *(each.end for each in drawn)]),
-    )
-    extent = [f"xmin = {first!r}", f"xmax = {last!r}"]
-    lines = ['File type = "ooTextFile"', 'Object class = "TextGrid"', "", *extent]
-    lines += ["tiers? <exists>", f"size = {len(tiers)}", "item []:"]
-    for index, tier in enumerate(tiers, 1):
-        intervals = _filled(tier.intervals, first, last)
-        heading = ['class = "IntervalTier"', f"name = {_quoted(tier.name)}", *extent]
-        lines += [f"    item [{index}]:", *(f"        {line}" for line in heading)]
-        lines.append(f"        intervals: size = {len(intervals)}")
-        for at, (start, end, label) in enumerate(intervals, 1):
-            values = [f"xmin = {start!r}", f"xmax = {end!r}", f"text = {_quoted(label)}"]
-            lines += [f"        intervals [{at}]:", *(f"            {line}" for line in values)]
-    path.write_text("\n".join(lines) + "\n", encoding="utf-8")
+    tiers = draw_tiers(dialogue)
+    first = min([0.0, *(tier.parts[0][0] for tier in tiers if tier.parts)])
+    last = max([0.001, *(tier.parts[-1][1] for tier in tiers if tier.parts)])
+    with path.open("w", encoding="utf-8", errors="backslashreplace", newline="") as file:
+        file.write(
+            'File type = "ooTextFile"\nObject class = "TextGrid"\n\n'
+            f"xmin = {first!r}\nxmax = {last!r}\ntiers? <exists>\nsize = {len(tiers)}\nitem []:\n"
+        )
+        for index, tier in enumerate(tiers, 1):
+            items = _format_points(tier) if tier.points else _format_intervals(tier, first, last)
+            file.write(
+                f"    item [{index}]:\n"
+                f'        class = "{"TextTier" if tier.points else "IntervalTier"}"\n'
+                f'        name = "{_double_quotes(tier.name)}"\n'
+                f"        xmin = {first!r}\n        xmax = {last!r}\n"
+                f"        {'points' if tier.points else 'intervals'}: size = {len(items)}\n"
+            )
+            file.write("".join(items))
 
 
-def _quoted(text: str) -> str:
-    return '"' + text.replace('"', '""') + '"'
+def _double_quotes(text: str) -> str:
+    return text.replace('"', '""')
 
 
-def _filled(intervals: Sequence[Interval], first: float, last: float) -> list[Interval]:
-    """An interval tier leaves no time uncovered."""
-    filled, reached = [], first
-    for interval in [*intervals, Interval(last, last, "")]:
-        if interval.start > reached:
-            filled.append(Interval(reached, interval.start, ""))
-        filled.append(interval)
-        reached = interval.end
-    return filled[:-1]
+def _format_points(tier: OutputTier) -> list[str]:
+    return [
+        f"        points [{index}]:\n            number = {time!r}\n"
+        f'            mark = "{_double_quotes(label)}"\n'
+        for index, (time, _, label, _) in enumerate(tier.parts, 1)
+    ]
+
+
+def _format_intervals(tier: OutputTier, first: float, last: float) -> list[str]:
+    """An interval tier leaves no time uncovered, so empty intervals fill the gaps."""
+    edges, labels = [first], []
+    for start, end, label, marks in tier.parts:
+        if start > edges[-1]:
+            edges.append(start)
+            labels.append("")
+        edges.append(end)
+        labels.append(join_label(label, marks) if marks else label)
+    if last > edges[-1]:
+        edges.append(last)
+        labels.append("")
+    times = list(map(repr, edges))
+    return [
+        f"        intervals [{index}]:\n            xmin = {start}\n            xmax = {end}\n"
+        f'            text = "{label}"\n'
+        for index, start, end, label in zip(count(1), times, times[1:], map(_double_quotes, labels))
+    ]
