@@ -118,3 +118,16 @@ def test_a_word_table_with_the_same_words_serves_a_new_segment_table(tmp_path):
     api.convert(replace(library(), segments=library().segments[:1]), output=tmp_path / "talk.csv")
     assert words.read_text() == noted
     assert len(api.read(tmp_path / "talk.csv")[0].segments) == 1
+
+
+def test_a_table_of_results_replaces_only_earlier_results(run, write, tmp_path):
+    source, mine = write("talk.csv", TALK), write("mine.csv", TALK)
+    run("convert", source, "-o", "acts.csv")
+    for name in ("mine.csv", "acts.csv", "acts.words.csv"):
+        assert (
+            run("features", source, "-o", name).code == run("count", source, "-o", name).code == 2
+        )
+    assert mine.read_text() == TALK
+    assert run("features", source, "-o", "table.csv").code == 0
+    assert run("features", source, "--unit", "word", "-o", "table.csv").code == 0
+    assert run("count", source, "-o", "table.csv").code == 0

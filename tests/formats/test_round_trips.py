@@ -336,3 +336,11 @@ def test_our_elan_file_keeps_the_order_and_the_references_of_the_eaf_schema(tmp_
 def test_an_elan_file_of_the_first_release_reads_the_same():
     (dialogue,) = api.read(Path(__file__).parents[1] / "data" / "written-by-0.1.eaf")
     assert (acts(dialogue), dialogue.words) == (acts(library()), library().words)
+
+
+def test_a_segment_table_with_rows_by_two_annotators_is_read_one_at_a_time(write):
+    write("x.words.csv", "dialogue,speaker,start,end,word\nx,A,,,oh\nx,A,,,yes\n")
+    rows = "x,A,act,agree,0 1,anna\nx,A,act,react,0,bob\nx,A,act,answer,1,bob\n"
+    path = write("x.csv", "dialogue,speaker,dimension,function,words,annotator\n" + rows)
+    assert [s.function for s in api.read(path)[0].segments] == ["agree"]
+    assert [s.function for s in api.read(path, annotator="bob")[0].segments] == ["react", "answer"]

@@ -155,6 +155,7 @@ class DialogueBuilder:
             end[order],
             np.array(self.vocal, dtype=bool)[order],
             estimated[order],
+            extra={},
             **{name: np.isin(order, list(getattr(self, name))) for name in TIME_FLAGS[1:]},
         )
 

@@ -38,7 +38,7 @@ class SegmentParts:
     ) -> None:
         segments, lane = self.builder.segments, (speaker, dimension)
         function, name = label.function or CONTINUATION, label.id
-        marks = {
+        marks: dict[str, Any] = {
             key: value
             for key, value in zip(label._fields[2:], label[2:], strict=True)
             if value or isinstance(value, float)

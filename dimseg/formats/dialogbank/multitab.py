@@ -121,7 +121,7 @@ class _Table:
 
     def _read_words(self) -> dict[int, list[int]]:
         """Add the turns, and find the words of each row that has acts or that a link points at."""
-        sheet, speech, cell_of_row = self.sheet, defaultdict(_Speech), []
+        sheet, speech, cell_of_row = self.sheet, defaultdict[str, _Speech](_Speech), []
         for sender, turn in zip(self.senders, sheet.column("turntranscription"), strict=True):
             if sender and turn:
                 words = _add_turn(self.builder, turn, sender, plain=sheet.has("wordnumbers"))

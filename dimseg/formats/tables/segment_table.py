@@ -44,9 +44,11 @@ def read(file: SourceFile, request: ReadRequest) -> ReadResult:
     dimensions = tuple(dict.fromkeys(filter(None, layout.cells("dimension"))))
     wanted = {name for name in rows if request.wants(name)}
     held, companions = _word_tables(file, request, wanted)
-    dialogues = []
+    annotators, dialogues = _rival_annotators(layout, rows), []
     for bare, unannotated in held:
         dialogue_rows = rows.get(bare.id, [])
+        if annotators:
+            dialogue_rows = _annotator_rows(layout, dialogue_rows, request.annotator)
         segments = [_segment(layout, row, bare) for row in dialogue_rows]
         dialogue = replace(
             bare,
@@ -60,7 +62,31 @@ def read(file: SourceFile, request: ReadRequest) -> ReadResult:
         )
         _check_text(layout, dialogue_rows, dialogue)
         dialogues.append(dialogue)
-    return ReadResult(dialogues, companions=companions, skipped=request.unwanted(rows))
+    skipped = request.unwanted(rows)
+    return ReadResult(dialogues, companions=companions, annotators=annotators, skipped=skipped)
+
+
+def _rival_annotators(layout: TableLayout, rows: dict[str, list[int]]) -> list[str]:
+    """All annotators, if two labelled the same word in one dimension; else they shared the work."""
+    if not layout.has("annotator"):
+        return []
+    names, dimensions, words = map(layout.cells, ("annotator", "dimension", "words"))
+    first: dict[tuple[str, str, str], str] = {}
+    overlap = any(
+        first.setdefault((dialogue, dimensions[row], word), names[row]) != names[row]
+        for dialogue, dialogue_rows in rows.items()
+        for row in dialogue_rows
+        if names[row]
+        for word in re.findall(r"\d+", words[row])
+    )
+    return list(dict.fromkeys(filter(None, names))) if overlap else []
+
+
+def _annotator_rows(layout: TableLayout, rows: list[int], wanted: str | None) -> list[int]:
+    """The wanted annotator's, or else the first one's, and those that name nobody."""
+    names = layout.cells("annotator")
+    wanted = wanted or next((names[row] for row in rows if names[row]), "")
+    return [row for row in rows if names[row] in (wanted, "")]
 
 
 def words_beside(path: Path) -> Path:

@@ -55,14 +55,14 @@ def read_with_unannotated(
     sheet = sheets_of(file, request.mapping)[0]
     layout = TableLayout(sheet, request)
     (start, end), text = layout.times, layout.cells("word")
-    if (halves := np.isnan(start) != np.isnan(end)).any():
-        raise sheet.error(
-            "has only one of start and end. Give both or neither.", int(halves.argmax())
-        )
     vocal = np.array([cell.lower() == "vocal" for cell in layout.cells("kind")], dtype=bool)
     if not layout.has("kind"):
         vocal = np.array([bool(word) and is_event(word) for word in text], dtype=bool)
     flags = {name: _flags(sheet, squeeze_name(name)) for name in TIME_FLAGS}
+    mended_start, mended_end = layout.row_times.start_estimated, layout.row_times.end_estimated
+    flags["estimated"] |= mended_start | mended_end
+    flags["start_given"] |= mended_end & ~mended_start
+    flags["end_given"] |= mended_start & ~mended_end
     uniform, unannotated = sheet.column("uniform"), sheet.column("unannotated")
     read_apart = {layout.index.get(role) for role in (*_FIRST_COLUMNS, "kind")}
     extra = [
