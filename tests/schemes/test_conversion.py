@@ -37,17 +37,17 @@ def test_too_little_in_the_source_gives_the_general_label_unless_the_closest_is_
         ("task:inform", [1, 2]),
         scheme="iso",
     )
-    assert quoted(api.convert(dialogue, scheme="swda")[0]) == [("act", "s", "um it's red")]
-    assert quoted(api.convert(dialogue, scheme="swda", closest=True)[0]) == [
-        ("act", "sd", "um it's red")
+    assert quoted(api.convert(dialogue, scheme="swda", closest=False)[0]) == [
+        ("act", "s", "um it's red")
     ]
+    assert quoted(api.convert(dialogue, scheme="swda")[0]) == [("act", "sd", "um it's red")]
 
 
 def test_links_survive_a_conversion():
     question, answer = api.convert(library(), scheme="maptask")[0].segments
     assert (question.function, answer.function, answer.responds_to) == (
         "query_w",
-        "reply",
+        "reply_w",
         question.id,
     )
 

@@ -21,7 +21,7 @@ def convert(
     output: str | Path | None = None,
     format: str | None = None,
     overwrite: bool = False,
-    closest: bool = False,
+    closest: bool | None = None,
     learn_from: tuple[Sources, Sources] | None = None,
     method: Literal["context", "nb", "direct"] = "context",
     dimension: Names = (),
@@ -36,8 +36,8 @@ def convert(
     overwrite
         Replace files that are there even though they may hold someone's corrections.
     closest
-        Where the source says too little for any label that annotators use, take the closest such
-        label in place of a more general one.
+        Where the source says too little for any label that annotators use, guess one in place of a
+        more general label. That is the default towards a flat scheme.
     learn_from, method
         The same dialogues in the source and in the target scheme, from which to learn the
         conversion: from labels, words and neighbours (``context``), by naive Bayes on primitive

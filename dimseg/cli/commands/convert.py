@@ -1,7 +1,9 @@
 """The options of `dimseg convert`."""
 
+import click
+
 from dimseg.cli.command import Command
-from dimseg.cli.options import FORMAT, OVERWRITE, READING, SOURCES, flag, option, output_file
+from dimseg.cli.options import FORMAT, OVERWRITE, READING, SOURCES, option, output_file
 
 COMMAND = Command(
     "convert",
@@ -9,7 +11,12 @@ COMMAND = Command(
     [SOURCES, output_file(required=True), FORMAT, OVERWRITE],
     {
         "Converting labels": [
-            flag("--closest", "Take the closest label in place of a more general one."),
+            click.Option(
+                ["--closest/--no-closest"],
+                default=None,
+                help="Guess a label that annotators use in place of a general one. "
+                "The default towards a flat scheme.",
+            ),
             option("--learn-from", "ONE OTHER", "The same dialogues in both schemes.", nargs=2),
             option(
                 "--method", "KIND", "How to learn a conversion: context (default), nb or direct."
