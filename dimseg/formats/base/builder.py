@@ -135,10 +135,8 @@ class DialogueBuilder:
             self.utterances.append(words)
             self.add_segment(speaker, dimension, function, words)
 
-    def dialogue(self, **fields: Any) -> Dialogue:
-        """Words in order of time where they have times, each speaker's own order kept."""
-        if "speakers" not in fields:
-            self._spell_speakers_alike()
+    def sorted_words(self) -> tuple[Words, list[int]]:
+        """The words in order of time, each speaker's own order kept, and each one's position."""
         start, end = np.array(self.start, dtype=float), np.array(self.end, dtype=float)
         estimated, order = np.array(self.estimated, dtype=bool), np.arange(len(start))
         if not np.isnan(start).all():
@@ -158,6 +156,12 @@ class DialogueBuilder:
             extra={},
             **{name: np.isin(order, list(getattr(self, name))) for name in TIME_FLAGS[1:]},
         )
+        return words, place
+
+    def dialogue(self, **fields: Any) -> Dialogue:
+        if "speakers" not in fields:
+            self._spell_speakers_alike()
+        words, place = self.sorted_words()
 
         def moved(numbers: Iterable[int]) -> tuple[int, ...]:
             return tuple(sorted(map(place.__getitem__, numbers)))
