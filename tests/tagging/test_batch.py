@@ -4,10 +4,11 @@ import os
 import shutil
 
 import pytest
-from builders import quoted
+from builders import dialogue_of, quoted, words_of
 
 from dimseg import api
 from dimseg.dialogue import Interval, Tier
+from dimseg.tagging.sequence import view
 
 TALK = (
     "Ann: Where did you leave the keys?\nBo: I left them on the, um, the kitchen table.\n"
@@ -98,3 +99,16 @@ def test_output_inside_the_source_folder_is_not_tagged_again(run, write, tmp_pat
     for _ in range(2):
         assert run("tag", "in", "-o", "in/tagged").code == 0
     assert [path.name for path in (tmp_path / "in/tagged").iterdir()] == ["talk.json"]
+
+
+def test_kept_segments_of_a_long_dialogue_are_labelled_a_stretch_at_a_time(monkeypatch):
+    monkeypatch.setattr(view, "LONGEST_STRETCH", 100)
+    words = words_of(*["A: Where did you leave them?", "B: In the hall today."] * 40)
+    # Each of A's segments runs on past B's answer, so some cross every cut.
+    acts = [("task:unknown", [n, n + 1, n + 9]) for n in range(0, 351, 9)]
+    dialogue, model, sizes = dialogue_of(words, *acts), api.load_model(), []
+    measure = model.word_logits
+    model.word_logits = lambda d, seen, jobs: sizes.append(len(seen)) or measure(d, seen, jobs)
+    (tagged,) = api.tag(dialogue, model=model, keep_segments=True)
+    assert [s.words for s in tagged.segments] == [s.words for s in dialogue.segments]
+    assert len(sizes) > 3 and max(sizes) <= 110

@@ -2,7 +2,7 @@
 
 from abc import abstractmethod
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import Any, NamedTuple
 
@@ -52,6 +52,7 @@ class SequenceTagger(Tagger):
         For each dimension, what :func:`decode` adds to the log odds of being in a segment.
     """
 
+    holds_words = False
     outputs: Outputs
 
     def __init__(self, settings: Settings | None = None) -> None:
@@ -107,30 +108,48 @@ class SequenceTagger(Tagger):
         return segment.dimension + "?" * self._always("seeks", segment.function)
 
     def find_segments(self, dialogue: Dialogue, options: TagOptions) -> list[Segment]:
-        views: Iterable[View] = (
-            view_of(dialogue, part) for part in split_long_dialogue(dialogue.words)
-        )
-        if options.keep_segments:
-            views = [view_of(dialogue).with_boundaries(dialogue)]
         segments = [
             replace(segment, confidence=round(self._confidence(segment, evidence), 3))
-            for view in views
+            for view, given in self._parts(dialogue, options.keep_segments)
             for segment, evidence in self.proposals(
-                dialogue, view, self.word_logits(dialogue, view, options.jobs), options
+                dialogue, view, self.word_logits(dialogue, view, options.jobs), options, given
             )
         ]
         segments.sort(key=lambda segment: (segment.words[0], -len(segment.words)))
         return [replace(segment, id=f"s{number}") for number, segment in enumerate(segments, 1)]
 
+    def _parts(
+        self, dialogue: Dialogue, keep_segments: bool
+    ) -> Iterator[tuple[View, dict[str, list[DecodedSegment]] | None]]:
+        """A view of each part of a long dialogue, with the kept segments that start in it."""
+        parts = split_long_dialogue(dialogue.words)
+        if not keep_segments:
+            yield from ((view_of(dialogue, part), None) for part in parts)
+            return
+        kept = _given_words(dialogue, self.outputs)
+        for part in parts:
+            starting = {
+                dimension: [words for words in sets if part.start <= words[0] < part.stop]
+                for dimension, sets in kept.items()
+            }
+            ends = (words[-1] + 1 for sets in starting.values() for words in sets)
+            view = view_of(dialogue, slice(part.start, max([part.stop, *ends])))
+            yield view.with_boundaries(dialogue), _locate(starting, view, len(dialogue.words))
+
     def proposals(
-        self, dialogue: Dialogue, view: View, logits: Floats, options: TagOptions
+        self,
+        dialogue: Dialogue,
+        view: View,
+        logits: Floats,
+        options: TagOptions,
+        given: dict[str, list[DecodedSegment]] | None = None,
     ) -> list[Proposal]:
         membership = {
             d: log_softmax(logits[:, self.outputs.columns(d, MEMBERSHIP)])
             for d in self.outputs.functions
         }
-        if options.keep_segments:
-            decoded = given_segments(dialogue, view, self.outputs)
+        if given is not None:
+            decoded = given
         else:
             links = {d: log_softmax(logits[:, self.outputs.columns(d, LINK)]) for d in membership}
             decoded = {
@@ -193,14 +212,24 @@ class SequenceTagger(Tagger):
 def given_segments(
     dialogue: Dialogue, view: View, outputs: Outputs
 ) -> dict[str, list[DecodedSegment]]:
+    return _locate(_given_words(dialogue, outputs), view, len(dialogue.words))
+
+
+def _given_words(dialogue: Dialogue, outputs: Outputs) -> dict[str, list[tuple[int, ...]]]:
     """The dialogue's own segments; where it has none in the model's dimensions, its utterances."""
-    index_of = np.full(len(dialogue.words), -1)
-    index_of[view.positions] = np.arange(len(view))
-    given = {d: [s.words for s in dialogue.segments if s.dimension == d] for d in outputs.functions}
+    segments = [segment for segment in dialogue.segments if segment.words]
+    given = {d: [s.words for s in segments if s.dimension == d] for d in outputs.functions}
     if not any(given.values()):
-        given[next(iter(given))] = list(
-            dialogue.utterances or dict.fromkeys(s.words for s in dialogue.segments)
-        )
+        stretches = dialogue.utterances or dict.fromkeys(segment.words for segment in segments)
+        given[next(iter(given))] = list(stretches)
+    return given
+
+
+def _locate(
+    given: Mapping[str, Sequence[tuple[int, ...]]], view: View, n_words: int
+) -> dict[str, list[DecodedSegment]]:
+    index_of = np.full(n_words, -1)
+    index_of[view.positions] = np.arange(len(view))
     indices = {d: [index_of[list(words)] for words in sets] for d, sets in given.items()}
     return {
         d: [DecodedSegment(i[i >= 0], i[i >= 0]) for i in sets if (i >= 0).any()]

@@ -63,8 +63,10 @@ class View:
         spoken = np.zeros(size + 1, dtype=bool)
         spoken[self.positions] = True
         marks = np.ones(size, dtype=np.uint8)
+        first = int(self.positions.min(initial=size))
         for stretch in dialogue.utterances or [s.words for s in dialogue.segments]:
-            if words := [at for at in stretch if spoken[min(at, size)]]:
+            is_near = stretch and first <= stretch[-1] and stretch[0] < size
+            if is_near and (words := [at for at in stretch if spoken[min(at, size)]]):
                 marks[words[0]] = 4 if marks[words[0]] >= 3 else 2
                 marks[words[-1]] = 4 if marks[words[-1]] in (2, 4) else 3
         cues[:, CUES.index("given_boundary")] = marks[self.positions]
