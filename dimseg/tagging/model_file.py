@@ -7,6 +7,7 @@ Opening one runs no code.
 import hashlib
 import io
 import json
+import math
 import zipfile
 import zlib
 from collections.abc import Collection, Iterator, Mapping
@@ -20,11 +21,14 @@ from dimseg.errors import InputError
 from dimseg.formats.base.output import atomic_write
 
 FORMAT = "dimseg-model"
-FORMAT_VERSION = 1
+# Version 2 only adds to a tagger's state, and each tagger fills in what version 1 lacks.
+FORMAT_VERSION = 2
 SHIPPED_MODEL = Path(__file__).with_name("data") / "english.dimseg"
 
 _MANIFEST, _STATE = "manifest.json", "state.json"
 _MOST_UNPACKED_BYTES = 4 << 30
+# Real models unpack to at most a few times their size.
+_MOST_GROWTH, _ALWAYS_ALLOWED_BYTES = 30, 32 << 20
 _SIGNS_OF_DAMAGE = (
     *(zipfile.BadZipFile, zlib.error, EOFError, MemoryError),
     *(LookupError, TypeError, ValueError, AttributeError, RuntimeError),
@@ -58,9 +62,15 @@ def write_model(
         ),
         _STATE: json.dumps(state, default=add_member),
     }
-    with atomic_write([path], inputs) as (draft,), zipfile.ZipFile(draft, "w") as archive:
-        for name, content in (texts | members).items():
-            archive.writestr(zipfile.ZipInfo(name), content, zipfile.ZIP_DEFLATED)
+    contents = {name: text.encode() for name, text in texts.items()} | members
+    with atomic_write([path], inputs) as (draft,):
+        # A model that packs too well to be believed is left unpacked, so that it opens.
+        for method in (zipfile.ZIP_DEFLATED, zipfile.ZIP_STORED):
+            with zipfile.ZipFile(draft, "w") as archive:
+                for name, content in contents.items():
+                    archive.writestr(zipfile.ZipInfo(name), content, method)
+            if _is_plausible(sum(map(len, contents.values())), draft.stat().st_size):
+                break
 
 
 @contextmanager
@@ -69,7 +79,7 @@ def open_model(path: Path) -> Iterator[StoredModel]:
     try:
         data = path.read_bytes()
         with zipfile.ZipFile(io.BytesIO(data)) as archive:
-            yield StoredModel(*_read(path, archive), hashlib.sha256(data).hexdigest())
+            yield StoredModel(*_read(path, archive, len(data)), hashlib.sha256(data).hexdigest())
     except InputError:
         raise
     except OSError as error:
@@ -83,24 +93,53 @@ def open_model(path: Path) -> Iterator[StoredModel]:
         ) from error
 
 
-def _read(path: Path, archive: zipfile.ZipFile) -> tuple[dict[str, Any], dict[str, Any]]:
-    if sum(member.file_size for member in archive.infolist()) > _MOST_UNPACKED_BYTES:
+def _read(
+    path: Path, archive: zipfile.ZipFile, file_size: int
+) -> tuple[dict[str, Any], dict[str, Any]]:
+    unread = {member.filename: member for member in archive.infolist()}
+    unpacked_size = sum(member.file_size for member in unread.values())
+    if unpacked_size > _MOST_UNPACKED_BYTES:
         raise InputError(f"{path}: unpacks to over the limit of 4 GB.")
-    manifest = json.loads(archive.read(_MANIFEST))
+    if not _is_plausible(unpacked_size, file_size):
+        raise ValueError(f"it unpacks to {unpacked_size // file_size:,} times its size")
+
+    def unpack(name: str) -> bytes:
+        """Once, and no further than its stated size, which only deflate can be held to."""
+        member = unread.pop(name)
+        if member.compress_type not in (zipfile.ZIP_DEFLATED, zipfile.ZIP_STORED):
+            raise ValueError("it is packed in another way")
+        with archive.open(member) as file:
+            return file.read(member.file_size + 1)
+
+    manifest = json.loads(unpack(_MANIFEST))
     if manifest.pop("format") != FORMAT:
         raise ValueError("another format")
-    if (version := manifest.pop("format_version")) != FORMAT_VERSION:
+    if (version := manifest.pop("format_version")) not in range(1, FORMAT_VERSION + 1):
         raise InputError(
             f"{path}: has format version {version}, and this dimseg "
-            f"reads version {FORMAT_VERSION}. Upgrade dimseg."
+            f"reads up to version {FORMAT_VERSION}. Upgrade dimseg."
         )
 
     def read_member(value: dict[str, Any]) -> Any:
         if value.keys() != {"$member"}:
             return value
-        content = archive.read(name := value["$member"])
-        return (
-            np.load(io.BytesIO(content), allow_pickle=False) if name.endswith(".npy") else content
-        )
+        name = value["$member"]
+        return _parse_array(unpack(name)) if name.endswith(".npy") else unpack(name)
 
-    return manifest, json.loads(archive.read(_STATE), object_hook=read_member)
+    return manifest, json.loads(unpack(_STATE), object_hook=read_member)
+
+
+def _is_plausible(unpacked_size: int, file_size: int) -> bool:
+    return unpacked_size <= _ALWAYS_ALLOWED_BYTES + _MOST_GROWTH * file_size
+
+
+def _parse_array(content: bytes) -> Any:
+    """NumPy would set aside as much memory as the header asks for, so that is checked first."""
+    file = io.BytesIO(content)
+    if np.lib.format.read_magic(file) != (1, 0):
+        raise ValueError("an array has another format")
+    shape, _, dtype = np.lib.format.read_array_header_1_0(file)
+    if math.prod(shape) * max(dtype.itemsize, 1) != len(content) - file.tell():
+        raise ValueError("an array has another size than it says")
+    file.seek(0)
+    return np.load(file, allow_pickle=False)

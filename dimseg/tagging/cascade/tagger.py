@@ -184,11 +184,11 @@ class Cascade(Tagger):
         self.entities, self.parent_of = Entities(state["entities"]), state["dimensions"]
         self.boundaries = BoundaryModel({tuple(gram): int(n) for *gram, n in state["boundaries"]})
         schema, stored = Schema(**state["schema"]), state["memory"]
-        numbers, categories, *sparse = stored["blocks"]
+        numbers, categories, *blocks = stored["blocks"]
         earlier, codes = stored["earlier"], stored["codes"]
-        static = schema.assembled(
-            numbers, categories, csr_array(tuple(sparse), shape=(len(codes), len(schema.sparse)))
-        )
+        sparse = csr_array(tuple(blocks), shape=(len(codes), len(schema.sparse)))
+        sparse.check_format()  # compiled code trusts its indices
+        static = schema.assembled(numbers, categories, sparse)
         self.memory = TrainingUnits(static, earlier, codes, stored["texts"])
         chain = Chain(state["labels"], state["order"], self.settings.turn_history, schema)
         for stage in state["links"]:

@@ -11,6 +11,7 @@ import numpy as np
 from dimseg.dialogue import Dialogue
 from dimseg.errors import UsageError
 from dimseg.runtime.tasks import usable_cores
+from dimseg.tagging.onnx_graph import check_graph
 from dimseg.tagging.sequence.decoding import Floats
 from dimseg.tagging.sequence.settings import EncoderSettings
 from dimseg.tagging.sequence.subwords import NO_WORD, Vocabulary, Window
@@ -28,6 +29,10 @@ class ExportedEncoder:
     tokenizer: str
     config: dict[str, Any]
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        """A worker process opens a session of its own."""
+        return type(self), (self.graph, self.tokenizer, self.config)
+
     @cached_property
     def vocabulary(self) -> Vocabulary:
         from tokenizers import Tokenizer
@@ -41,6 +46,7 @@ class ExportedEncoder:
         onnxruntime.disable_telemetry_events()
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads, options.log_severity_level = 1, 4
+        options.add_session_config_entry("session.load_model_format", "ONNX")  # as was checked
         return onnxruntime.InferenceSession(self.graph, options, ["CPUExecutionProvider"])
 
 
@@ -90,6 +96,7 @@ class EncoderTagger(SequenceTagger):
 
     def restore(self, state: dict[str, Any]) -> None:
         super().restore(state)
+        check_graph(state["graph"])
         self.encoder = ExportedEncoder(
             state["graph"], state["vocabulary"].decode(), state["config"]
         )
