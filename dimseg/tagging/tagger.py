@@ -83,6 +83,8 @@ class Tagger(ABC):
     ----------
     name
         What ``--classifier`` calls it.
+    holds_words
+        Whether words of the training dialogues can be read in the model, so that users are told.
     card
         The model's scheme, labels, settings, training data and held-out scores.
     digest
@@ -91,6 +93,7 @@ class Tagger(ABC):
 
     kind: ClassVar[str]
     settings_type: ClassVar[type[Settings]] = Settings
+    holds_words: ClassVar[bool] = True
     card: Card
     digest: str | None = None
 
@@ -147,6 +150,13 @@ class Tagger(ABC):
     @property
     def dimensions(self) -> tuple[str, ...]:
         return tuple(self.card.labels)
+
+    @property
+    def scores(self) -> Any:
+        """The held-out scores that ``train`` measured, as a DataFrame with a row per dimension."""
+        import pandas as pd
+
+        return pd.DataFrame([{"dimension": d, **row} for d, row in self.card.scores.items()])
 
     def annotate(
         self, dialogue: Dialogue, segments: Sequence[Segment], options: TagOptions

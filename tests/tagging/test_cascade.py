@@ -11,6 +11,8 @@ from dimseg.tagging.cascade.boundaries import BoundaryModel
 from dimseg.tagging.cascade.settings import CascadeSettings
 from dimseg.tagging.cascade.units import UnitFeatures
 
+pytestmark = pytest.mark.filterwarnings("ignore::dimseg.errors.DimsegWarning")
+
 
 def call(lines, id, roles=()):
     """From (speaker and words, labels) for each unit."""

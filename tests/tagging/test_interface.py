@@ -15,6 +15,8 @@ from dimseg.tagging.registry import TAGGERS
 from dimseg.tagging.settings import Settings
 from dimseg.tagging.tagger import Tagger
 
+pytestmark = pytest.mark.filterwarnings("ignore::dimseg.errors.DimsegWarning")
+
 
 @pytest.mark.parametrize(
     ("options", "message"),

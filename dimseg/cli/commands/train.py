@@ -1,15 +1,26 @@
 """The options of `dimseg train`."""
 
+from pathlib import Path
+from typing import Any
+
 from dimseg.cli.command import Command
 from dimseg.cli.options import JOBS, READING, SEED, SOURCES, option, output_file
-from dimseg.cli.running import say
+from dimseg.cli.running import present_result, say
 from dimseg.cli.tagger_options import tagger_options
 from dimseg.tagging.cascade.settings import CascadeSettings
 from dimseg.tagging.sequence.settings import EncoderSettings, LightSettings
 
+
+def _present(model: Any, output: Path | None) -> None:
+    say(f"Wrote {output}: {repr(model).strip('<>')}.")
+    if model.card.scores:
+        print(f"Scores on {model.card.training['held_out']}:")
+        present_result(model.scores, None)
+
+
 COMMAND = Command(
     "train",
-    "Train a model on your annotations.",
+    "Train a model on your annotations, and score it on some that it has not seen.",
     [
         SOURCES,
         output_file("The model file to write.", required=True),
@@ -26,5 +37,5 @@ COMMAND = Command(
         "Reading": READING,
         "Running": [SEED, JOBS],
     },
-    present=lambda model, output: say(f"Wrote {output}: a {repr(model).strip('<>')}."),
+    present=_present,
 )

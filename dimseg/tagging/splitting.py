@@ -1,0 +1,74 @@
+"""Holding out some of the training data, to score a model and to set its confidences."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+from itertools import pairwise
+from typing import NamedTuple
+
+import numpy as np
+
+from dimseg.dialogue import Dialogue
+
+FEWEST_WHOLE_DIALOGUES = 4
+_FEWEST_SEGMENTS = 20
+_ENOUGH_SEGMENTS = 500
+_MOST_HELD_OUT_WORDS = 40_000
+
+
+class Split(NamedTuple):
+    training: list[Dialogue]
+    held_out: list[Dialogue]
+
+
+def make_splits(dialogues: Sequence[Dialogue], n_parts: int, seed: int) -> Iterator[Split]:
+    """Hold out one part after another, until enough has been held out for a score.
+
+    A few dialogues are first cut into stretches. There is no split if the data are too few.
+    """
+    if sum(len(dialogue.segments) for dialogue in dialogues) < _FEWEST_SEGMENTS:
+        return
+    if len(dialogues) < FEWEST_WHOLE_DIALOGUES:
+        dialogues = [stretch for dialogue in dialogues for stretch in _cut(dialogue, n_parts)]
+    order = np.random.default_rng(seed).permutation(len(dialogues)).tolist()
+    n_words = np.cumsum([len(dialogues[index].words) for index in order])
+    most = int(np.searchsorted(n_words, _MOST_HELD_OUT_WORDS)) + 1
+    size, n_held_out = max(min(round(len(dialogues) / n_parts), most), 1), 0
+    for start in range(0, len(order), size):
+        chosen = set(order[start : start + size])
+        split = Split([], [])
+        for index, dialogue in enumerate(dialogues):
+            (split.held_out if index in chosen else split.training).append(dialogue)
+        if any(segment.words for dialogue in split.training for segment in dialogue.segments):
+            yield split
+            n_held_out += sum(len(dialogue.segments) for dialogue in split.held_out)
+        if n_held_out >= _ENOUGH_SEGMENTS:
+            return
+
+
+def _cut(dialogue: Dialogue, n_parts: int) -> list[Dialogue]:
+    """Stretches with about equally many segments. A cut goes where a segment starts."""
+    starts = sorted(segment.words[0] for segment in dialogue.segments if segment.words)
+    cuts = [starts[len(starts) * part // n_parts] for part in range(1, n_parts)] if starts else []
+    edges = sorted({0, *cuts, len(dialogue.words)})
+    return [_stretch(dialogue, start, stop) for start, stop in pairwise(edges)]
+
+
+def _stretch(dialogue: Dialogue, start: int, stop: int) -> Dialogue:
+    """These words alone. Those of a segment that crosses a cut count as unlabelled."""
+
+    def move(positions: Iterable[int]) -> tuple[int, ...]:
+        return tuple(word - start for word in sorted(positions) if start <= word < stop)
+
+    segments, unlabelled = [], set(move(dialogue.unlabelled))
+    for segment in dialogue.segments:
+        if len(words := move(segment.words)) == len(segment.words) > 0:
+            segments.append(replace(segment, words=words, responds_to=None, links=()))
+        else:
+            unlabelled.update(words)
+    return replace(
+        dialogue,
+        words=dialogue.words.at(range(start, stop)),
+        segments=tuple(segments),
+        utterances=tuple(filter(None, map(move, dialogue.utterances))),
+        unlabelled=tuple(sorted(unlabelled)),
+    )
