@@ -59,7 +59,7 @@ def write(dialogues: Sequence[Dialogue], path: Path, folder: Path) -> None:
 
 
 class _Body:
-    """The time slots and tiers, as text: building them as elements takes five times as long."""
+    """The time slots and tiers, as text: building a million elements is slow."""
 
     def __init__(self, tiers: list[OutputTier], vocabularies: dict[str, Vocabulary]) -> None:
         self.tiers, self.vocabularies = tiers, vocabularies

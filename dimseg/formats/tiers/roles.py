@@ -87,7 +87,7 @@ class RawTier:
 def make_intervals(
     starts: Iterable[float], ends: Iterable[float], labels: Iterable[str]
 ) -> list[Interval]:
-    """Twice as fast as calling `Interval` for each, which counts in a corpus's million words."""
+    """Without a Python call for each, which counts in a corpus's million words."""
     return list(map(partial(tuple.__new__, Interval), zip(starts, ends, labels, strict=True)))
 
 
@@ -177,10 +177,12 @@ def _find_plain_speech(tiers: Sequence[RawTier], roles: Sequence[Role | None]) -
         if not any(letter.isalpha() for label in labels for letter in label):
             return False
         varied = tier.words_per_label >= 1.8 and 2 * len(set(labels)) > len(labels)
-        named = bool(_SPEAKER_NAME.fullmatch(tier.bare_name))
-        return named or (varied and tier.seconds_per_word < 2 * _SLOWEST_WORD_SECONDS)
+        return varied or bool(_SPEAKER_NAME.fullmatch(tier.bare_name))
 
     speech = [index for index in open_tiers if is_speech(tiers[index])]
+    brisk = [i for i in speech if tiers[i].seconds_per_word < 2 * _SLOWEST_WORD_SECONDS]
+    if brisk:  # beside those, a phrase that lasts many seconds describes something
+        speech = [i for i in speech if i in brisk or _SPEAKER_NAME.fullmatch(tiers[i].bare_name)]
     parents = {tier.parent for tier in tiers}
     if speech:  # beside real speech, a tier with dependants or a person of its own is a speaker too
         people = {tiers[index].participant for index in speech} | {None}
@@ -205,7 +207,7 @@ def _holds_codes(tier: RawTier, people: Collection[str | None]) -> bool:
     return (
         all(re.fullmatch(r"[A-Za-z]|[\W\d]+", label.strip()) for label in tier.labels)
         or tier.seconds_per_word > _SLOWEST_WORD_SECONDS
-        or (about_speaker and tier.words_per_label < 1.8)
+        or about_speaker
     )
 
 
