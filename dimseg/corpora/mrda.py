@@ -5,7 +5,7 @@ import re
 from itertools import accumulate, pairwise
 from pathlib import Path
 
-from dimseg.corpora.packed import entry_for, remembered
+from dimseg.corpora.packed import cache_entry, cached_dialogue
 from dimseg.corpora.splits import split_of
 from dimseg.dialogue import Dialogue, Speaker
 from dimseg.errors import counted, listed, warn
@@ -30,9 +30,9 @@ def read(file: SourceFile, request: ReadRequest) -> ReadResult:
     if not trans.exists():
         raise file.error(f"needs {trans.name} beside it, which says where its units divide.")
     original = request.scheme == "mrda"
-    entry = entry_for("mrda", [file.path, trans], original)
-    dialogue, problems = remembered(
-        entry, lambda: _parsed(file, trans, original=original), file.path
+    entry = cache_entry("mrda", [file.path, trans], original)
+    dialogue, problems = cached_dialogue(
+        entry, lambda: _parse(file, trans, original=original), file.path
     )
     if problems:
         warn(
@@ -50,7 +50,7 @@ def read_trans(file: SourceFile, request: ReadRequest) -> ReadResult:
     return read(SourceFile(dadb), request)
 
 
-def _parsed(file: SourceFile, trans: Path, *, original: bool) -> tuple[Dialogue, list[str]]:
+def _parse(file: SourceFile, trans: Path, *, original: bool) -> tuple[Dialogue, list[str]]:
     lines = (_fields(line.rstrip(",")) for _, line in SourceFile(trans).lines)
     texts = {fields[0]: fields[-1] for fields in lines if fields[1:]}
     meeting, without_text = _Meeting(DialogueBuilder(file.stem, file.path), original=original), []
@@ -69,10 +69,10 @@ def _parsed(file: SourceFile, trans: Path, *, original: bool) -> tuple[Dialogue,
             f"has no line of the form id,text,text for {listed(without_text, 3)}, which "
             f"{file.path.name} has. Download it again."
         )
-    dialogue = meeting.transcript.dialogue(
+    dialogue = meeting.builder.dialogue(
         scheme="mrda" if meeting.original else "iso",
         dimensions=(FLAT_DIMENSION,) if meeting.original else ISO_DIMENSIONS,
-        speakers=tuple(Speaker(name, name) for name in dict.fromkeys(meeting.transcript.speaker)),
+        speakers=tuple(Speaker(name, name) for name in dict.fromkeys(meeting.builder.speaker)),
         split=split_of("mrda", file.stem),
         origin="mrda",
     )
@@ -84,8 +84,8 @@ def _fields(line: str) -> list[str]:
 
 
 class _Meeting:
-    def __init__(self, transcript: DialogueBuilder, *, original: bool) -> None:
-        self.transcript, self.original = transcript, original
+    def __init__(self, builder: DialogueBuilder, *, original: bool) -> None:
+        self.builder, self.original = builder, original
         self.first_parts: dict[str, tuple[str, str]] = {}
         self.problems: list[str] = []
 
@@ -128,12 +128,12 @@ class _Meeting:
             spelled = (
                 "<unintelligible>" if unclear else word.strip("{}<>").replace("o_k", "okay") or word
             )
-            added.append(self.transcript.add_word(spelled + mark, speaker, *times, vocal=unclear))
+            added.append(self.builder.add_word(spelled + mark, speaker, *times, vocal=unclear))
         words = [word for each in added for word in each]
-        if all(math.isnan(self.transcript.start[word]) for word in words):
-            self.transcript.spread(words, start, end)
-        elif math.isnan(self.transcript.start[words[0]]):
-            self.transcript.start[words[0]] = start
+        if all(math.isnan(self.builder.start[word]) for word in words):
+            self.builder.spread(words, start, end)
+        elif math.isnan(self.builder.start[words[0]]):
+            self.builder.start[words[0]] = start
         edges = [0, *accumulate(map(len, added))]
         return [
             words[edges[min(a, len(added))] : edges[min(b, len(added))]]
@@ -141,11 +141,11 @@ class _Meeting:
         ]
 
     def _add_unit(self, speaker: str, tag: str, words: list[int], link: str, name: str) -> None:
-        transcript, mrda = self.transcript, load_scheme("mrda")
-        transcript.utterances.append(words)
+        builder, mrda = self.builder, load_scheme("mrda")
+        builder.utterances.append(words)
         if tag in _UNLABELLED or mrda.parts(tag) is None:
             self.problems += [] if tag in _UNLABELLED else [f"{tag} in {name}"]
-            transcript.unlabelled += words
+            builder.unlabelled += words
             return
         parts = _PAIR_PART.findall(link)
         first = next(
@@ -164,7 +164,7 @@ class _Meeting:
             )
             labels = [label[:2] for label in mapped or () if label.dimension in ISO_DIMENSIONS]
         ids = [
-            transcript.add_segment(
+            builder.add_segment(
                 speaker, *label, words, responds_to=first[0] if first and not index else None
             )
             for index, label in enumerate(labels)

@@ -1,100 +1,107 @@
-"""A corpus's dialogues as a few cached arrays, which are far faster to read back than to parse."""
+"""A corpus's dialogues as a few cached arrays, which are far faster to read back than to parse.
+
+They hold what AMI and MRDA have: no audio, tiers, drawn times or notes.
+"""
 
 import json
-from collections.abc import Callable, Iterable, Sequence
-from itertools import accumulate, chain, pairwise
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from itertools import accumulate, chain, pairwise, repeat
+from operator import attrgetter
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from dimseg.dialogue import Dialogue, Segment, Speaker, Words
 from dimseg.runtime.cache import Arrays, Entry, file_stamp
+from dimseg.words import TIME_FLAGS
 
 _LABELS = ("id", "speaker", "dimension", "function", "addressee", "responds_to")
 _FIELDS = ("id", "scheme", "dimensions", "split", "origin")
+_COLUMNS = ("start", "end", "vocal", *TIME_FLAGS)
 
 
-def entry_for(kind: str, files: Iterable[Path], view: object) -> Entry:
+class Annotation(NamedTuple):
+    """Segments as plain values, for a corpus that is too large to make each `Segment` twice.
+
+    ``labels`` has each segment's id, speaker, dimension, function, addressee and the id that it
+    responds to, and ``segments`` its words.
+    """
+
+    labels: Sequence[tuple[str | None, ...]] = ()
+    segments: Sequence[Sequence[int]] = ()
+    utterances: Sequence[Sequence[int]] = ()
+    unlabelled: Sequence[int] = ()
+
+
+def cache_entry(kind: str, files: Iterable[Path], view: object) -> Entry:
     """The cache's place for what is read from these files; it moves when any of them changes."""
     return Entry(kind, ([file_stamp(path) for path in files], view))
 
 
-def remembered(
+def cached_dialogue(
     entry: Entry, read: Callable[[], tuple[Dialogue, list[str]]], source: Path
 ) -> tuple[Dialogue, list[str]]:
     """A dialogue and the problems found in it, from the cache if they are there."""
     if (stored := entry.load()) is not None:
-        return unpacked(stored, source)
+        return unpack(stored, source)
     dialogue, problems = read()
-    entry.store(packed(dialogue, problems))
+    labels = list(map(attrgetter(*_LABELS), dialogue.segments))
+    segments = [segment.words for segment in dialogue.segments]
+    annotation = Annotation(labels, segments, dialogue.utterances, dialogue.unlabelled)
+    fields = {name: getattr(dialogue, name) for name in _FIELDS}
+    entry.store(pack(dialogue.words, annotation, fields, dialogue.speakers, problems=problems))
     return dialogue, problems
 
 
-def packed(dialogue: Dialogue, problems: Sequence[str] = ()) -> Arrays:
-    """Holds what AMI and MRDA have: no audio, tiers, drawn times or notes."""
-    words, segments = dialogue.words, dialogue.segments
-    labels = [speaker.label for speaker in dialogue.speakers]
-    code_of = {label: code for code, label in enumerate(labels)}
-    stretches = [
-        *(segment.words for segment in segments),
-        *dialogue.utterances,
-        dialogue.unlabelled,
-    ]
+def pack(
+    words: Words,
+    annotation: Annotation,
+    fields: Mapping[str, Any],
+    speakers: Sequence[Speaker],
+    *,
+    problems: Sequence[str] = (),
+    place: Sequence[int] | None = None,
+) -> Arrays:
+    """``place`` gives each word's position, where the annotation numbers them in another way."""
+    code_of = {speaker.label: code for code, speaker in enumerate(speakers)}
+    stretches = [*annotation.segments, *annotation.utterances, annotation.unlabelled]
+    numbers = np.fromiter(chain.from_iterable(stretches), dtype=np.int32)
+    positions = numbers if place is None else np.array(place, dtype=np.int32)[numbers]
+    positions[len(positions) - len(annotation.unlabelled) :].sort()
     head = {
-        "fields": {name: getattr(dialogue, name) for name in _FIELDS},
-        "speakers": [(speaker.label, speaker.person) for speaker in dialogue.speakers],
-        "labels": [[getattr(segment, name) for segment in segments] for name in _LABELS],
-        "sizes": list(map(len, stretches)),
-        "text": "\n".join(text.replace("\n", " ") for text in words.text),
-        "problems": list(problems),
+        "fields": fields,
+        "speakers": [(speaker.label, speaker.person) for speaker in speakers],
+        "labels": list(zip(*annotation.labels, strict=True)) or [()] * len(_LABELS),
+        "problems": problems,
     }
     return {
         "head": np.frombuffer(json.dumps(head).encode(), dtype=np.uint8),
-        "columns": np.array(
-            [
-                words.start,
-                words.end,
-                words.vocal,
-                words.estimated,
-                [code_of[s] for s in words.speaker],
-            ],
-            dtype=float,
-        ),
-        "positions": np.fromiter(chain.from_iterable(stretches), dtype=np.int32),
+        "text": np.frombuffer("\0".join(words.text).encode(), dtype=np.uint8),
+        "speakers": np.fromiter(map(code_of.__getitem__, words.speaker), np.int16, len(words)),
+        "times": np.array([words.start, words.end]),
+        "flags": np.array([getattr(words, name) for name in _COLUMNS[2:]]),
+        "sizes": np.fromiter(map(len, stretches), np.int32, len(stretches)),
+        "positions": positions,
     }
 
 
-def unpacked(stored: Arrays, source: Path) -> tuple[Dialogue, list[str]]:
+def unpack(stored: Arrays, source: Path) -> tuple[Dialogue, list[str]]:
     head: dict[str, Any] = json.loads(stored["head"].tobytes())
-    start, end, vocal, estimated, codes = stored["columns"]
-    labels = np.array([label for label, _ in head["speakers"]], dtype=object)
-    text = tuple(head["text"].split("\n")) if len(start) else ()
-    words = Words(text, tuple(labels[codes.astype(int)].tolist()), start, end, vocal, estimated)
+    names = np.array([label for label, _ in head["speakers"]], dtype=object)
+    speakers = tuple(names[stored["speakers"]].tolist())
+    text = tuple(stored["text"].tobytes().decode().split("\0")) if speakers else ()
+    columns: dict[str, Any] = dict(zip(_COLUMNS, [*stored["times"], *stored["flags"]], strict=True))
     flat = tuple(stored["positions"].tolist())
-    stretches = [flat[a:b] for a, b in pairwise(accumulate(head["sizes"], initial=0))]
-    ids, speakers, dimensions, functions, addressees, links = head["labels"]
-    segments = tuple(
-        map(
-            Segment,
-            ids,
-            speakers,
-            dimensions,
-            functions,
-            stretches,
-            [()] * len(ids),
-            addressees,
-            links,
-        )
-    )
-    fields = head["fields"] | {"dimensions": tuple(head["fields"]["dimensions"])}
+    stretches = [flat[a:b] for a, b in pairwise(accumulate(stored["sizes"].tolist(), initial=0))]
+    *labels, addressees, links = head["labels"]
     dialogue = Dialogue.trusted(
-        words=words,
-        segments=segments,
-        speakers=tuple(Speaker(*each) for each in head["speakers"]),
-        utterances=tuple(stretches[len(ids) : -1]),
+        words=Words(text, speakers, **columns),
+        segments=tuple(map(Segment, *labels, stretches, repeat(()), addressees, links)),
+        speakers=tuple(Speaker(*speaker) for speaker in head["speakers"]),
+        utterances=tuple(stretches[len(links) : -1]),
         unlabelled=stretches[-1],
         source=source,
-        **fields,
+        **head["fields"] | {"dimensions": tuple(head["fields"].get("dimensions", ()))},
     )
     return dialogue, head["problems"]

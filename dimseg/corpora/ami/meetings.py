@@ -1,22 +1,24 @@
 """Reading AMI's meetings: their layers, people, audio and splits."""
 
 import os
-from collections.abc import Sequence
+from contextlib import closing
 from pathlib import Path
 
 from dimseg.audio.files import AUDIO_SUFFIXES
-from dimseg.corpora.ami import iso_view, nxt
-from dimseg.corpora.packed import entry_for, packed, unpacked
-from dimseg.corpora.splits import split_of
-from dimseg.dialogue import Dialogue, Speaker
+from dimseg.corpora.ami import nxt
+from dimseg.corpora.ami.annotations import parse_meeting
+from dimseg.corpora.packed import cache_entry, unpack
+from dimseg.dialogue import Speaker
 from dimseg.errors import InputError, counted, listed, warn
-from dimseg.formats.base.builder import DialogueBuilder
 from dimseg.formats.base.request import ReadRequest, ReadResult
 from dimseg.formats.base.source_file import SourceFile
-from dimseg.runtime.progress import track
-from dimseg.schemes import FLAT_DIMENSION
+from dimseg.runtime.tasks import iterate_tasks
 
 _LAYERS = ("words", "dialogueActs", "disfluency")
+_MEETINGS_WORTH_WORKERS = 60
+
+People = dict[tuple[str, str], dict[str, str]]
+"""What the corpus says of each speaker, by meeting and label."""
 
 
 def recognises(folder: Path) -> bool:
@@ -25,51 +27,58 @@ def recognises(folder: Path) -> bool:
 
 def read(root: Path, request: ReadRequest) -> ReadResult:
     """The ISO view, or with the scheme ``ami`` the fifteen original tags."""
-    files: dict[str, list[Path]] = {}
-    for layer in (root / name for name in _LAYERS if (root / name).is_dir()):
-        for name in sorted(os.listdir(layer)):  # noqa: PTH208 (several times faster than iterdir)
-            files.setdefault(name.partition(".")[0], []).append(layer / name)
+    files = _list_files(root)
     speakers = {
-        m: [p.name.split(".")[1] for p in own if p.name.endswith(".words.xml")]
-        for m, own in files.items()
+        meeting: [name.split(".")[1] for _, name in names if name.endswith(".words.xml")]
+        for meeting, names in files.items()
     }
-    meetings = [
-        meeting
-        for meeting, labels in speakers.items()
-        if meeting and labels and request.wants(meeting)
-    ]
-    corpus = _Corpus(root, original=request.scheme == "ami")
-    view = (corpus.original, sorted(corpus.types.items(), key=str))
-    entries = {meeting: entry_for("ami", files[meeting], view) for meeting in meetings}
-    found = {
-        meeting: unpacked(stored, root)[0]
-        for meeting, entry in entries.items()
-        if (stored := entry.load())
+    meetings = [meeting for meeting, labels in speakers.items() if meeting and labels]
+    wanted = list(filter(request.wants, meetings))
+    types, original = _read_types(root), request.scheme == "ami"
+    view = (original, sorted(types.items(), key=str))
+    entries = {
+        meeting: cache_entry("ami", (root.joinpath(*name) for name in files[meeting]), view)
+        for meeting in wanted
     }
-    new = [meeting for meeting in meetings if meeting not in found]
-    for meeting in track(new, "Reading AMI", len(new)):
-        found[meeting] = corpus.annotations(meeting, speakers[meeting])
-        entries[meeting].store(packed(found[meeting]))
-    dialogues = [corpus.with_speakers(found[meeting], speakers[meeting]) for meeting in meetings]
+    stored = {meeting: entry.load() for meeting, entry in entries.items()}
+    new = [meeting for meeting in wanted if stored[meeting] is None]
+    tasks = [(root, name, speakers[name], types, original, entries[name]) for name in new]
+    jobs = (request.jobs or -1) if len(new) >= _MEETINGS_WORTH_WORKERS else 1
+    parsed = iterate_tasks(parse_meeting, tasks, "Reading AMI", jobs=jobs, seconds=0)
+    people, signals, dialogues = _read_people(root), _find_signals(root), []
+    with closing(parsed):
+        for meeting in wanted:
+            dialogue, _ = unpack(stored.pop(meeting) or next(parsed), root)
+            present = (_speaker(meeting, label, people, signals) for label in speakers[meeting])
+            dialogues.append(dialogue.changed(speakers=tuple(present)))
+        next(parsed, None)  # lets the workers stay for later tasks
     if incomplete := [dialogue for dialogue in dialogues if dialogue.unlabelled]:
         warn(
             f"{root}: there is no labelled act for "
             f"{counted(sum(len(d.unlabelled) for d in incomplete), 'word')} in "
             f"{listed((d.id for d in incomplete), 4)}. Such words count as unknown."
         )
-    skipped = request.unwanted(meeting for meeting, labels in speakers.items() if labels)
-    return ReadResult(dialogues, skipped=skipped)
+    return ReadResult(dialogues, skipped=request.unwanted(meetings))
+
+
+def _list_files(root: Path) -> dict[str, list[tuple[str, str]]]:
+    """Each meeting's files, as (layer, name)."""
+    files: dict[str, list[tuple[str, str]]] = {}
+    for layer in (name for name in _LAYERS if (root / name).is_dir()):
+        for name in sorted(os.listdir(root / layer)):  # noqa: PTH208 (several times faster)
+            files.setdefault(name.partition(".")[0], []).append((layer, name))
+    return files
 
 
 def headset_channels(root: Path) -> dict[str, list[str]]:
     """The numbers in the names of each meeting's headset recordings."""
     channels: dict[str, list[str]] = {}
-    for (meeting, _), person in _people(root).items():
+    for (meeting, _), person in _read_people(root).items():
         channels.setdefault(meeting, []).append(person["channel"])
-    return {meeting: sorted(own) for meeting, own in channels.items() if meeting.isalnum()}
+    return {meeting: sorted(used) for meeting, used in channels.items() if meeting.isalnum()}
 
 
-def _people(root: Path) -> dict[tuple[str, str], dict[str, str]]:
+def _read_people(root: Path) -> People:
     listing = root / "corpusResources" / "meetings.xml"
     return {
         (meeting.get("observation", ""), person.get("nxt_agent")): dict(person.attrib)
@@ -79,95 +88,31 @@ def _people(root: Path) -> dict[tuple[str, str], dict[str, str]]:
     }
 
 
-class _Corpus:
-    def __init__(self, root: Path, *, original: bool) -> None:
-        self.root, self.original = root, original
-        self.types: dict[str, str] = {}
-        for layer, name in (("dialogueActs", "da"), ("dialogueActs", "ap"), ("disfluency", "dsfl")):
-            path = root / "ontologies" / f"{name}-types.xml"
-            if path.exists():
-                self.types |= nxt.ontology(path)
-            elif name != "ap" and (root / layer).is_dir():
-                raise InputError(
-                    f"{path}: is missing, and names the labels. Unpack the whole corpus."
-                )
-        self.people = _people(root)
-        # As `dimseg fetch` lays them out, or as the official download script does.
-        tops = [path for path in root.iterdir() if path.name not in _LAYERS and path.is_dir()]
-        sounds = (
-            path
-            for top in tops
-            for pattern in ("*.*", "audio/*.*", "*/audio/*.*")
-            for path in top.glob(pattern)
-        )
-        usable = (path for path in sounds if path.suffix.lower() in AUDIO_SUFFIXES)
-        self.signals = {
-            p.stem: p for p in sorted(usable, key=lambda p: -AUDIO_SUFFIXES.index(p.suffix.lower()))
-        }
-
-    def with_speakers(self, dialogue: Dialogue, labels: Sequence[str]) -> Dialogue:
-        return dialogue.changed(
-            speakers=tuple(self._speaker(dialogue.id, label) for label in labels)
-        )
-
-    def annotations(self, name: str, labels: Sequence[str]) -> Dialogue:
-        transcript = DialogueBuilder(name, self.root)
-        layers = [nxt.SpeakerLayers(self.root, name, label, transcript) for label in labels]
-        acts = {act.id: act for layer in layers for act in layer.acts(self.types) or ()}
-        if not acts:
-            return transcript.dialogue(split=split_of("ami", name))
-        pairs: dict[str, list[nxt.Pair]] = {}
-        for target, pair in nxt.adjacency_pairs(self.root, name, self.types):
-            pairs.setdefault(target, []).append(pair)
-        found = [] if self.original else [layer.disfluencies(self.types) for layer in layers]
-        disfluencies = [each for own in found for each in own or ()] if any(found) else None
-        if self.original:
-            dimensions: tuple[str, ...] = (FLAT_DIMENSION,)
-            labelled = [
-                iso_view.Labelled(FLAT_DIMENSION, a.tag, a.words, a)
-                for a in acts.values()
-                if a.tag and a.words
-            ]
-        else:
-            dimensions = iso_view.DIMENSIONS if disfluencies else iso_view.WITHOUT_DISFLUENCIES
-            labelled = list(iso_view.iso_segments(transcript, acts, pairs, disfluencies))
-        _add_segments(transcript, labelled, pairs)
-        transcript.utterances = [act.words for act in acts.values()]
-        known = {word for act in acts.values() if act.tag for word in act.words}
-        transcript.unlabelled = [
-            at for at, vocal in enumerate(transcript.vocal) if not (vocal or at in known)
-        ]
-        return transcript.dialogue(
-            scheme="ami" if self.original else "iso",
-            dimensions=dimensions,
-            origin="ami",
-            split=split_of("ami", name),
-        )
-
-    def _speaker(self, meeting: str, label: str) -> Speaker:
-        """With their own headset where it is there, and otherwise the mix of all headsets."""
-        person = self.people.get((meeting, label), {})
-        stems = [f"{meeting}.Headset-{person.get('channel')}", f"{meeting}.Mix-Headset"]
-        found = (self.signals[stem] for stem in stems if stem in self.signals)
-        return Speaker(label, person.get("global_name"), person.get("role"), next(found, None))
+def _read_types(root: Path) -> dict[str, str]:
+    """The name of each kind of act, pair and disfluency, by id."""
+    types: dict[str, str] = {}
+    for layer, name in (("dialogueActs", "da"), ("dialogueActs", "ap"), ("disfluency", "dsfl")):
+        path = root / "ontologies" / f"{name}-types.xml"
+        if path.exists():
+            types |= nxt.ontology(path)
+        elif name != "ap" and (root / layer).is_dir():
+            raise InputError(f"{path}: is missing, and names the labels. Unpack the whole corpus.")
+    return types
 
 
-def _add_segments(
-    transcript: DialogueBuilder, labelled: list[iso_view.Labelled], pairs: dict[str, list[nxt.Pair]]
-) -> None:
-    labelled.sort(key=lambda each: transcript.start[each.words[0]])
-    ids = {each.act.id: f"s{number}" for number, each in enumerate(labelled, 1) if each.act}
-    for dimension, function, words, act in labelled:
-        sources = (
-            [ids[pair.source] for pair in pairs.get(act.id, ()) if pair.source in ids]
-            if act
-            else []
-        )
-        transcript.add_segment(
-            transcript.speaker[words[0]],
-            dimension,
-            function,
-            words,
-            addressee=act.addressee if act else None,
-            responds_to=sources[0] if sources else None,
-        )
+def _find_signals(root: Path) -> dict[str, Path]:
+    """Recordings by name, as `dimseg fetch` lays them out or the official download script does."""
+    tops = [path for path in root.iterdir() if path.name not in _LAYERS and path.is_dir()]
+    patterns = ("*.*", "audio/*.*", "*/audio/*.*")
+    paths = (path for top in tops for pattern in patterns for path in top.glob(pattern))
+    sounds = [path for path in paths if path.suffix.lower() in AUDIO_SUFFIXES]
+    sounds.sort(key=lambda path: -AUDIO_SUFFIXES.index(path.suffix.lower()))
+    return {path.stem: path for path in sounds}
+
+
+def _speaker(meeting: str, label: str, people: People, signals: dict[str, Path]) -> Speaker:
+    """With their own headset where it is there, and otherwise the mix of all headsets."""
+    person = people.get((meeting, label), {})
+    headset = signals.get(f"{meeting}.Headset-{person.get('channel')}")
+    audio = headset or signals.get(f"{meeting}.Mix-Headset")
+    return Speaker(label, person.get("global_name"), person.get("role"), audio)
