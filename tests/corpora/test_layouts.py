@@ -188,21 +188,24 @@ def test_a_miam_row_without_its_dialogue_or_speaker_is_refused(write, row):
         api.read(path)
 
 
-def test_harper_valleys_two_clocks(write, tmp_path):
+def test_harper_valley_has_the_words_that_were_said_on_the_dialogues_clock(write, tmp_path):
     utterance = {
         "speaker_role": "agent",
         "offset_ms": 3000,
         "start_ms": 1000,
-        "transcript": "hi [noise]",
-        "human_transcript": "hello",
-        "word_offsets_ms": [0, 500],
-        "word_durations_ms": [400, 100],
+        "duration_ms": 2000,
+        "transcript": "hi part yes",
+        "human_transcript": "hi um part [noise]",
+        "word_offsets_ms": [0, 500, 1500],
+        "word_durations_ms": [400, 100, 100],
     }
     write("transcript/c1.json", json.dumps([utterance])), write("audio/agent/c1.wav", b"")
     (call,) = api.read(tmp_path)
-    assert [(w.text, w.start, w.kind) for w in call.words] == [
-        ("hi", 3.0, "word"),
-        ("[noise]", 3.5, "vocal"),
+    assert [(w.text, w.start, w.kind, w.estimated) for w in call.words] == [
+        ("hi", 3.0, "word", False),
+        ("um", 3.4, "word", True),
+        ("part", 3.5, "word", False),
+        ("[noise]", 4.5, "vocal", False),
     ]
     assert (call.speakers[0].offset, call.speakers[0].audio.parent.name, call.segments) == (
         2.0,
