@@ -128,7 +128,7 @@ def load_sources(
     dimensions: Sequence[str] = (),
     *,
     keep_going: bool = False,
-    closest: bool = False,
+    closest: bool | None = None,
     pooled: bool = False,
     output: str | Path | None = None,
     jobs: int | None = None,
@@ -154,6 +154,8 @@ def load_sources(
         dialogues = [declare_scheme(dialogue, load_scheme(source)) for dialogue in dialogues]
     several = len({dialogue.scheme for dialogue in dialogues if dialogue.segments} - {None}) > 1
     scheme = request.scheme or ("iso" if pooled and several else None)
+    # Training takes a general label as partial knowledge, which a guess would throw away.
+    closest = False if pooled and closest is None else closest
     settings = {Path(str(path)) for key in ("mapping", "speakers") if (path := options.get(key))}
     return replace(
         loaded,
@@ -200,7 +202,7 @@ def _with_speakers(
 
 
 def in_scheme(
-    dialogues: Sequence[Dialogue], scheme: str | None, *, closest: bool = False
+    dialogues: Sequence[Dialogue], scheme: str | None, *, closest: bool | None = None
 ) -> list[Dialogue]:
     if scheme is None:
         return list(dialogues)

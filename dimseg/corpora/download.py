@@ -1,5 +1,6 @@
 """Downloading public corpora. An interrupted download goes on where it stopped."""
 
+import shutil
 import sys
 import tarfile
 import tempfile
@@ -27,7 +28,7 @@ def catalogue() -> dict[str, dict[str, str]]:
     return tomllib.loads((Path(__file__).with_name("data") / "downloads.toml").read_text("utf-8"))
 
 
-def fetch(
+def fetch_corpus(
     corpus: str, folder: Path | None, meetings: Sequence[str], *, mix: bool, mirror: str | None
 ) -> Path:
     """Download and unpack the corpus, and return the folder to give as a source."""
@@ -37,7 +38,7 @@ def fetch(
         raise UsageError(f"Only AMI has audio to fetch; {name} has annotations alone.")
     print(f"{entry['title']}\nTerms: {entry['terms']}\nCite: {entry['cite']}", file=sys.stderr)
     try:
-        archive = _download(entry["url"], folder / ".downloads", mirror)
+        archive = _download(entry["url"], folder / ".downloads", mirror, entry.get("sha256"))
         unpacked = archive.with_name(archive.name + ".unpacked")
         if not unpacked.exists():
             _unpack(archive, folder)
@@ -56,28 +57,37 @@ def _fetch_audio(
 ) -> None:
     request = ReadRequest(only=tuple(patterns))
     channels = {
-        meeting: own for meeting, own in headset_channels(folder).items() if request.wants(meeting)
+        meeting: used
+        for meeting, used in headset_channels(folder).items()
+        if request.wants(meeting)
     }
     if not channels:
         raise UsageError(f"No meeting matches {' '.join(patterns)}. They are called like ES2002a.")
-    for meeting, own in channels.items():
-        for signal in ["Mix-Headset"] if mix else [f"Headset-{channel}" for channel in own]:
+    for meeting, used in channels.items():
+        for signal in ["Mix-Headset"] if mix else [f"Headset-{channel}" for channel in used]:
             _download(template.format(meeting=meeting, signal=signal), folder / "signals", mirror)
 
 
-def _download(url: str, folder: Path, mirror: str | None) -> Path:
+def _download(url: str, folder: Path, mirror: str | None, sha256: str | None = None) -> Path:
+    """Without a checksum, an archive still carries its own, and every file its length."""
     if mirror:
         url = mirror.rstrip("/") + urlsplit(url).path
     name = url.rpartition("/")[2]
     folder.mkdir(parents=True, exist_ok=True)
     pooch.get_logger().setLevel("WARNING")
-    # The hosts publish no checksums; archives carry their own, and every file its length.
-    return Path(
-        pooch.retrieve(url, None, name, folder, downloader=_Resuming(folder / f"{name}.part"))
-    )
+    downloader = _ResumingDownloader(folder / f"{name}.part")
+    try:
+        return Path(pooch.retrieve(url, sha256, name, folder, downloader=downloader))
+    except InputError:
+        raise
+    except ValueError as error:
+        raise InputError(
+            f"{url}: does not have the published checksum (SHA-256 {sha256}), so it was not "
+            "unpacked. Run the command again, or try another --mirror."
+        ) from error
 
 
-class _Resuming:
+class _ResumingDownloader:
     """A pooch downloader that keeps what it has got, and asks only for the rest."""
 
     def __init__(self, partial: Path) -> None:
@@ -127,19 +137,30 @@ def _unpack(archive: Path, folder: Path) -> None:
                     _require_size(sum(member.file_size for member in packed.infolist()))
                     packed.extractall(scratch)
             else:
-                with tarfile.open(archive) as tarred:
-                    _require_size(sum(member.size for member in tarred))
-                    tarred.extractall(scratch, filter="data")
+                _extract_tar(archive, Path(scratch))
         except (zipfile.BadZipFile, tarfile.TarError, EOFError) as error:
             archive.unlink()
             raise InputError(
                 f"{archive}: was damaged ({error}), and is removed. Run the command again."
             ) from error
-        for path in [each for each in Path(scratch).rglob("*") if each.is_file()]:
+        for path in list(filter(Path.is_file, Path(scratch).rglob("*"))):
             target = folder / path.relative_to(scratch)
             if not target.exists():
                 target.parent.mkdir(parents=True, exist_ok=True)
                 path.replace(target)
+
+
+def _extract_tar(archive: Path, folder: Path) -> None:
+    """Plain files only. Python's own safe extraction needs 3.11.4."""
+    with tarfile.open(archive) as tarred:
+        _require_size(sum(member.size for member in tarred))
+        for member in filter(tarfile.TarInfo.isfile, tarred):
+            target = (folder / member.name).resolve()
+            if not target.is_relative_to(folder.resolve()):
+                raise tarfile.TarError(f"{member.name} lies outside it")
+            target.parent.mkdir(parents=True, exist_ok=True)
+            with target.open("wb") as file:
+                shutil.copyfileobj(tarred.extractfile(member), file)  # type: ignore[misc]
 
 
 def _require_size(size: int) -> None:

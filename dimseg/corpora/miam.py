@@ -17,22 +17,22 @@ def recognises(file: SourceFile, request: ReadRequest) -> bool:
 def read(file: SourceFile, request: ReadRequest) -> ReadResult:
     """Each file numbers its dialogues anew, so ids are like ``train-12``."""
     sheet = sheets_of(file, request.mapping)[0]
-    transcripts: dict[str, DialogueBuilder] = {}
+    builders: dict[str, DialogueBuilder] = {}
     rows = zip(*map(sheet.column, _COLUMNS), strict=True)
     for row, (number, speaker, text, tag) in enumerate(rows):
         if not (number and speaker):
             raise sheet.error("needs a Dialogue_ID and a Speaker. Fill them in or delete it.", row)
-        if number not in transcripts:
-            transcripts[number] = DialogueBuilder(f"{file.stem}-{number}", file.path)
-        transcript = transcripts[number]
+        if number not in builders:
+            builders[number] = DialogueBuilder(f"{file.stem}-{number}", file.path)
+        builder = builders[number]
         # A typed "?" or ":)" is a whole message.
-        words = transcript.add_text(text, speaker) if any(map(str.isalnum, text)) else []
-        words = words or transcript.add_word(f"<{text or 'nonverbal'}>", speaker, vocal=True)
+        words = builder.add_text(text, speaker) if any(map(str.isalnum, text)) else []
+        words = words or builder.add_word(f"<{text or 'nonverbal'}>", speaker, vocal=True)
         if tag:
-            transcript.add_act(speaker, FLAT_DIMENSION, tag, words)
+            builder.add_act(speaker, FLAT_DIMENSION, tag, words)
         else:
-            transcript.unlabelled += words
-    wanted = (transcript for transcript in transcripts.values() if request.wants(transcript.id))
+            builder.unlabelled += words
+    wanted = (builder for builder in builders.values() if request.wants(builder.id))
     dialogues = [builder.dialogue(split=split_named(file.stem)) for builder in wanted]
-    skipped = request.unwanted(builder.id for builder in transcripts.values())
+    skipped = request.unwanted(builder.id for builder in builders.values())
     return ReadResult(dialogues, skipped=skipped)

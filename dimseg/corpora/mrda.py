@@ -10,10 +10,11 @@ from dimseg.corpora.splits import split_of
 from dimseg.dialogue import Dialogue, Speaker
 from dimseg.errors import counted, listed, warn
 from dimseg.formats.base.builder import DialogueBuilder
-from dimseg.formats.base.request import ReadRequest, ReadResult
+from dimseg.formats.base.request import ReadRequest, ReadResult, SetAside
 from dimseg.formats.base.source_file import SourceFile, in_either_case
 from dimseg.formats.base.tokens import is_punctuation
-from dimseg.schemes import FLAT_DIMENSION, load_scheme, map_labels
+from dimseg.runtime.progress import track
+from dimseg.schemes import FLAT_DIMENSION, UtteranceMapper, load_scheme
 
 # MRDA marks no filler or repair inside an utterance, so time and own communication are unknown.
 ISO_DIMENSIONS = (
@@ -40,6 +41,24 @@ def read(file: SourceFile, request: ReadRequest) -> ReadResult:
             f"not fit the words, and count as unknown: {listed(problems, 3)}."
         )
     return ReadResult([dialogue], companions=[trans])
+
+
+def recognises_folder(folder: Path) -> bool:
+    """The published archive, whose other folders hold class maps and agreement studies."""
+    extras = ("classmaps", "reliability")
+    return any((folder / name).is_dir() for name in extras) and any(folder.glob("data/*.dadb"))
+
+
+def read_folder(root: Path, request: ReadRequest) -> ReadResult:
+    paths = sorted(root.glob("data/*.dadb"))
+    wanted = [path for path in paths if request.wants(path.stem)]
+    results = (read(SourceFile(path), request) for path in track(wanted, "Reading", len(wanted)))
+    others = (path.name for path in sorted(root.iterdir()) if path.is_dir() and path.name != "data")
+    return ReadResult(
+        [dialogue for result in results for dialogue in result.dialogues],
+        set_aside=[SetAside("folder", text=name) for name in others],
+        skipped=request.unwanted(path.stem for path in paths),
+    )
 
 
 def read_trans(file: SourceFile, request: ReadRequest) -> ReadResult:
@@ -88,6 +107,7 @@ class _Meeting:
         self.builder, self.original = builder, original
         self.first_parts: dict[str, tuple[str, str]] = {}
         self.problems: list[str] = []
+        self.mapper = UtteranceMapper(load_scheme("mrda"), load_scheme("iso"))
 
     def add_row(self, fields: list[str], text: str) -> None:
         speaker, tags = fields[7], fields[5].split("|")
@@ -129,7 +149,7 @@ class _Meeting:
                 "<unintelligible>" if unclear else word.strip("{}<>").replace("o_k", "okay") or word
             )
             added.append(self.builder.add_word(spelled + mark, speaker, *times, vocal=unclear))
-        words = [word for each in added for word in each]
+        words = [word for numbers in added for word in numbers]
         if all(math.isnan(self.builder.start[word]) for word in words):
             self.builder.spread(words, start, end)
         elif math.isnan(self.builder.start[words[0]]):
@@ -155,13 +175,10 @@ class _Meeting:
         labels = [(FLAT_DIMENSION, tag)]
         if not self.original:
             asked = first is not None and first[1].startswith("q") and not first[1].startswith("qh")
-            mapped = map_labels(
-                mrda,
-                FLAT_DIMENSION,
-                tag,
-                load_scheme("iso"),
-                known=_answering(tag) if asked else "",
-            )
+            spoken = [builder.text[word] for word in words if not builder.vocal[word]]
+            span = (builder.start[words[0]], builder.end[words[-1]])
+            known = _answering(tag) if asked else ""
+            mapped = self.mapper.map(speaker, FLAT_DIMENSION, tag, spoken, span=span, known=known)
             labels = [label[:2] for label in mapped or () if label.dimension in ISO_DIMENSIONS]
         ids = [
             builder.add_segment(

@@ -9,6 +9,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from dimseg.corpora.splits import split_of
 from dimseg.dialogue import Dialogue
 from dimseg.errors import counted, listed, warn
 from dimseg.formats.base.alignment import spelling
@@ -18,7 +19,7 @@ from dimseg.formats.base.request import ReadRequest, ReadResult
 from dimseg.formats.base.source_file import SourceFile
 from dimseg.formats.base.switchboard_markup import pieces
 from dimseg.formats.tables.sheet import sheets_of
-from dimseg.schemes import FLAT_DIMENSION, load_scheme, map_labels
+from dimseg.schemes import FLAT_DIMENSION, UtteranceMapper, load_scheme
 
 ISO_DIMENSIONS = (
     "task",
@@ -39,14 +40,14 @@ _CLUSTERS = {
 }  # fmt: skip
 
 
-def clustered(tag: str) -> str:
+def cluster_tag(tag: str) -> str:
     """One of the 42 tags, or ``+``, from an annotator's full tag.
 
-    >>> [clustered(tag) for tag in ("sd^e", "qy^d^t", "ny^e", "aa,ar", "^q", "sv(^q)@", "%-")]
+    >>> [cluster_tag(tag) for tag in ("sd^e", "qy^d^t", "ny^e", "aa,ar", "^q", "sv(^q)@", "%-")]
     ['sd', 'qy^d', 'na', 'aa', '^q', 'sv', '%']
     """
     first = re.sub(r"[()@*]", "", re.split("[,;]", tag)[0]).strip()
-    if whole := next((each for each in _WHOLE_TAGS if first.startswith(each)), None):
+    if whole := next(filter(first.startswith, _WHOLE_TAGS), None):
         return whole
     bare = first if first in _CLUSTERS else re.sub(r"(?<=.)\^.*|(?<=%)-+", "", first)
     return _CLUSTERS.get(bare, bare)
@@ -64,7 +65,9 @@ def read_table(file: SourceFile, request: ReadRequest) -> ReadResult:
     ):
         calls.setdefault(name, []).append((row[0], row[1], row[2]))
     dialogues = [
-        _call(name, file.path, rows, request) for name, rows in calls.items() if request.wants(name)
+        _build_call(name, file.path, rows, request)
+        for name, rows in calls.items()
+        if request.wants(name)
     ]
     return ReadResult(dialogues, skipped=request.unwanted(calls))
 
@@ -75,18 +78,18 @@ def call_number(file: SourceFile) -> str:
 
 def read(file: SourceFile, request: ReadRequest) -> ReadResult:
     lines = file.lines
-    body = next((at + 1 for at, (_, line) in enumerate(lines) if set(line) == {"="}), 0)
+    body = next((index + 1 for index, (_, line) in enumerate(lines) if set(line) == {"="}), 0)
     rows: list[tuple[str, str, str]] = []
     for number, line in lines[body:]:
-        if found := _LINE.fullmatch(line):
-            rows.append((found[1], found[2], found[3]))
+        if parts := _LINE.fullmatch(line):
+            rows.append((parts[1], parts[2], parts[3]))
         elif set(line) == {"="}:
             raise file.error("ends a second call's header. Give each call its own file.", number)
         elif rows:  # a long line that was folded
             rows[-1] = (*rows[-1][:2], f"{rows[-1][2]} {line}")
         else:
             raise file.error("is not of the form  sd  A.1 utt1: text. Check the file.", number)
-    return ReadResult([_call(call_number(file), file.path, rows, request)])
+    return ReadResult([_build_call(call_number(file), file.path, rows, request)])
 
 
 @dataclass
@@ -98,31 +101,32 @@ class _Markup:
     unit: list[int] | None = None
 
 
-def _call(
+def _build_call(
     name: str, path: Path, rows: Iterable[tuple[str, str, str]], request: ReadRequest
 ) -> Dialogue:
     call = _Call(DialogueBuilder(name, path))
     for tag, speaker, text in rows:
-        call.add_line(clustered(tag), speaker, text)
-    swda, transcript = load_scheme("swda"), call.transcript
+        call.add_line(cluster_tag(tag), speaker, text)
+    swda, builder = load_scheme("swda"), call.builder
     unknown = [(tag, words) for tag, words in call.units if tag not in swda.labels]
     if unknown:
         tags = listed(dict.fromkeys(repr(tag) for tag, _ in unknown))
         warn(f"{path}: {counted(len(unknown), 'unit')} with the tag {tags} count as unknown.")
-    transcript.unlabelled = [word for _, words in unknown for word in words]
-    transcript.utterances = [words for _, words in call.units]
+    builder.unlabelled = [word for _, words in unknown for word in words]
+    builder.utterances = [words for _, words in call.units]
     units = [(tag, words) for tag, words in call.units if words and tag in swda.labels]
+    split = split_of("swda", name) if re.fullmatch(r"\d{4}", name) else None
     if request.scheme == "swda":
         for tag, words in units:
-            transcript.add_segment(transcript.speaker[words[0]], FLAT_DIMENSION, tag, words)
-        return transcript.dialogue(scheme="swda")
+            builder.add_segment(builder.speaker[words[0]], FLAT_DIMENSION, tag, words)
+        return builder.dialogue(scheme="swda", split=split)
     call.add_iso_segments(units)
-    return transcript.dialogue(scheme="iso", dimensions=ISO_DIMENSIONS, origin="swda")
+    return builder.dialogue(scheme="iso", dimensions=ISO_DIMENSIONS, origin="swda", split=split)
 
 
 class _Call:
-    def __init__(self, transcript: DialogueBuilder) -> None:
-        self.transcript = transcript
+    def __init__(self, builder: DialogueBuilder) -> None:
+        self.builder = builder
         self.units: list[tuple[str, list[int]]] = []
         self.open: dict[str, _Markup] = {}
         self.stretches: dict[str, list[Stretch]] = {TIME: [], OWN: []}
@@ -136,9 +140,7 @@ class _Call:
             self.units.append((tag, markup.unit))
         for kind, piece in pieces(text):
             if kind in ("word", "sound"):
-                words = self.transcript.add_word(
-                    piece.lower() if kind == "sound" else piece, speaker
-                )
+                words = self.builder.add_word(piece.lower() if kind == "sound" else piece, speaker)
                 for holder in (
                     markup.unit,
                     *(b[1] for b in markup.braces),
@@ -168,9 +170,9 @@ class _Call:
         self.edited.update(reparandum)
         before, after = (
             [
-                self.transcript.text[w]
+                self.builder.text[w]
                 for w in part
-                if w not in self.fillers and not self.transcript.vocal[w]
+                if w not in self.fillers and not self.builder.vocal[w]
             ]
             for part in (reparandum, repair)
         )
@@ -192,12 +194,15 @@ class _Call:
             )
 
     def add_iso_segments(self, units: list[tuple[str, list[int]]]) -> None:
-        transcript, swda, iso = self.transcript, load_scheme("swda"), load_scheme("iso")
+        builder, swda, iso = self.builder, load_scheme("swda"), load_scheme("iso")
+        mapper = UtteranceMapper(swda, iso)
         for tag, words in units:
+            speaker = builder.speaker[words[0]]
+            spoken = [builder.text[word] for word in words if not builder.vocal[word]]
             fluent = [
                 word for word in words if word not in self.fillers and word not in self.edited
             ]
-            for dimension, function, _ in map_labels(swda, FLAT_DIMENSION, tag, iso) or ():
+            for dimension, function, _ in mapper.map(speaker, FLAT_DIMENSION, tag, spoken) or ():
                 if dimension in self.stretches:
                     self.stretches[dimension].append(
                         Stretch(
@@ -206,11 +211,7 @@ class _Call:
                     )
                 elif dimension in ISO_DIMENSIONS:
                     # "Oh" alone is marked as a filler, and is still the whole act.
-                    transcript.add_segment(
-                        transcript.speaker[words[0]], dimension, function, fluent or words
-                    )
-        for dimension, found in self.stretches.items():
-            for function, held, _ in merged_stretches(found):
-                transcript.add_segment(
-                    transcript.speaker[min(held)], dimension, function, sorted(held)
-                )
+                    builder.add_segment(speaker, dimension, function, fluent or words)
+        for dimension, stretches in self.stretches.items():
+            for function, held, _ in merged_stretches(stretches):
+                builder.add_segment(builder.speaker[min(held)], dimension, function, sorted(held))

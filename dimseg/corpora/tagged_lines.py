@@ -26,7 +26,7 @@ def read(file: SourceFile, request: ReadRequest) -> ReadResult:
     is_mrda = all(len(fields) == 5 and fields[2] in "SBDFQ" for _, fields in rows)
     if not is_mrda and len(rows) > 1 and all(len(fields) > 3 for _, fields in rows):
         raise file.error("has more columns than speaker|text|tag. Save it as .csv, with a header.")
-    transcript = DialogueBuilder(file.stem, file.path)
+    builder = DialogueBuilder(file.stem, file.path)
     for number, fields in rows:
         if len(fields) < 3 or not fields[0]:
             raise file.error("is not of the form speaker|text|tag. Mend the line.", number)
@@ -40,14 +40,12 @@ def read(file: SourceFile, request: ReadRequest) -> ReadResult:
             if is_mrda
             else (" ".join(fields[1:-1]), fields[-1])
         )
-        words = transcript.add_text(text, fields[0]) or transcript.add_word(
-            "<nonverbal>", fields[0]
-        )
+        words = builder.add_text(text, fields[0]) or builder.add_word("<nonverbal>", fields[0])
         if tag:
-            transcript.add_act(fields[0], FLAT_DIMENSION, tag, words)
+            builder.add_act(fields[0], FLAT_DIMENSION, tag, words)
         else:
-            transcript.unlabelled += words
-    dialogue = transcript.dialogue(
+            builder.unlabelled += words
+    dialogue = builder.dialogue(
         scheme="mrda" if is_mrda else None, split=split_named(file.path.resolve().parent.name)
     )
     return ReadResult([dialogue])

@@ -2,10 +2,7 @@
 
 from pathlib import Path
 
-from dimseg.api.reading import (
-    Names,
-    as_names,
-)
+from dimseg.api.reading import Names, as_names
 
 
 def fetch(
@@ -16,7 +13,7 @@ def fetch(
     mix: bool = False,
     mirror: str | None = None,
 ) -> Path:
-    """Download ``ami``, ``mrda`` or ``swda``, and return the folder to give as a source.
+    """Download ``ami``, ``mrda`` or ``swda``, and unpack it.
 
     Parameters
     ----------
@@ -26,9 +23,13 @@ def fetch(
         Patterns for the AMI meetings whose headset recordings to get, or with ``mix`` their mix.
     mirror
         A server that has the files under the same paths as the official hosts.
-    """
-    from dimseg.corpora.download import fetch as fetched
 
-    return fetched(
-        corpus, Path(output) if output else None, as_names(audio), mix=mix, mirror=mirror
-    )
+    Returns
+    -------
+    Path
+        The folder to give as a source.
+    """
+    from dimseg.corpora.download import fetch_corpus  # requests is slow to import
+
+    folder = Path(output) if output else None
+    return fetch_corpus(corpus, folder, as_names(audio), mix=mix, mirror=mirror)
