@@ -82,6 +82,7 @@ READERS = [
 
 CORPUS_READERS = (
     CorpusReader("AMI", ami.recognises, ami.read),
+    CorpusReader("MRDA", mrda.recognises_folder, mrda.read_folder),
     CorpusReader("HarperValleyBank", harper_valley.recognises_folder, harper_valley.read_folder),
 )
 

@@ -48,6 +48,9 @@ def read(write):
         ("timestamp", "2024-05-04T23:59:30Z", "2024-05-05T02:00:35+02:00", 65),
         ("timestamp", "01/02/2024 23:59:30", "02/02/2024 00:00:35", 65),
         ("timestamp", "1/2/2024 11:59:30 PM", "1/3/2024 12:00:35 AM", 65),
+        ("timestamp", "31 Jan 2024 23:59:30", "February 1, 2024 0:00:35", 65),
+        ("start", "1,199.5", "1,203", 1203),
+        ("start", "999,5", "1.003", 1003),
         ("timestamp", "1714816800", "1714816865", 65),
         ("timestamp", "1714816800000", "1714816865000", 65),
     ],
@@ -74,7 +77,7 @@ def test_the_dates_and_durations_of_a_workbook(tmp_path):
 
 @pytest.mark.parametrize(
     "rows",
-    ["A,0,,so\nB,120,,yes\nA,300,,no", "A,0,35,so\nB,50,80,yes", "A,0.00001,0.00003,so"],
+    ["A,0,,so\nB,120,,yes\nA,300,,no", "A,0,35,so\nB,50,80,yes", "A,0.00001,0.00003,so", "A,45416.42711,45416.42718,so"],
 )
 def test_a_unit_of_time_is_not_guessed(read, rows):
     with pytest.raises(InputError, match=r"start \(ms\)|fractions of a day"):
@@ -216,6 +219,12 @@ def test_several_annotators_speak_once_and_are_kept_apart(read, write, text):
         read(text, annotator="coder3")
 
 
+def test_an_annotator_may_have_corrected_the_text(read):
+    rows = "7.0,0,A,grean,1,a\n7.0,0,a:,green,2,b\n7.0,1,B,yes,1,c\n"
+    second = read(f"call,utterance_id,speaker,text,rater,act\n{rows}", annotator="2")
+    assert (second.id, second.words.text, functions(second)) == ("7", ("green", "yes"), ["b"])
+
+
 def test_what_an_annotator_skipped_is_unknown(read):
     rows = "A,yeah,1,a\nA,so,1,b\nA,so,2,c\nA,yeah,2,d\nA,yeah,1,e\n"
     second = read(f"speaker,text,rater,act\n{rows}", annotator="2")
@@ -254,7 +263,7 @@ ELAN_IN_COLUMNS = (
         "tx@Pim\t\t00:00:03.000\t3.0\t00:00:03.500\t3.5\tyes\ttalk.eaf\n",
         "Ola - text\t1040\t460\tgreen\nPim - text\t3000\t500\tyes\n",
         ELAN_IN_COLUMNS,
-        "1,040000\t1,500000\tOla: green\n\\\t80,0\t4000,0\n3,000000\t3,500000\tPim: yes\n",
+        "Call one\n1,040000\t1,500000\tOla: green\n\\\t80,0\t4000,0\n3,000000\t3,500000\tPim: yes\n",
     ],
 )
 @pytest.mark.parametrize("name", ["x.txt", "x.csv"])

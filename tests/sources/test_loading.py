@@ -98,3 +98,9 @@ def test_a_file_name_in_any_bytes_gives_an_id_that_can_be_written(run, write, tm
     assert run("check", path.parent).code == 0
     api.convert(path.parent, output=tmp_path / "out.json")
     assert api.read(tmp_path / "out.json")[0].id == "café"
+
+
+def test_accents_are_composed_in_xml_too(write):
+    turn = '<Turn speaker="Zoe\u0308" startTime="0" endTime="1">cafe\u0301</Turn>'
+    (word,) = api.read(write("x.trs", f"<Trans>{turn}</Trans>"))[0].words
+    assert (word.speaker, word.text) == ("Zoë", "café")

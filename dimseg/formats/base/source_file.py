@@ -7,6 +7,7 @@ from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
 from typing import Any
+from unicodedata import is_normalized, normalize
 
 from lxml import etree
 
@@ -113,7 +114,16 @@ class SourceFile:
             problem = f"is not valid XML: {error.msg}. Export it again."
             raise self.error(problem, error.lineno) from error
         self.encoding = root.getroottree().docinfo.encoding.lower()
+        if not (self.data.isascii() or is_normalized("NFC", etree.tostring(root, encoding=str))):
+            _compose_accents(root)
         return root
+
+
+def _compose_accents(root: Any) -> None:
+    """As in text files, since macOS often leaves them apart."""
+    for element in root.iter(etree.Element):
+        element.text, element.tail = (t and normalize("NFC", t) for t in (element.text, element.tail))
+        element.attrib.update({name: normalize("NFC", value) for name, value in element.items()})
 
 
 def file_stem(file: SourceFile) -> str:

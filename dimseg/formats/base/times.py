@@ -18,7 +18,7 @@ def number(text: str) -> float:
     >>> number("1,5"), number("1.234,5"), number("1 234.5"), number("NA")
     (1.5, 1234.5, 1234.5, nan)
     """
-    text = _THOUSANDS_MARK.sub("", text).strip().replace("\u2212", "-")
+    text = _THOUSANDS_MARK.sub("", text).strip().replace("\u2212", "-").replace("\uff0e", ".")
     if text.lower() in NO_VALUE:
         return math.nan
     if "," in text:

@@ -5,6 +5,8 @@ from collections.abc import Hashable, Sequence
 from itertools import groupby, pairwise
 from typing import NamedTuple
 
+from dimseg.formats.base.alignment import spelling
+from dimseg.formats.tables.columns import squeeze_name
 from dimseg.formats.tables.layout import TableLayout
 
 UTTERANCE_IDS = ("utteranceid", "uttid", "utteranceno", "utterancenumber", "utteranceindex")
@@ -55,12 +57,28 @@ def _each_has_all_speech(layout: TableLayout, annotations: Sequence[list[int]]) 
     return all(words == first for words in others)
 
 
+class _Utterance(NamedTuple):
+    speaker: str
+    dimension: str
+    place: str
+    text: str
+
+
+def _identify(layout: TableLayout, row: int) -> _Utterance:
+    """An id or both times settle it, so that one annotator may have corrected the text."""
+    start, end = layout.cells("start")[row], layout.cells("end")[row]
+    place = layout.sheet.column(*UTTERANCE_IDS)[row] * (not layout.has("word"))
+    text = "" if place or (start and end) else spelling(layout.text[row])
+    speaker = squeeze_name(layout.speakers[row])
+    return _Utterance(
+        speaker, layout.cells("dimension")[row], place or f"{start} {end}".strip(), text
+    )
+
+
 def _match_utterances(layout: TableLayout, rows: list[int], count: int) -> list[dict[str, int]]:
     """For each utterance, its row by annotator."""
     names = layout.cells("annotator")
-    columns = [layout.speakers, layout.text, layout.sheet.column(*UTTERANCE_IDS)]
-    columns += [layout.cells("dimension"), layout.cells("start")]
-    keys = {row: tuple(column[row] for column in columns) for row in rows}
+    keys = {row: _identify(layout, row) for row in rows}
     side_by_side = sum(keys[one] == keys[next_] for one, next_ in pairwise(rows))
     in_blocks = len(list(groupby(names[row] for row in rows))) <= count and not side_by_side
     utterances: list[dict[str, int]] = []
@@ -68,8 +86,7 @@ def _match_utterances(layout: TableLayout, rows: list[int], count: int) -> list[
     seen: Counter[Hashable] = Counter()
     for row in rows:
         alike, name = with_key.setdefault(keys[row], []), names[row]
-        is_placed = any(keys[row][2::2])  # by an id or a time
-        if in_blocks or is_placed:  # an annotator's third "yeah" is the others' third
+        if in_blocks or keys[row].place:  # an annotator's third "yeah" is the others' third
             match = alike[seen[keys[row], name]] if seen[keys[row], name] < len(alike) else None
         else:
             match = alike[-1] if alike and alike[-1] is utterances[-1] else None

@@ -13,11 +13,13 @@ from dimseg.formats.base.times import NO_VALUE, number
 from dimseg.formats.tables.sheet import Sheet
 
 _DATE_TIME = re.compile(
-    r"(?P<date>\d{1,4}([-/.])\d\d?\2\d{1,4})?[ T,]*"
+    r"(?P<date>\d{1,4}([-/.])\d\d?\2\d{1,4}|\d\d?[-. ]+[A-Z]{3,9}[-., ]+\d{2,4}"
+    r"|[A-Z]{3,9}\.? \d\d?,? \d{4})?[ T,]*"
     r"(?:(?P<hour>\d\d?):(?P<minute>\d\d)(?::(?P<second>\d\d(?:[.,]\d+)?))?)?\s*"
     r"(?:(?P<half>[AP])\.?M\.?)?\s*(?:Z|UTC|(?P<zone>[+-]\d\d):?(?P<zone_minutes>\d\d))?",
     re.IGNORECASE,
 )
+_MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
 _DAY = 86_400
 _LAST_YEAR_OF_A_BARE_TIME = 1904  # Excel shows a time with no date as one on its first day
 
@@ -62,7 +64,10 @@ def _seconds(cell: str, *, day_first: bool) -> float:
 
 
 def _days_since_1970(text: str, *, day_first: bool) -> int:
-    parts = re.split(r"[-/.]", text)
+    parts = re.split(r"[-/., ]+", text)
+    for index, part in enumerate(parts):
+        if part.isalpha():
+            parts[index], day_first = str(_MONTHS.index(part[:3].lower()) + 1), index == 1
     first, second, third = map(int, parts)
     if len(parts[0]) == 4:
         year, month, day = first, second, third

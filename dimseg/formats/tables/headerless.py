@@ -10,51 +10,71 @@ ELAN can write each time in several notations, side by side.
 
 import re
 from collections.abc import Sequence
-
-import numpy as np
-from numpy.typing import NDArray
+from itertools import zip_longest
+from typing import NamedTuple
 
 from dimseg.formats.base.times import seconds
 
-FREQUENCY_LINE = "\\"
-"""How Audacity starts the line, below a label, that gives its range of frequencies."""
-
-_TIME = re.compile(r"-?\d+(?::\d+){0,3}(?:[.,]\d+)?")
+_TIME = re.compile(r"-?\d+(?::\d+){0,3}(?:[.,\uff0e]\d+)?(?:[eE][-+]?\d+)?")
 _BEFORE_TIMES = ("tier", "speaker", "annotator")
 
 
-def name_columns(rows: Sequence[list[str]]) -> tuple[str, list[str]] | None:
-    """The format's name and a header for the rows, in which "" marks a column that is redundant.
+class Export(NamedTuple):
+    """In ``header``, an empty name marks a column that says nothing new."""
 
-    >>> name_columns([["A", "Ann", "00:00:01.040", "1040", "00:00:02.000", "2000", "hi"]])[1]
+    format: str
+    header: list[str]
+
+
+def is_note(cells: Sequence[str]) -> bool:
+    """A title, or the line below a label on which Audacity gives its range of frequencies."""
+    return cells[0] == "\\" or not any(cells[1:]) or (len(cells) < 3 and not _TIME.match(cells[0]))
+
+
+def identify_export(rows: Sequence[list[str]]) -> Export | None:
+    """
+    >>> identify_export([["A", "Ann", "00:00:01.040", "1040", "00:00:02.000", "2000", "hi"]]).header
     ['tier', 'speaker', 'start', '', 'end', '', 'text']
     """
-    width = max(map(len, rows), default=0)
-    columns = list(zip(*(row + [""] * (width - len(row)) for row in rows), strict=True))
-    timed = [all(map(_TIME.fullmatch, column)) for column in columns]
-    if timed[:2] == [True, True] and width == 3:
-        return "Audacity's labels", ["start", "end", "text"]
+    columns = list(zip_longest(*(row for row in rows if not is_note(row)), fillvalue=""))
+    while len(columns) > 3 and not any(columns[-1]):
+        columns.pop()
+    # A first row that has no time is a header.
+    timed = [
+        bool(_TIME.fullmatch(column[0] or column[-1])) and _are_times(column) for column in columns
+    ]
+    if timed[:2] == [True, True] and len(columns) == 3:
+        return Export("Audacity's labels", ["start", "end", "text"])
     first = timed.index(True) if True in timed else 0
-    text = next((index for index in range(first, width) if not timed[index]), width)
+    text = next((index for index in range(first, len(timed)) if not timed[index]), len(timed))
     files = [all(".eaf" in cell.lower() for cell in column) for column in columns[text + 1 :]]
-    if not (1 <= first <= len(_BEFORE_TIMES) and text < width and all(files)):
+    if not (1 <= first <= len(_BEFORE_TIMES) and text < len(columns) and all(files)):
         return None
-    if (times := _name_times(columns[first:text])) is None:
+    if any(map(_are_times, columns[2:first])) or not (times := _name_times(columns[first:text])):
         return None
-    after = ["file", *[""] * len(files)][: len(files)]
-    return "ELAN's tab-delimited text", [*_BEFORE_TIMES[:first], *times, "text", *after]
+    header = [*_BEFORE_TIMES[:first], *times, "text", *["file"] * bool(files)]
+    return Export("ELAN's tab-delimited text", header)
 
 
-def _name_times(columns: Sequence[Sequence[str]]) -> list[str] | None:
+def _are_times(cells: Sequence[str]) -> bool:
+    return 2 * sum(_TIME.fullmatch(cell) is not None for cell in cells) >= len(cells)
+
+
+def _name_times(columns: Sequence[Sequence[str]]) -> list[str]:
     """Each of begin, end and duration comes in the same notations, and the first is read."""
-    notations = [(column[0].count(":"), column[0].isdigit()) for column in columns]
-    each = next((index for index in range(1, len(columns)) if notations[index] == notations[0]), 0)
-    if not each or len(columns) not in (2 * each, 3 * each) or notations[0][0] > 2:
-        return None
-    start, second = (_as_seconds(columns[index]) for index in (0, each))
-    names = ["start", "end" if (second >= start).all() else "duration", ""]
-    return [names[index // each] * (index % each == 0) for index in range(len(columns))]
+    notations = [(column[-1].count(":"), all(map(str.isdigit, column))) for column in columns]
+    step = len(set(notations)) if len(columns) > 3 else 1
+    if len(columns) not in (2 * step, 3 * step) or notations[0][0] > 2:
+        return []
+    pairs = zip(columns[0], columns[step], strict=True)
+    rising = [seconds(a) <= seconds(b) for a, b in pairs if all(map(_is_plain_time, (a, b)))]
+    has_end = len(columns) == 3 * step or 2 * sum(rising) > len(rising)
+    names = ["start", "end" if has_end else "duration", ""]
+    return [names[index // step] * (index % step == 0) for index in range(len(columns))]
 
 
-def _as_seconds(cells: Sequence[str]) -> NDArray[np.float64]:
-    return np.array([seconds(cell) for cell in cells])
+def _is_plain_time(cell: str) -> bool:
+    try:
+        return seconds(cell) >= 0
+    except ValueError:
+        return False

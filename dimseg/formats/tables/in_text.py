@@ -8,8 +8,9 @@ from itertools import dropwhile
 from dimseg.formats.base.request import ReadRequest
 from dimseg.formats.base.source_file import SourceFile
 from dimseg.formats.tables.columns import is_known
+from dimseg.formats.tables.headerless import identify_export
 from dimseg.formats.tables.sheet import MOST_TITLE_ROWS
-from dimseg.formats.transcripts.plain_text import opens_turn
+from dimseg.formats.transcripts.speakers import opens_turn
 
 _SAMPLE_LINES, _SAMPLE_CHARACTERS = 200, 10_000
 _SHARE_OF_ROWS = 0.8
@@ -19,7 +20,7 @@ _NUMBER_OR_TIME = re.compile(r"\d[\d.,:]*")
 def holds_table(file: SourceFile, request: ReadRequest) -> bool:
     """Whether the text has columns, with a header or without."""
     lines = [line[:_SAMPLE_CHARACTERS] for _, line in file.lines[:_SAMPLE_LINES]]
-    if _has_header(lines, "\t"):
+    if _has_header(lines, "\t") or identify_export([_cells(line, "\t") for line in lines]):
         return True
     if 2 * sum(map(opens_turn, lines)) >= len(lines):
         return False

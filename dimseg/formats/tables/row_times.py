@@ -18,7 +18,7 @@ MILLISECOND = 0.001
 _USUAL_WORD_SECONDS, _SLOWEST_WORD_SECONDS = 0.3, 0.6
 # The time per word that a table's median row can have, pauses included.
 _MOST_SECONDS_PER_WORD, _LEAST_MILLISECONDS_PER_WORD = 20, 60
-_YEARS_IN_SECONDS = 1e8
+_YEARS_IN_SECONDS, _EXCELS_DAYS_TO_1990 = 1e8, 32_874
 _SPAN = re.compile(r"(.*\d[\])]?)\s*(?:-->|[-\u2013\u2014])\s*([\[(]?\d.*)")
 _NAME_THE_UNIT = (
     "Put the unit in the columns' names, as in 'start (s)' or 'start (ms)', or give a mapping "
@@ -103,7 +103,7 @@ def _find_unit(sheet: Sheet, times: Mapping[str, Times], bare: list[str], words:
     if not (rates > 0).any():
         return 1.0
     rate, latest = float(np.median(rates[rates > 0])), np.nanmax(np.abs(start), initial=0)
-    if rate < MILLISECOND and latest < 1 and "start" in bare:
+    if rate < MILLISECOND and not 1 <= latest <= _EXCELS_DAYS_TO_1990 and "start" in bare:
         raise sheet.error(
             "has times that look like Excel's fractions of a day. Format them as times."
         )

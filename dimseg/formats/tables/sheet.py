@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from itertools import islice, zip_longest
+from itertools import chain, islice, zip_longest
 from weakref import WeakKeyDictionary
 
 import numpy as np
@@ -18,12 +18,13 @@ from dimseg.formats.base.source_file import SourceFile
 from dimseg.formats.base.times import seconds
 from dimseg.formats.tables.columns import is_known, squeeze_name
 from dimseg.formats.tables.delimited import Row, read_rows
-from dimseg.formats.tables.headerless import FREQUENCY_LINE, name_columns
+from dimseg.formats.tables.headerless import identify_export, is_note
 from dimseg.formats.tables.workbook import WORKBOOKS, read_workbook
 
 _DELIMITERS = ",;\t|"
-MOST_TITLE_ROWS = 30
+MOST_TITLE_ROWS, _SAMPLE_ROWS = 30, 200
 _THOUSANDS = re.compile(r"[1-9]\d{0,2}([.,]\d{3})+")
+_DECIMAL_MARK = re.compile(r"(?m)(?:(?<=^0)|(?=.(?!\d{3}(?!\d))))([.,])")
 
 _sheets: WeakKeyDictionary[SourceFile, list["Sheet"]] = WeakKeyDictionary()
 
@@ -83,11 +84,7 @@ class Sheet:
         self, index: int, unit: float = 1.0, alike: Sequence[int] = ()
     ) -> NDArray[np.float64]:
         """A column of numbers or times, NaN where empty. Columns ``alike`` are written as it is."""
-        cells = self.columns[index]
-        if any(_has_thousands_marks(self.columns[other]) for other in (index, *alike)) and all(
-            not cell or cell.isdigit() or _THOUSANDS.fullmatch(cell) for cell in cells
-        ):
-            cells = [re.sub("[.,]", "", cell) for cell in cells]
+        cells = _without_thousands_marks(self.columns[index], [self.columns[i] for i in alike])
         try:
             plain = np.array([cell or "nan" for cell in cells], dtype=float)
             if not np.isinf(plain).any():
@@ -106,6 +103,20 @@ class Sheet:
 
 def _at_lines(place: str, lines: Sequence[int]) -> str:
     return f"{place}, line{'s' * (len(lines) > 1)} {listed(lines, 4)}"
+
+
+def _without_thousands_marks(cells: list[str], alike: Sequence[list[str]]) -> list[str]:
+    """``1,200`` alone could be either number, so the other cells must show what its mark is."""
+    joined = "\n".join(chain(cells, *alike))
+    if any(map(_has_thousands_marks, (cells, *alike))) and all(
+        not cell or cell.isdigit() or _THOUSANDS.fullmatch(cell) for cell in cells
+    ):
+        return [re.sub("[.,]", "", cell) for cell in cells]
+    if "." in joined and "," in joined and ":" not in joined:
+        decimal = set(_DECIMAL_MARK.findall(joined))
+        if len(decimal) == 1:
+            return [cell.replace("," if "." in decimal else ".", "") for cell in cells]
+    return cells
 
 
 def _has_thousands_marks(cells: Sequence[str]) -> bool:
@@ -180,7 +191,9 @@ def _find_header(rows: Sequence[Row], mapping: TierMapping) -> tuple[tuple[int, 
 def _build_sheet(place: str, name: str, rows: list[Row], mapping: TierMapping) -> Sheet:
     if not rows:
         return Sheet(place, name, [], [], [])
-    sheet = _without_header(place, name, rows) or _below_header(place, name, rows, mapping)
+    (known, _), first = _find_header(rows[:MOST_TITLE_ROWS], mapping)
+    exported = None if known > 2 else _without_header(place, name, rows)
+    sheet = exported or _below_header(place, name, rows, first, strict=known > 0)
     sheet.columns = [
         list(map(from_text, column)) if "'" in "".join(column) else column
         for column in sheet.columns
@@ -189,31 +202,26 @@ def _build_sheet(place: str, name: str, rows: list[Row], mapping: TierMapping) -
 
 
 def _without_header(place: str, name: str, rows: list[Row]) -> Sheet | None:
-    def is_note(cells: list[str]) -> bool:
-        return cells[0] == FREQUENCY_LINE or cells[0].startswith("#file:")
-
-    opening = [cells for _, cells in rows[:MOST_TITLE_ROWS] if not is_note(cells)]
-    if name_columns(opening) is None:
+    if (export := identify_export([cells for _, cells in rows[:_SAMPLE_ROWS]])) is None:
         return None
     body = [row for row in rows if not is_note(row[1])]
-    if (named := name_columns([cells for _, cells in body])) is None:
-        return None
-    header, columns = named[1], zip_longest(*(cells for _, cells in body), fillvalue="")
-    kept = [list(column) for title, column in zip(header, columns, strict=True) if title]
+    columns = zip_longest(*(cells for _, cells in body), fillvalue="")
+    kept = {
+        title: list(cells) for title, cells in zip(export.header, columns, strict=False) if title
+    }
     notes = [SetAside("note", line, " ".join(cells)) for line, cells in rows if is_note(cells)]
     lines = [line for line, _ in body]
-    return Sheet(place, name, list(filter(None, header)), kept, lines, notes, format=named[0])
+    return Sheet(place, name, list(kept), list(kept.values()), lines, notes, format=export.format)
 
 
-def _below_header(place: str, name: str, rows: list[Row], mapping: TierMapping) -> Sheet:
-    (known, _), first = _find_header(rows[:MOST_TITLE_ROWS], mapping)
+def _below_header(place: str, name: str, rows: list[Row], first: int, *, strict: bool) -> Sheet:
     header, below = rows[first][1], rows[first + 1 :]
     body = [row for row in below if row[1] != header]
     sheet = Sheet(place, name, [], [], [line for line, _ in body])
     sheet.set_aside += (SetAside("title", n, " ".join(cells).strip()) for n, cells in rows[:first])
     sheet.set_aside += (SetAside("repeated header", n) for n, cells in below if cells == header)
     for line, cells in body:
-        if len(cells) > len(header) and any(cells[len(header) :]) and known:
+        if len(cells) > len(header) and any(cells[len(header) :]) and strict:
             raise InputError(
                 f"{place}, line {line}: has more cells than the header ({listed(header)}). "
                 "Put quotation marks around a cell that holds the separator."

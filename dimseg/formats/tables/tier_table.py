@@ -43,7 +43,11 @@ def _tier_names(sheet: Sheet, request: ReadRequest) -> list[str] | None:
         if request.mapping.role(name) is None:
             if key in _TIER:
                 return cells
-            if key == "type" and {cell.lower() for cell in set(cells)} <= _ALIGNERS_TIERS:
+            if (
+                key == "type"
+                and {cell.lower() for cell in set(cells)} - {""} <= _ALIGNERS_TIERS
+                and any(cells)
+            ):
                 return cells
     return None
 
@@ -81,8 +85,6 @@ def read(file: SourceFile, request: ReadRequest) -> ReadResult:
 
 def _collect_tiers(layout: TableLayout, rows: list[int], request: ReadRequest) -> list[RawTier]:
     sheet, (start, end) = layout.sheet, (times.tolist() for times in layout.times)
-    if untimed := [row for row in rows if not start[row] <= end[row]]:
-        raise sheet.error("has no times. Fill them in, or delete the row.", untimed[0])
     if (names := _tier_names(sheet, request)) is not None:
         speakers, labels = layout.cells("speaker"), sheet.column(*_LABEL)
         if not any(map(sheet.has, _TIER)):  # the aligner's TextGrids name the tiers so
@@ -99,6 +101,10 @@ def _collect_tiers(layout: TableLayout, rows: list[int], request: ReadRequest) -
     # ELAN repeats an annotation in the row of each shorter one that it spans.
     intervals: dict[tuple[str, str], dict[Interval, None]] = {}
     for name, speaker, row, label in cells:
+        if not label:
+            continue
+        if not start[row] <= end[row]:
+            raise sheet.error("has no times. Fill them in, or delete the row.", row)
         intervals.setdefault((name, speaker), {})[Interval(start[row], end[row], label)] = None
     return [
         RawTier(name, list(drawn), participant=speaker or None)

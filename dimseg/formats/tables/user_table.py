@@ -1,5 +1,6 @@
 """Users' own tables, with a row per word, utterance or segment and their own column names."""
 
+import re
 from dataclasses import replace
 from itertools import compress, pairwise
 from pathlib import PureWindowsPath
@@ -19,6 +20,7 @@ from dimseg.formats.tables.sheet import Sheet, sheets_of
 from dimseg.formats.tables.table_dialogue import TableDialogue
 
 _MISSING_IN_R = "NA"
+_NAME_ENDING = re.compile(r"^(\d+)\.0$|\s*:$")
 
 
 def read(file: SourceFile, request: ReadRequest) -> ReadResult:
@@ -75,7 +77,7 @@ def _without_extension(name: str) -> str:
 def _tidy_layout(raw: TableLayout, request: ReadRequest, set_aside: list[SetAside]) -> TableLayout:
     """The layout of the rows that hold speech or labels, with all that can be noticed in them."""
     layout = raw
-    for tidy in (_without_r_blanks, _without_idle_rows, _without_colons, split_off_speakers):
+    for tidy in (_without_r_blanks, _without_idle_rows, _with_plain_names, split_off_speakers):
         if (sheet := tidy(layout)) is not layout.sheet:
             layout = TableLayout(sheet, request)
     set_aside += layout.sheet.set_aside
@@ -147,14 +149,14 @@ def _hand_down(cells: list[str], busy: list[bool]) -> list[str]:
     return cells
 
 
-def _without_colons(layout: TableLayout) -> Sheet:
-    """``Ann:`` is Ann."""
-    names = layout.cells("speaker")
-    if not any(name.endswith(":") for name in set(names)):
-        return layout.sheet
-    columns = list(layout.sheet.columns)
-    columns[layout.index["speaker"]] = [name.removesuffix(":").strip() for name in names]
-    return replace(layout.sheet, columns=columns)
+def _with_plain_names(layout: TableLayout) -> Sheet:
+    """``Ann:`` is Ann, and ``7.0`` is how pandas writes 7 in a column with empty cells."""
+    sheet, columns = layout.sheet, list(layout.sheet.columns)
+    for role in ("speaker", "dialogue", "annotator"):
+        plain = {name: _NAME_ENDING.sub(r"\1", name) for name in set(layout.cells(role))}
+        if any(name != bare for name, bare in plain.items()):
+            columns[layout.index[role]] = [plain[name] for name in layout.cells(role)]
+    return sheet if columns == sheet.columns else replace(sheet, columns=columns)
 
 
 def _warn_of_blank_speakers(layout: TableLayout) -> None:
