@@ -77,7 +77,12 @@ def test_the_dates_and_durations_of_a_workbook(tmp_path):
 
 @pytest.mark.parametrize(
     "rows",
-    ["A,0,,so\nB,120,,yes\nA,300,,no", "A,0,35,so\nB,50,80,yes", "A,0.00001,0.00003,so", "A,45416.42711,45416.42718,so"],
+    [
+        "A,0,,so\nB,120,,yes\nA,300,,no",
+        "A,0,35,so\nB,50,80,yes",
+        "A,0.00001,0.00003,so",
+        "A,45416.42711,45416.42718,so",
+    ],
 )
 def test_a_unit_of_time_is_not_guessed(read, rows):
     with pytest.raises(InputError, match=r"start \(ms\)|fractions of a day"):

@@ -122,7 +122,9 @@ class SourceFile:
 def _compose_accents(root: Any) -> None:
     """As in text files, since macOS often leaves them apart."""
     for element in root.iter(etree.Element):
-        element.text, element.tail = (t and normalize("NFC", t) for t in (element.text, element.tail))
+        element.text, element.tail = (
+            t and normalize("NFC", t) for t in (element.text, element.tail)
+        )
         element.attrib.update({name: normalize("NFC", value) for name, value in element.items()})
 
 
