@@ -132,11 +132,9 @@ def describe_sound(speaker: Speaker) -> str | None:
     return f"{speaker.audio}{channel}{f'@{speaker.offset:g}' if speaker.offset else ''}"
 
 
-def check_sources(loaded: Loaded, warnings: Sequence[str]) -> Check:
-    """``warnings`` are those that reading gave."""
+def check_sources(loaded: Loaded) -> Check:
     dialogues = loaded.dialogues
     problems = [Problem("error", message) for message in loaded.errors]
-    problems += (Problem("warning", message) for message in warnings)
     uncertain: Counter[str] = Counter()
     for dialogue in dialogues:
         doubtful = _with_uncertain_words(dialogue)
@@ -152,8 +150,7 @@ def check_sources(loaded: Loaded, warnings: Sequence[str]) -> Check:
     )
     names = dict.fromkeys(name for dialogue in dialogues for name in dialogue.dimensions)
     dimensions = {name: _summarise(dialogues, name, uncertain[name]) for name in names}
-    distinct = tuple(dict.fromkeys(problems))
-    return Check(tuple(dialogues), tuple(files), dimensions, loaded.roles, distinct)
+    return Check(tuple(dialogues), tuple(files), dimensions, loaded.roles, tuple(problems))
 
 
 def _summarise(dialogues: Sequence[Dialogue], dimension: str, uncertain: int) -> DimensionSummary:

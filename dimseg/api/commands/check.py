@@ -2,10 +2,11 @@
 
 import warnings
 from dataclasses import replace
+from operator import attrgetter
 from pathlib import Path
 from typing import Unpack
 
-from dimseg.analysis.check import Check, check_sources
+from dimseg.analysis.check import Check, Problem, check_sources
 from dimseg.analysis.drafts import write_drafts
 from dimseg.api.reading import Names, ReadOptions, Sources, as_names, load_sources
 from dimseg.errors import DimsegWarning
@@ -33,7 +34,10 @@ def check(
     with warnings.catch_warnings(record=True) as caught:
         warnings.simplefilter("always", DimsegWarning)
         loaded = load_sources(sources, options, as_names(dimension), keep_going=True)
-    result = check_sources(loaded, [str(w.message) for w in caught if w.category is DimsegWarning])
+        result = check_sources(loaded)
+    warned = (Problem("warning", str(w.message)) for w in caught if w.category is DimsegWarning)
+    problems = dict.fromkeys([*warned, *result.problems])
+    result = replace(result, problems=tuple(sorted(problems, key=attrgetter("severity"))))
     if draft is None:
         return result
     written, kept = write_drafts(result, Path(draft))

@@ -3,6 +3,7 @@
 import io
 from datetime import timedelta
 from typing import Any
+from unicodedata import normalize
 
 from dimseg.formats.base.source_file import SourceFile
 from dimseg.formats.tables.delimited import Row
@@ -37,4 +38,4 @@ def _cell_text(value: Any) -> str:
     if isinstance(value, timedelta):
         minutes, seconds = divmod(value.total_seconds(), 60)
         return f"{minutes // 60:.0f}:{minutes % 60:02.0f}:{seconds:09.6f}".rstrip("0").rstrip(".")
-    return str(value).strip()
+    return normalize("NFC", str(value).strip())
