@@ -1,7 +1,8 @@
 """AMI's dialogue acts and disfluencies together, as a segmentation per ISO 24617-2 dimension.
 
 The labels are the AMI annotators'. The mapping is this project's: each tag means what the scheme
-file says, and the adjacency pairs add what an act responds to.
+file says, the adjacency pairs add what an act responds to, and the words tell whether a comment on
+understanding is positive or negative.
 """
 
 from collections.abc import Iterator, Mapping, Sequence
@@ -10,7 +11,7 @@ from typing import NamedTuple
 from dimseg.corpora.ami.nxt import Act, Disfluency, Pair
 from dimseg.formats.base.builder import DialogueBuilder
 from dimseg.formats.base.repairs import OWN, TIME, Stretch, merged_stretches
-from dimseg.schemes import FLAT_DIMENSION, load_scheme, map_labels
+from dimseg.schemes import FLAT_DIMENSION, load_scheme, map_labels, observe_words
 
 WITHOUT_DISFLUENCIES = ("task", "autoFeedback", "alloFeedback", "socialObligationsManagement")
 DIMENSIONS = (*WITHOUT_DISFLUENCIES[:3], TIME, OWN, WITHOUT_DISFLUENCIES[3])
@@ -45,9 +46,14 @@ def iso_segments(
     ami, iso = load_scheme("ami"), load_scheme("iso")
     for act in acts.values():
         known = _read_pair_features(act, acts, pairs.get(act.id, ()))
-        for dimension, function, _ in (
-            map_labels(ami, FLAT_DIMENSION, act.tag or "", iso, known=known) or ()
-        ):
+        situations = frozenset[str]()
+        if act.tag == "und":
+            spoken = [transcript.text[word] for word in act.words if not transcript.vocal[word]]
+            situations = observe_words(spoken)
+        labels = map_labels(
+            ami, FLAT_DIMENSION, act.tag or "", iso, known=known, situations=situations
+        )
+        for dimension, function, _ in labels or ():
             if dimension == TIME:
                 stalls.update(act.words)
                 stretches[TIME].append(Stretch(function, set(act.words), act))
