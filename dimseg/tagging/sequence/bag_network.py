@@ -8,9 +8,10 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple, Self
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
+
+from dimseg.runtime.compiling import compiled
 
 _HIDDEN = 48
 _ROWS_AT_ONCE = 50_000  # compiled code cannot be interrupted, so it returns often
@@ -124,7 +125,7 @@ class BagNetwork:
         return network
 
 
-@njit(cache=True, fastmath=True)
+@compiled(fastmath=True)
 def _learn(
     order: NDArray[np.intp],
     rates: NDArray[np.float32],
@@ -181,7 +182,7 @@ def _learn(
         drawn += len(own) + 7
 
 
-@njit(cache=True, fastmath=True)
+@compiled(fastmath=True)
 def _learn_head(
     first: int,
     stop: int,
