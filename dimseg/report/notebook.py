@@ -5,7 +5,7 @@ import html
 from dimseg.dialogue import Dialogue
 from dimseg.report.content import blocks_of
 from dimseg.report.pages.rendering import render
-from dimseg.report.pages.viewer import viewer_page
+from dimseg.report.viewer import render_preview
 
 
 def result_html(result: object) -> str:
@@ -14,7 +14,7 @@ def result_html(result: object) -> str:
 
 def dialogue_html(dialogue: Dialogue) -> str:
     """The viewer in a frame of its own, without the sound, which a shared notebook would carry."""
-    page = viewer_page([(dialogue, None)], [], sound=False, jobs=1)
+    page = render_preview(dialogue)
     style = "width:100%;height:480px;border:1px solid #8884"
     return (
         '<iframe sandbox="allow-scripts" title="Dialogue" '

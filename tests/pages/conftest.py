@@ -1,9 +1,12 @@
 import shutil
 
 import pytest
+from pages.browsers import Chromium, Firefox, run_firefox
+
+from dimseg import api
 
 
-@pytest.fixture(scope="module")
+@pytest.fixture(scope="session")
 def browser():
     program = shutil.which("chromium") or shutil.which("chromium-browser")
     if program is None:
@@ -31,4 +34,37 @@ def opened(browser):
     yield open_page
     for page in pages:
         page.close()
+    assert not faults
+
+
+@pytest.fixture(scope="session")
+def firefox(tmp_path_factory):
+    program = shutil.which("firefox-esr") or shutil.which("firefox")
+    if program is None:
+        pytest.skip("Firefox is not installed")
+    with run_firefox(program, tmp_path_factory.mktemp("firefox")) as connection:
+        yield connection
+
+
+@pytest.fixture(params=["chromium", "firefox"])
+def view(request, tmp_path):
+    """Writes the viewer and opens it, in each browser. A script error fails the test.
+
+    With ``page``, it opens a page that is there.
+    """
+    (downloads := tmp_path / "Downloads").mkdir()
+    if request.param == "chromium":
+        profile = Chromium(request.getfixturevalue("browser"), downloads)
+    else:
+        profile = Firefox(request.getfixturevalue("firefox"), downloads)
+    tabs = []
+
+    def open_viewer(*sources, page=None, **options):
+        output = tmp_path / "pages" / f"{len(tabs)}.html"
+        tabs.append(profile.open(page or api.view(*sources, output=output, jobs=1, **options)))
+        return tabs[-1]
+
+    yield open_viewer
+    faults = [fault for tab in tabs for fault in tab.value("faults")]
+    profile.close()
     assert not faults

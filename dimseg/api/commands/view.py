@@ -1,5 +1,7 @@
-"""The command that draws a dialogue."""
+"""The command that writes the viewer."""
 
+import re
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, Unpack
 
@@ -11,12 +13,12 @@ from dimseg.api.reading import (
     in_scheme,
     load_counterparts,
     load_sources,
-    only_dimensions,
 )
 from dimseg.conversion.matching import match_dialogues
 from dimseg.dialogue import Dialogue
-from dimseg.errors import InputError, UsageError, listed
+from dimseg.errors import InputError, UsageError, choose, counted, inform, listed, warn
 from dimseg.formats.base.output import atomic_write
+from dimseg.report.viewer import Pair, render_editor
 
 _MOST_DIALOGUES = 30
 
@@ -31,7 +33,7 @@ def view(
     jobs: int | None = None,
     **options: Unpack[ReadOptions],
 ) -> Path:
-    """Write a page that shows dialogues with a lane per dimension, and return its path.
+    """Write a page in which to hear, search, correct and compare dialogues.
 
     Parameters
     ----------
@@ -39,38 +41,77 @@ def view(
         Another annotation of the same dialogues, to lay over the first with the differences marked.
         ``only`` picks among the first; their counterparts are found by id, or else by their words.
     sound
-        Whether the page holds the recording, so that a segment can be heard.
-    """
-    from dimseg.report.pages.viewer import viewer_page
+        Whether the page holds the recording.
+    dimension
+        The dimensions to show at first. The page holds the others too, and saves them.
 
-    path = Path(output)
+    Returns
+    -------
+    Path
+        The page.
+    """
+    path, wanted = Path(output), as_names(dimension)
     if path.suffix.lower() not in (".html", ".htm"):
         raise UsageError(f"{path}: the viewer is a page. Give -o a name that ends in .html.")
-    found = load_sources([source], options, as_names(dimension))
-    dialogues = only_dimensions(found.dialogues, as_names(dimension))
+    loaded = load_sources([source], options, wanted, jobs=jobs)
+    dialogues, inputs = loaded.dialogues, set(loaded.files)
     if len(dialogues) > _MOST_DIALOGUES:
         raise UsageError(
             f"A page holds up to {_MOST_DIALOGUES} dialogues, and there are {len(dialogues):,} "
-            f"({listed((each.id for each in dialogues), 3)}). Pick some with --only."
+            f"({listed((dialogue.id for dialogue in dialogues), 3)}). Pick some with --only."
         )
-    pairs: list[tuple[Dialogue, Dialogue | None]] = [(dialogue, None) for dialogue in dialogues]
+    pairs: Sequence[Pair] = [(dialogue, None) for dialogue in dialogues]
     if other is not None:
-        soundless: Any = {
-            key: own for key, own in options.items() if key not in ("audio", "speakers")
-        }
-        second = load_counterparts(dialogues, other, soundless, as_names(dimension))
-        found.files |= second.files
-        others = in_scheme(
-            second.dialogues, dialogues[0].scheme if second.dialogues[0].scheme else None
-        )
-        pairs = list(match_dialogues(dialogues, only_dimensions(others, as_names(dimension))))
+        soundless: Any = {**options, "audio": None, "speakers": None}
+        second = load_counterparts(dialogues, other, soundless, wanted)
+        inputs |= second.files
+        pairs = _pair_up(dialogues, second.dialogues)
         if not pairs:
             raise InputError(f"{source} and {other} have no dialogue in common, by id or by words.")
-    sides = [
-        Path(each).name if isinstance(each, str | Path) else name
-        for each, name in ((source, "the first"), (other, "the second"))
-    ]
-    page = viewer_page(pairs, sides if other is not None else [], sound=sound, jobs=jobs)
-    with atomic_write([path], found.files) as (draft,):
-        draft.write_text(page, encoding="utf-8")
+    known = dict.fromkeys(name for pair in pairs for d in pair if d for name in d.dimensions)
+    page = render_editor(
+        pairs,
+        path.parent,
+        _saved_name(pairs, path),
+        sides=() if other is None else _name_sides(source, other),
+        dimensions=[choose("dimension", name, known) for name in wanted],
+        sound=sound,
+        jobs=jobs,
+    )
+    with atomic_write([path], inputs) as (draft,):
+        draft.write_text(page, encoding="utf-8", errors="backslashreplace")
+    inform(f"Wrote {path}. Open it in a browser.")
     return path
+
+
+def _pair_up(dialogues: list[Dialogue], others: list[Dialogue]) -> Sequence[Pair]:
+    scheme = dialogues[0].scheme if others[0].scheme else None
+    pairs = match_dialogues(dialogues, in_scheme(others, scheme))
+    paired = {first.id for first, _ in pairs}
+    if pairs and (alone := [dialogue.id for dialogue in dialogues if dialogue.id not in paired]):
+        warn(
+            f"The page leaves out {counted(len(alone), 'dialogue')} that the second annotation "
+            f"lacks: {listed(alone, 4)}."
+        )
+    return pairs
+
+
+def _saved_name(pairs: Sequence[Pair], page: Path) -> str:
+    """After the dialogue, or after the page if it holds several."""
+    stem = pairs[0][0].id if len(pairs) == 1 else page.stem
+    return re.sub(r"[^\w.-]+", "-", stem).strip(".-")[:100] + ".corrected.json"
+
+
+def _name_sides(*sources: Sources) -> list[str]:
+    """The files' names, with as many of their folders as it takes to tell them apart.
+
+    >>> _name_sides("work/ann/talk.eaf", "work/bo/talk.eaf"), _name_sides("a/x.eaf", "b/y.eaf")
+    (['ann/talk.eaf', 'bo/talk.eaf'], ['x.eaf', 'y.eaf'])
+    """
+    paths = [
+        Path(source).resolve().parts if isinstance(source, str | Path) else (name,)
+        for source, name in zip(sources, ("the first", "the second"), strict=True)
+    ]
+    depths = range(1, max(map(len, paths)))
+    depth = next((depth for depth in depths if paths[0][-depth:] != paths[1][-depth:]), 1)
+    return ["/".join(parts[-depth:]) for parts in paths]

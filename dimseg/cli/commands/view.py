@@ -7,7 +7,7 @@ from dimseg.cli.options import JOBS, READING, flag, output_file
 
 COMMAND = Command(
     "view",
-    "Write a page with a lane per dimension. OTHER is an annotation to lay over SOURCE.",
+    "Write a page to listen, search and correct in. OTHER is an annotation to compare with SOURCE.",
     [
         click.Argument(["source"]),
         click.Argument(["other"], required=False),

@@ -7,13 +7,14 @@ from typing import Any
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup
 
-_ASSETS = Path(__file__).with_name("assets")
+_ASSETS = [Path(__file__).parents[1] / package / "assets" for package in ("pages", "viewer")]
 
 
 @cache
 def _environment() -> Environment:
+    loader = FileSystemLoader(_ASSETS)
     environment = Environment(
-        loader=FileSystemLoader(_ASSETS),
+        loader=loader,
         autoescape=True,
         undefined=StrictUndefined,
         trim_blocks=True,
@@ -24,7 +25,7 @@ def _environment() -> Environment:
         "ensure_ascii": False,
         "allow_nan": False,
     }
-    environment.globals["asset"] = lambda name: Markup((_ASSETS / name).read_text("utf-8"))
+    environment.globals["asset"] = lambda name: Markup(loader.get_source(environment, name)[0])
     environment.filters["kind"] = lambda block: type(block).__name__
     return environment
 

@@ -1,0 +1,165 @@
+// Where two annotations differ.
+
+import { addTo } from "./lists.js";
+
+/** @import { Draft } from "./draft.js" */
+
+/** @type {WeakMap<Segment, string>} */
+const signatures = new WeakMap();
+
+/**
+ * @param {Draft} draft
+ * @param {Segment[]} segments Of both sides, in order.
+ * @param {string[][]} dimensions Those that each side annotates.
+ * @returns {Map<string, Difference>} By the key of each segment that differs.
+ */
+export function findDifferences(draft, segments, dimensions) {
+  /** @type {Set<Segment>} */
+  const agreed = new Set();
+  for (const alike of Map.groupBy(segments, (segment) => signature(draft, segment)).values()) {
+    for (const first of alike.filter(({ side }) => side === 0)) {
+      const second = alike.find(
+        (other) =>
+          other.side === 1 && !agreed.has(other) && !detailThatDiffers(draft, first, other),
+      );
+      if (second) agreed.add(first).add(second);
+    }
+  }
+  const differing = segments.filter((segment) => !agreed.has(segment) && !segment.settled);
+  /** @type {Map<string, Difference>} */
+  const differences = new Map();
+  for (const own of Map.groupBy(differing, (segment) => segment.dimension).values()) {
+    for (const group of groupOverlapping(own)) {
+      const difference = { segments: group, reason: reasonFor(draft, group, dimensions) };
+      for (const { key } of group) differences.set(key, difference);
+    }
+  }
+  return differences;
+}
+
+/**
+ * How many words two segments share.
+ * @param {Segment} one
+ * @param {Segment} other
+ */
+export const sharedWords = (one, other) =>
+  one.words.filter((id) => other.words.includes(id)).length;
+
+/**
+ * The words that count. Annotators differ freely on whether a laugh is inside a segment.
+ * @param {Draft} draft
+ * @param {Segment} segment
+ */
+function spokenWords(draft, { words }) {
+  const spoken = words.filter((id) => !draft.word(id).marks.includes("vocal"));
+  return (spoken.length ? spoken : words).join();
+}
+
+/**
+ * @param {Draft} draft
+ * @param {Segment} segment
+ */
+function signature(draft, segment) {
+  if (!signatures.has(segment)) {
+    const parts = [segment.dimension, segment.function, segment.speaker];
+    signatures.set(segment, [...parts, spokenWords(draft, segment)].join("\n"));
+  }
+  return signatures.get(segment);
+}
+
+/**
+ * @param {Draft} draft
+ * @param {Segment} one
+ * @param {Segment} other
+ */
+function detailThatDiffers(draft, one, other) {
+  /** @param {Segment} segment */
+  const qualifiers = (segment) => JSON.stringify(Object.entries(segment.qualifiers ?? {}).sort());
+  if (!(hasLinksOf(draft, one, other) && hasLinksOf(draft, other, one))) return "links";
+  if (one.addressee !== other.addressee) return "addressees";
+  return (one.qualifiers || other.qualifiers) && qualifiers(one) !== qualifiers(other)
+    ? "qualifiers"
+    : "";
+}
+
+/**
+ * Targets that overlap in one dimension count as the same, or a difference in a question would be
+ * reported again for its answer.
+ * @param {Draft} draft
+ * @param {Segment} one
+ * @param {Segment} other
+ */
+function hasLinksOf(draft, one, other) {
+  if (!other.responds_to && !other.links) return true;
+  const own = linksOf(draft, one);
+  return linksOf(draft, other).every(({ relation, target }) =>
+    own.some(
+      (link) =>
+        link.relation === relation &&
+        link.target.dimension === target.dimension &&
+        sharedWords(link.target, target),
+    ),
+  );
+}
+
+/**
+ * A segment's links to segments, the main response first.
+ * @param {Draft} draft
+ * @param {Segment} segment
+ */
+export function linksOf(draft, segment) {
+  const further = (segment.links ?? []).filter(
+    ({ target, relation }) => relation || target !== segment.responds_to,
+  );
+  return [{ target: segment.responds_to, relation: undefined }, ...further].flatMap((link) => {
+    const target = draft.target(segment, link.target);
+    return target ? [{ relation: link.relation, target }] : [];
+  });
+}
+
+/** @param {Segment[]} segments */
+function groupOverlapping(segments) {
+  const parents = segments.map((_, index) => index);
+  /** @param {number} index */
+  const root = (index) => {
+    let top = index;
+    while (parents[top] !== top) top = parents[top];
+    parents[index] = top;
+    return top;
+  };
+  /** @type {Map<number, number>} */
+  const holders = new Map();
+  for (const [index, { words }] of segments.entries()) {
+    for (const id of words) {
+      const holder = holders.get(id);
+      if (holder === undefined) holders.set(id, index);
+      else parents[root(index)] = root(holder);
+    }
+  }
+  /** @type {Map<number, Segment[]>} */
+  const groups = new Map();
+  for (const [index, segment] of segments.entries()) addTo(groups, root(index), segment);
+  return groups.values();
+}
+
+/**
+ * @param {Draft} draft
+ * @param {Segment[]} segments
+ * @param {string[][]} dimensions
+ */
+function reasonFor(draft, segments, dimensions) {
+  const [one, other] = segments;
+  if (segments.every(({ side }) => side === one.side)) {
+    if (!dimensions[1 - one.side].includes(one.dimension)) {
+      return "Only one side annotates this dimension.";
+    }
+    return one.words.every((id) => draft.word(id).absent === "second")
+      ? "Only one side has these words."
+      : "Only one side has this segment.";
+  }
+  if (segments.length > 2 || spokenWords(draft, one) !== spokenWords(draft, other)) {
+    return "The boundaries differ.";
+  }
+  if (one.function !== other.function) return "The functions differ.";
+  return `The ${detailThatDiffers(draft, one, other) || "speakers"} differ.`;
+}

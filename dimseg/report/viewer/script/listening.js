@@ -1,0 +1,139 @@
+// The commands that play, and the text following the sound.
+
+import { all, byId, field, say } from "./dom.js";
+import { last } from "./lists.js";
+import { markSounding } from "./marks.js";
+import { Player } from "./player.js";
+import { silenceReason } from "./recording.js";
+import { firstWordInView, follow, scroller } from "./scroller.js";
+import {
+  changes,
+  chooseWords,
+  chosenSegment,
+  chosenWords,
+  focusWord,
+  page,
+  sessions,
+  state,
+} from "./state.js";
+import { formatTime, parseTime } from "./text.js";
+
+/** Playing from a time is refused if the recording is silent for this many seconds after it. */
+const LONGEST_SILENCE = 3;
+
+const player = new Player(page.clipSeconds);
+/** What was still to be heard at the pause. @type {Span[]} */
+let paused = [];
+let isFollowing = false;
+let ticker = 0;
+
+/** @param {Span[]} spans */
+async function play(spans) {
+  const clips = all(document, `[data-dialogue="${sessions.indexOf(state.session)}"]`);
+  paused = [];
+  isFollowing = last(spans)[1] === Infinity;
+  const playing = player.play(clips, spans, Number(field("speed").value));
+  clearInterval(ticker);
+  ticker = setInterval(showTime, 50);
+  showTime();
+  await playing.catch(() => say("No sound: this browser cannot decode the page's MP3."));
+}
+
+function showTime() {
+  const { time } = player;
+  const words = time === null ? [] : state.session.transcript.soundingAt(time);
+  byId("play").textContent = time === null ? "▶ Play" : "❚❚ Pause";
+  markSounding(words.map(({ id }) => id));
+  if (time === null) clearInterval(ticker);
+  else if (document.activeElement !== field("time")) field("time").value = formatTime(time);
+  if (isFollowing && words.length) follow(last(words).id);
+}
+
+export function stop() {
+  player.stop();
+  paused = [];
+  showTime();
+}
+
+/**
+ * Plays on from a time, or says why not.
+ * @param {number | null | undefined} time
+ */
+function playFrom(time) {
+  /** @type {Span[]} */
+  const opening = time == null ? [] : [[time, time + LONGEST_SILENCE]];
+  const reason = silenceReason(state.session.data.sound, opening);
+  if (reason) {
+    stop();
+    say(reason);
+  } else play([[opening[0][0], Infinity]]);
+}
+
+/** @param {number} id */
+export function playFromWord(id) {
+  chooseWords(id);
+  playFrom(state.session.draft.word(id).start);
+}
+
+export function playFromTypedTime() {
+  const time = parseTime(field("time").value);
+  if (Number.isNaN(time)) {
+    say("Type a time such as 12:56 or 1:02:03.5, or a number of seconds.");
+    return;
+  }
+  byId("turns").focus();
+  const word = state.session.transcript.wordAt(time);
+  if (word) chooseWords(word.id);
+  playFrom(word && time);
+}
+
+/** A pause selects the word that was heard, so that it can be corrected. */
+export function playOrPause() {
+  const { time, remaining } = player;
+  const { transcript, draft, data } = state.session;
+  if (time !== null) {
+    const word = isFollowing && transcript.wordAt(time);
+    stop();
+    if (word) chooseWords(word.id);
+    paused = remaining;
+  } else if (paused.length) play(paused);
+  else {
+    const start = draft.words.get(focusWord() ?? firstWordInView() ?? Number.NaN)?.start;
+    const heard = typeof data.sound === "string" ? [] : data.sound.heard;
+    // With nothing selected, any silence at the top of the view is skipped.
+    const next = focusWord() === undefined && heard.find(([, end]) => end > (start ?? 0));
+    playFrom(next ? Math.max(next[0], start ?? 0) : start);
+  }
+}
+
+/**
+ * Plays the selected words, or else the selected segment, and nothing around them.
+ * @param {{quietly?: boolean}} [options] Whether a page with no sound at all keeps quiet about it.
+ */
+export function playChoice({ quietly = false } = {}) {
+  const { transcript, draft, data } = state.session;
+  const stretch = chosenWords().length ? { words: chosenWords() } : chosenSegment();
+  if (!stretch || (quietly && typeof data.sound === "string")) return;
+  const spans = transcript.spans(stretch);
+  const reason = silenceReason(data.sound, spans, draft.word(stretch.words[0]).speaker);
+  if (reason) {
+    stop();
+    say(reason);
+  } else play(spans);
+}
+
+/** @param {number} steps Towards the slower speeds. */
+export function changeSpeed(steps) {
+  const speeds = /** @type {HTMLSelectElement} */ (byId("speed"));
+  speeds.selectedIndex = Math.min(Math.max(speeds.selectedIndex + steps, 0), speeds.length - 1);
+  if (player.remaining.length) play(player.remaining);
+}
+
+// Someone who looks elsewhere while it plays is not pulled back.
+scroller.addEventListener("scrolled", () => {
+  isFollowing = false;
+});
+changes.addEventListener("choice", () => {
+  isFollowing = false;
+  paused = [];
+});

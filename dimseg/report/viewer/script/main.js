@@ -1,0 +1,90 @@
+// Starts the viewer, redraws it when its state changes, and remembers where the reader was.
+
+import { all, byId, say } from "./dom.js";
+import { noFilter } from "./filter.js";
+import { fillHelp, listenToKeys } from "./keyboard.js";
+import { stop } from "./listening.js";
+import { paintMarks } from "./marks.js";
+import { drawPanel } from "./panel.js";
+import { listenToPointer } from "./pointer.js";
+import { currentPlace, scroller, setPlace, updateRows, watchView } from "./scroller.js";
+import { changes, focusWord, NO_CHOICE, page, refresh, sessions, state } from "./state.js";
+import { editsKey, load, loadEdits, store } from "./storage.js";
+import { counted } from "./text.js";
+import { drawToolbar, listenToToolbar } from "./toolbar.js";
+
+/** @typedef {{filter: Filter, choice: Choice, place: Place | null, isReviewing: boolean}} Bookmark */
+
+const bookmarksKey = `dimseg place ${sessions[0].data.digest} ${sessions.length} ${page.dimensions}`;
+/** @type {{open: number, bookmarks: (Bookmark | null)[]}} */
+const memory = load(bookmarksKey) ?? { open: 0, bookmarks: [] };
+/** The word of the selection when it was last drawn. @type {number | undefined} */
+let shownFocus;
+
+function remember() {
+  const { filter, choice, review } = state;
+  memory.bookmarks[memory.open] = {
+    filter,
+    choice,
+    place: currentPlace(),
+    isReviewing: Boolean(review),
+  };
+  store(bookmarksKey, memory);
+}
+
+/** @param {number} index */
+function openDialogue(index) {
+  const [session, bookmark] = [sessions[index], memory.bookmarks[index]];
+  const hidden = session.dimensions.filter(
+    (name) => page.dimensions.length && !page.dimensions.includes(name),
+  );
+  memory.open = index;
+  state.session = session;
+  state.filter = bookmark?.filter ?? { ...noFilter(), hidden };
+  state.choice = bookmark?.choice ?? NO_CHOICE;
+  state.review = bookmark?.isReviewing ? new Set() : null;
+  shownFocus = focusWord();
+  setPlace(bookmark?.place ?? null);
+  refresh();
+  stop();
+  const { done } = session.draft;
+  say(done ? `This browser has kept your ${counted(done, "correction")} to this dialogue.` : "");
+}
+
+/** @param {Event} event */
+function redraw({ type }) {
+  if (type === "content") drawToolbar();
+  drawPanel();
+  const word = focusWord();
+  const hasMoved = word !== undefined && (type === "choice" || word !== shownFocus);
+  shownFocus = word;
+  updateRows(hasMoved ? word : undefined);
+  remember();
+}
+
+changes.addEventListener("content", redraw);
+changes.addEventListener("choice", redraw);
+scroller.addEventListener("drawn", paintMarks);
+scroller.addEventListener("scrolled", remember);
+addEventListener("pagehide", remember);
+addEventListener("beforeunload", (event) => {
+  if (sessions.some((session) => session.isUnsaved)) event.preventDefault();
+});
+// The same page in another tab corrects the same draft, and neither overwrites the other's work.
+addEventListener("storage", ({ key }) => {
+  const session = sessions.find((session) => editsKey(session) === key);
+  if (!session || !page.file) return;
+  for (const dialog of all(document, "dialog")) /** @type {HTMLDialogElement} */ (dialog).close();
+  loadEdits(session);
+  session.update();
+  refresh();
+});
+
+fillHelp();
+listenToKeys();
+listenToPointer();
+listenToToolbar(openDialogue);
+openDialogue(memory.open);
+watchView();
+// In a notebook's frame, taking the focus would take it from the notebook.
+if (window === window.top) byId("turns").focus();

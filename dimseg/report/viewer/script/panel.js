@@ -1,0 +1,228 @@
+// The panel: what the selection is, and what can be done with it.
+
+import { COMMANDS, canRun } from "./commands.js";
+import { linksOf } from "./differences.js";
+import { byId, element } from "./dom.js";
+import { keyName } from "./keyboard.js";
+import { last } from "./lists.js";
+import { coverage, silenceReason } from "./recording.js";
+import { reviewQueue } from "./reviewing.js";
+import { chosenSegment, chosenWords, page, state } from "./state.js";
+import { counted, formatTime } from "./text.js";
+
+const LONGEST_QUOTE = 90;
+
+export function drawPanel() {
+  const panel = byId("details");
+  const [segment, words] = [chosenSegment(), chosenWords()];
+  const hadFocus = panel.contains(document.activeElement);
+  panel.replaceChildren();
+  if (state.review) {
+    const box = element(
+      "section",
+      "box",
+      `Review: ${counted(reviewQueue().length, "segment")} left`,
+      panel,
+    );
+    drawButtons(box, { accept: "Accept", review: "Skip", deselect: "Stop" });
+  }
+  if (words.length) drawWords(words, element("section", "", "", panel));
+  if (segment) drawSegment(segment, element("section", "", "", panel));
+  const isEmpty = !segment && !words.length;
+  byId("introduction").hidden = !isEmpty;
+  if (isEmpty) drawButtons(panel, { undoAll: "Undo all corrections" });
+  if (hadFocus) byId("turns").focus({ preventScroll: true });
+  const quote = state.session.transcript.quote(words.length ? words : (segment?.words ?? []));
+  const label = segment && !words.length ? `${segment.dimension} ${segment.function}: ` : "";
+  byId("announcement").textContent = label + quote;
+}
+
+/**
+ * A button for each of these commands that can run.
+ * @param {HTMLElement} parent
+ * @param {Record<string, string | false>} captions By command. False leaves one out.
+ */
+function drawButtons(parent, captions) {
+  const row = element("div", "buttons", "", parent);
+  for (const [id, caption] of Object.entries(captions)) {
+    if (!caption || !canRun(id)) continue;
+    const { name, keys } = /** @type {Command} */ (COMMANDS.get(id));
+    const button = element("button", "", caption, row);
+    button.title = name;
+    button.dataset.command = id;
+    if (keys.length) element("kbd", "", keyName(keys[0]), button).ariaHidden = "true";
+  }
+}
+
+/**
+ * Who says some words and when, and their text.
+ * @param {{words: number[], drawn?: Span[], speaker: string}} stretch
+ * @param {HTMLElement} parent
+ * @returns Whether they can be heard.
+ */
+function drawSpeech(stretch, parent) {
+  const { transcript, data } = state.session;
+  const spans = transcript.spans(stretch);
+  const who = element("p", "note who-when", "", parent);
+  element("bdi", "", stretch.speaker, who);
+  if (spans.length) who.append(`, ${formatTime(spans[0][0])} to ${formatTime(last(spans)[1])}`);
+  element("p", "quote", transcript.quote(stretch.words), parent).dir = "auto";
+  if (typeof data.sound === "string") return false;
+  const reason = silenceReason(data.sound, spans, stretch.speaker);
+  if (reason) element("p", "note", reason, parent);
+  else if (coverage(data.sound, spans) === "part") {
+    element("p", "note", "The recording is silent for most of this.", parent);
+  }
+  return !reason;
+}
+
+/**
+ * @param {number[]} words
+ * @param {HTMLElement} parent
+ */
+function drawWords(words, parent) {
+  const { draft, data } = state.session;
+  const word = draft.word(words[0]);
+  element("h2", "", counted(words.length, "word"), parent);
+  const isHeard = drawSpeech({ words, speaker: word.speaker }, parent);
+  drawButtons(parent, {
+    playChoice: isHeard && "Play",
+    label: "New segment",
+    addWords: "Add to segment",
+    removeWords: "Remove from segment",
+    split: "Split here",
+    keep: "Keep",
+    mend: "Mend",
+    speaker: "Speaker",
+  });
+  if (words.length > 1) return;
+  const notes = Object.entries(data.record.words.extra).map(([name, column]) => [
+    name,
+    column[word.origin ?? -1],
+  ]);
+  drawFacts(parent, [
+    ["only in", word.absent === "second" ? page.sides[1] : ""],
+    [`in ${page.sides[1]}`, word.variant],
+    [
+      "times",
+      word.start === null
+        ? ""
+        : word.marks.find((mark) => mark === "estimated" || mark === "aligned"),
+    ],
+    ...notes,
+  ]);
+}
+
+/**
+ * @param {Segment} segment
+ * @param {HTMLElement} parent
+ */
+function drawSegment(segment, parent) {
+  const { labels, differences, draft, segments, data } = state.session;
+  const [, ...above] = labels.ancestors(segment.function);
+  const means = [
+    labels.functions.get(segment.function)?.means,
+    above.length && `A kind of ${above[0]}.`,
+  ];
+  element("h2", "", segment.function, parent).dir = "auto";
+  element("p", "note", means.filter(Boolean).join(" "), parent);
+  const dimension = element("p", "dimension", "", parent);
+  dimension.style.setProperty("--colour", state.session.colourOf(segment.dimension));
+  element("bdi", "", segment.dimension, dimension);
+  element("span", "note", ` ${labels.dimensions.get(segment.dimension)?.means ?? ""}`, dimension);
+  const isHeard = drawSpeech(segment, parent);
+  const difference = differences.get(segment.key);
+  if (difference) drawDifference(difference, element("section", "box", "", parent));
+  if (!chosenWords().length) {
+    drawButtons(parent, {
+      playChoice: isHeard && "Play",
+      accept: !state.review && !segment.checked && "Accept",
+      relabel: "Relabel",
+      link: "Link",
+      unlink: "Unlink",
+      join: "Join next",
+      speaker: "Speaker",
+      delete: "Delete",
+    });
+  }
+  for (const { relation, target } of linksOf(draft, segment)) {
+    drawReference(target, `↩ ${relation ? `(${relation}) ` : ""}${target.speaker}: `, parent);
+  }
+  const responses = segments.filter(
+    ({ side, responds_to }) => responds_to === segment.id && side === segment.side,
+  );
+  for (const response of responses) drawReference(response, `↪ ${response.speaker}: `, parent);
+
+  const values = state.session.measuresOf(segment);
+  drawFacts(parent, [
+    ["annotation", page.sides[segment.side]],
+    ["checked", segment.checked ? "by a person" : ""],
+    ["confidence", segment.confidence?.toFixed(2)],
+    ["addressee", segment.addressee],
+    ...Object.entries({ ...segment.qualifiers, ...segment.extra }),
+    ...data.measureNames.map(({ name, unit, means }, index) => [
+      name,
+      values?.[index] == null ? "" : `${values[index]} ${unit}`.trim(),
+      means,
+    ]),
+  ]);
+  if (!values && data.measureNames.length && segment.side === 0) {
+    element("p", "note", "Save, and view the saved file, to measure it on these words.", parent);
+  }
+}
+
+/**
+ * Who says what.
+ * @param {Difference} difference
+ * @param {HTMLElement} parent
+ */
+function drawDifference({ segments, reason }, parent) {
+  const { draft, transcript } = state.session;
+  element("p", "reason", reason, parent);
+  for (const [side, name] of page.sides.entries()) {
+    const version = element("div", "version", "", parent);
+    element("h3", "", `${side + 1}: ${name}`, version);
+    const own = segments.filter((segment) => segment.side === side);
+    if (!own.length) element("p", "note", "has no such segment", version);
+    for (const segment of own) {
+      drawReference(segment, `${segment.function}: `, version);
+      const details = [
+        ...linksOf(draft, segment).map(
+          ({ relation, target }) =>
+            `↩ ${relation ? `(${relation}) ` : ""}${target.speaker}: ${shorten(transcript.quote(target.words))}`,
+        ),
+        ...(segment.addressee ? [`to ${segment.addressee}`] : []),
+        ...Object.entries(segment.qualifiers ?? {}).map((qualifier) => qualifier.join(": ")),
+      ];
+      for (const detail of details) element("p", "note", detail, version);
+    }
+    drawButtons(version, { [side ? "takeSecond" : "takeFirst"]: "Take this version" });
+  }
+}
+
+/** @param {string} text */
+const shorten = (text) => (text.length > LONGEST_QUOTE ? `${text.slice(0, LONGEST_QUOTE)}…` : text);
+
+/**
+ * A button that goes to a segment.
+ * @param {Segment} segment
+ * @param {string} opening
+ * @param {HTMLElement} parent
+ */
+function drawReference(segment, opening, parent) {
+  const button = element("button", "reference", opening, parent);
+  element("bdi", "", shorten(state.session.transcript.quote(segment.words)), button);
+  button.dataset.segment = segment.key;
+}
+
+/**
+ * @param {HTMLElement} parent
+ * @param {(string | undefined)[][]} facts Name, value and perhaps a definition. Empty values are left out.
+ */
+function drawFacts(parent, facts) {
+  const list = element("dl", "", "", parent);
+  for (const [name, value, means] of facts.filter(([, value]) => value)) {
+    element("dt", "", name, list).title = means ?? "";
+    element("dd", "", value, list).dir = "auto";
+  }
+}

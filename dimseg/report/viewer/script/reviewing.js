@@ -1,0 +1,36 @@
+// The review queue: the segments that no person has checked, least confident first.
+
+import { say } from "./dom.js";
+import { accept } from "./edits.js";
+import { playChoice } from "./listening.js";
+import { moveBySegment } from "./moving.js";
+import { chooseSegment, chosenSegment, commit, state } from "./state.js";
+
+/** Within the filter. Segments with no confidence come last, in order. */
+export const reviewQueue = () =>
+  state.shown.segments
+    .filter(({ side, checked }) => side === 0 && !checked)
+    .sort((a, b) => (a.confidence ?? 2) - (b.confidence ?? 2));
+
+/** Opens the queue, or skips the selected segment until the others are done. */
+export function reviewNext() {
+  state.review?.add(state.choice.segment ?? "");
+  state.review ??= new Set();
+  const [queue, skipped] = [reviewQueue(), state.review];
+  if (queue.every(({ key }) => skipped.has(key))) skipped.clear();
+  const next = queue.find(({ key }) => !skipped.has(key));
+  if (!next) state.review = null;
+  chooseSegment(next ?? chosenSegment());
+  if (next) playChoice({ quietly: true });
+  else say("Every segment shown has been checked.");
+}
+
+/** Marks the selected segment as checked, and goes on. */
+export function acceptSegment() {
+  const [{ draft }, segment] = [state.session, /** @type {Segment} */ (chosenSegment())];
+  const name = `Accepted ${segment.dimension}: ${segment.function}`;
+  draft.edit(name, () => accept(draft, segment));
+  commit({ segment: segment.key }, name);
+  if (state.review) reviewNext();
+  else moveBySegment(1);
+}

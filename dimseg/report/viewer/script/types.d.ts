@@ -1,0 +1,198 @@
+// The data that page.py writes into the page, and the model that the script makes of it.
+
+/** Start and end in seconds. */
+type Span = [number, number];
+
+interface Link {
+  kind: string;
+  target?: string | null;
+  relation?: string;
+  words?: number[];
+}
+
+/** A segment as a dialogue file has it. Fields that are not listed here are saved as they came. */
+interface SegmentRecord {
+  id: string;
+  speaker: string;
+  dimension: string;
+  function: string;
+  words: number[];
+  drawn?: Span[];
+  addressee?: string;
+  responds_to?: string;
+  confidence?: number;
+  extra?: Record<string, string>;
+  links?: Link[];
+  qualifiers?: Record<string, string>;
+  checked?: boolean;
+}
+
+interface WordColumns {
+  text: string[];
+  speaker: string[];
+  start?: (number | null)[];
+  end?: (number | null)[];
+  vocal: number[];
+  estimated: number[];
+  aligned?: number[];
+  start_given?: number[];
+  end_given?: number[];
+  extra: Record<string, string[]>;
+}
+
+interface DialogueRecord {
+  id: string;
+  scheme: string | null;
+  dimensions: string[];
+  unmeasurable: string[];
+  words: WordColumns;
+  segments: SegmentRecord[];
+  utterances: number[][];
+  unlabelled: number[];
+}
+
+/** The second annotation. `positions` gives each word's position in the first, or -1. */
+interface OtherAnnotation {
+  words: WordColumns;
+  segments: SegmentRecord[];
+  dimensions: string[];
+  positions: number[];
+}
+
+interface Term {
+  name: string;
+  means: string;
+  parent?: string | null;
+  /** The only dimension in which a function occurs. */
+  dimension?: string | null;
+  /** It names a group of functions, and annotators do not use it. */
+  general?: boolean;
+}
+
+interface SchemeData {
+  name: string;
+  dimensions: Term[];
+  functions: Term[];
+}
+
+interface DialogueData {
+  record: DialogueRecord;
+  other: OtherAnnotation | null;
+  /** Changes whenever the annotations do. Corrections are stored under it. */
+  digest: string;
+  scheme: SchemeData;
+  /** For each side and each of its segments, the values of `measureNames`. */
+  measures: ((number | null)[] | null)[][];
+  measureNames: { name: string; unit: string; means: string }[];
+  /** For each word, heights from 0 to 100, or -1 where there is no value. */
+  contours: { pitch: number[][]; energy: number[][] } | null;
+  /** Where the recording is not silent, and who has no recording; or why the page has no sound. */
+  sound: { heard: Span[]; unrecorded: string[] } | string;
+}
+
+interface PageData {
+  dialogues: DialogueData[];
+  /** The names of the two sides, if there are two. */
+  sides: string[];
+  /** The dimensions to show at first; all, if empty. */
+  dimensions: string[];
+  clipSeconds: number;
+  turnPause: number;
+  /** The name and top-level fields of the file that Save gives; null if the page is only read. */
+  file: { name: string; header: object } | null;
+}
+
+type Mark = "vocal" | "estimated" | "aligned" | "start_given" | "end_given";
+
+interface Word {
+  /** Its position in the source, or a fraction between two. Ids ascend and never change. */
+  id: number;
+  text: string;
+  speaker: string;
+  start: number | null;
+  end: number | null;
+  marks: Mark[];
+  /** The position in the source of the word that it is, or was split from. */
+  origin: number | null;
+  /** Shown but not saved: a word of the second transcript alone, or a drawn part with no words. */
+  absent?: "second" | "standIn";
+  /** What the second transcript has here, if that is another word or speaker. */
+  variant?: string;
+}
+
+/** Its `words`, and those of its links, are words' ids. */
+interface Segment extends SegmentRecord {
+  /** 0 for the annotation that is corrected and saved, 1 for the one laid over it. */
+  side: number;
+  /** Side and id together. */
+  key: string;
+  /** A person has chosen between the sides here. */
+  settled?: boolean;
+}
+
+interface Label {
+  dimension: string;
+  function: string;
+}
+
+/** A turn, or a piece of a long one: what is drawn at once. */
+interface Block {
+  speaker: string;
+  words: Word[];
+  /** NaN without times. */
+  start: number;
+  end: number;
+  beginsTurn: boolean;
+  /** Its index among its speaker's blocks. */
+  rank: number;
+}
+
+/** Segments of one dimension that share words, and on which the sides disagree. */
+interface Difference {
+  segments: Segment[];
+  reason: string;
+}
+
+interface Filter {
+  query: string;
+  hidden: string[];
+  speaker: string;
+  function: string;
+  below: number | null;
+  differing: boolean;
+}
+
+/** A segment and some words are selected independently, so that the words can be added to it. */
+interface Choice {
+  segment: string | null;
+  /** The words from `anchor` to `cursor` are selected, and those `kept`. */
+  anchor: number | null;
+  cursor: number | null;
+  kept: number[];
+}
+
+/** A word, and how many pixels below the top of the view its line is. */
+interface Place {
+  word: number;
+  offset: number;
+}
+
+/** The new values of words and segments, by id and key; null for those removed. */
+interface Patch {
+  words: [number, Word | null][];
+  segments: [string, Segment | null][];
+}
+
+interface Edit {
+  name: string;
+  stamp: number;
+  patch: Patch;
+}
+
+interface Command {
+  name: string;
+  keys: string[];
+  run: () => void;
+  /** Why it cannot run now, if so. */
+  obstacle?: () => string | false;
+}

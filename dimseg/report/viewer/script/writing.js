@@ -1,0 +1,107 @@
+// From a draft back to a dialogue's record. What no edit touches stays as the source has it.
+
+import { ascending, last } from "./lists.js";
+import { MARKS, withLinkWords } from "./reading.js";
+
+/** @import { Session } from "./session.js" */
+
+/**
+ * @param {Session} session
+ * @returns {DialogueRecord}
+ */
+export function writeRecord(session) {
+  const { record, scheme } = session.data;
+  const words = session.transcript.words.filter((word) => !word.absent);
+  const positionOf = new Map(words.map((word, position) => [word.id, position]));
+  const heirs = Map.groupBy(words, (word) => word.origin);
+  /** @param {number[]} ids */
+  const positions = (ids) => ids.flatMap((id) => positionOf.get(id) ?? []);
+  /** An utterance holds one speaker's words. @param {number[]} positions */
+  const bySpeaker = (positions) => [...Map.groupBy(positions, (at) => words[at].speaker).values()];
+
+  const segments = inFileOrder(session).map(({ side, key, settled, ...segment }) => ({
+    ...withLinkWords(segment, positions),
+    words: positions(segment.words),
+  }));
+  const dimensions = [...new Set([...record.dimensions, ...segments.map((s) => s.dimension)])];
+  const beganInScheme =
+    !record.segments.length &&
+    segments.length > 0 &&
+    segments.every((segment) => session.labels.isInScheme(segment));
+  return {
+    ...record,
+    scheme: beganInScheme ? scheme.name : record.scheme,
+    dimensions,
+    unmeasurable: record.unmeasurable.filter(
+      (name) => record.dimensions.includes(name) || !dimensions.includes(name),
+    ),
+    words: writeWords(words, record.words),
+    segments,
+    utterances: record.utterances.flatMap((utterance) =>
+      bySpeaker(positions(utterance.flatMap((at) => heirs.get(at) ?? []).map(({ id }) => id))),
+    ),
+    unlabelled: ascending(positions(unlabelledWords(session))),
+  };
+}
+
+/**
+ * The words whose functions are unknown, which training skips. Someone who annotates from nothing
+ * has reached the last turn that holds a segment, and what follows is unknown.
+ * @param {Session} session
+ */
+export function unlabelledWords({ data: { record }, draft, transcript }) {
+  const unknown = new Set(record.dimensions.length ? record.unlabelled : record.words.text.keys());
+  if (!record.dimensions.length && !draft.own.length) return record.unlabelled;
+  const labelled = draft.own.filter((segment) => segment.checked).flatMap(({ words }) => words);
+  const known = new Set(labelled);
+  let unreached = record.words.text.length;
+  while (unknown.has(unreached - 1)) unreached--;
+  const reached = labelled.reduce((id, word) => Math.max(id, last(transcript.turnOf(word)).id), -1);
+  return transcript.words
+    .filter(({ id, origin }) => origin !== null && unknown.has(origin) && !known.has(id))
+    .filter(({ id }) => id < unreached || id > reached)
+    .map(({ id }) => id);
+}
+
+/**
+ * The source's segments keep their order. A new one comes before the first that starts later.
+ * @param {Session} session
+ */
+function inFileOrder({ draft, segments }) {
+  const added = segments.filter(({ side, key }) => side === 0 && !draft.source.has(key));
+  const ordered = [];
+  for (const key of draft.source.keys()) {
+    const segment = draft.segments.get(key);
+    if (segment?.side !== 0) continue;
+    const later = added.findIndex(({ words }) => words[0] >= segment.words[0]);
+    ordered.push(...added.splice(0, later < 0 ? added.length : later), segment);
+  }
+  return [...ordered, ...added];
+}
+
+/**
+ * @param {Word[]} words
+ * @param {WordColumns} source
+ * @returns {WordColumns}
+ */
+function writeWords(words, source) {
+  /** @param {string[]} column */
+  const follow = (column) => words.map(({ origin }) => (origin === null ? "" : column[origin]));
+  const columns = {
+    ...source,
+    text: words.map((word) => word.text),
+    speaker: words.map((word) => word.speaker),
+    extra: Object.fromEntries(
+      Object.entries(source.extra).map(([name, column]) => [name, follow(column)]),
+    ),
+  };
+  if (words.some((word) => word.start !== null) || source.start) {
+    columns.start = words.map((word) => word.start);
+    columns.end = words.map((word) => word.end);
+  }
+  for (const mark of MARKS) {
+    const marked = words.flatMap((word, position) => (word.marks.includes(mark) ? [position] : []));
+    if (marked.length || mark in source) columns[mark] = marked;
+  }
+  return columns;
+}

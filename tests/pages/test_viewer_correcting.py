@@ -1,0 +1,256 @@
+"""Correcting in the viewer, and what Save then gives."""
+
+import shutil
+from dataclasses import replace
+
+import pytest
+from builders import dialogue_of, library, quoted, words_of
+from pages.talks import TRAP, changed, with_sound
+
+from dimseg import api
+from dimseg.dialogue import Interval, Link, Segment, Speaker, Tier
+
+
+def test_a_usual_correction_takes_two_or_three_keys(view):
+    tab = view(library())
+    tab.click(".part", "stalling")
+    tab.keys("l 1")
+    assert tab.texts(".chosen") == ["pausing ✓"]
+    tab.click(".part", "autoPositive")
+    tab.keys("Shift+ArrowRight +")
+    assert tab.text(".held") == "tomorrow we're"
+    tab.click(".part", "answer")
+    tab.keys("ArrowRight -")
+    assert tab.text(".held") == "we're in the library"
+    tab.keys("ArrowLeft s")
+    tab.keys("k 1")
+    (saved,) = tab.saved()
+    assert [(s.function, s.words, s.responds_to, s.checked) for s in saved.segments] == [
+        ("setQuestion", (0, 1), None, False),
+        ("answer", (3, 4, 5), "s1", True),
+        ("autoPositive", (2, 3), "s1", True),
+        ("pausing", (6,), None, True),
+        ("answer", (7,), "s1", True),
+    ]
+
+
+def test_a_transcript_is_annotated_from_nothing_with_gaps_and_across_turns(view):
+    tab = view(dialogue_of(words_of("A: Hello. We take the um", "B: yes", "A: train.", "B: Good.")))
+    tab.keys("Shift+ArrowDown Enter i g Enter")
+    tab.keys("Shift+ArrowRight Shift+ArrowRight Shift+ArrowRight x ArrowRight ArrowRight")
+    tab.answer("Enter", "sugg")
+    tab.click(".word", "yes")
+    tab.answer("Enter", "stance: quite sure")
+    tab.click(".word", "um")
+    tab.keys(".")
+    (saved,) = tab.saved()
+    assert quoted(saved) == [
+        ("socialObligationsManagement", "initGreeting", "Hello."),
+        ("stance", "quite sure", "um"),
+        ("stance", "quite sure", "yes"),
+        ("task", "suggest", "We take the train."),
+    ]
+    assert saved.unlabelled == (7,) and "left out of training: 1 word" in tab.text("#status")
+    tab.keys("Control+z Control+z")
+    assert (saved.scheme, tab.saved()[0].scheme) == (None, "iso")
+
+
+def test_the_mouse_selects_words_with_a_gap_and_the_panel_does_the_rest(view):
+    tab = view(library())
+    tab.drag("we're", "the")
+    tab.click(".word", "library", holding="Control")
+    assert tab.text(".selected") == "we're in the library"
+    tab.click("#panel button", "New segment")
+    tab.type("allo: inf")
+    tab.click("#picker li", "inform")
+    assert ("alloFeedback", "inform", "we're in the library") in quoted(tab.saved()[0])
+
+
+def test_what_cannot_be_done_is_explained_and_changes_nothing(view):
+    tab = view(library())
+    for keys, message in (
+        ("l", "Select a segment first."),
+        ("Control+z", "There is nothing to undo."),
+        ("ArrowDown j", "The speaker has no such segment in this dimension."),
+        ("ArrowRight s", "Select the first word of the second half."),
+        ("] +", "A segment holds the words of one speaker."),
+    ):
+        tab.keys(keys)
+        assert tab.text("#status") == message
+    assert tab.saved() == [library()]
+
+
+def test_the_review_queue_goes_from_the_least_confident_and_remembers(view):
+    confidences = {"s1": 0.9, "s2": 0.4, "s3": 0.6, "s4": 0.2}
+    tab = view(
+        changed(library(), **{name: {"confidence": value} for name, value in confidences.items()})
+    )
+    visited = []
+    for keys in ("r", "a", "r", "l 1 a", "a"):
+        tab.keys(keys)
+        visited.append(tab.text("#panel h2"))
+    assert visited == ["stalling", "answer", "autoPositive", "setQuestion", "answer"]
+    assert "1 segment left" in tab.text("#panel")
+    path = tab.download(lambda: tab.click("#save"))
+    assert [(s.checked, s.confidence) for s in api.read(path)[0].segments] == [
+        (True, 0.9),
+        (False, 0.4),
+        (True, None),
+        (True, 0.2),
+    ]
+    tab = view(path)
+    tab.keys("r a")
+    assert tab.text("#status") == "Every segment shown has been checked."
+
+
+@pytest.fixture
+def rich(tmp_path):
+    """A dialogue with a value in every field."""
+    talk = with_sound(library(), tmp_path / "corpus é" / "50% sound.wav", (120, 4))
+    talk = changed(
+        talk,
+        s1={
+            "addressee": "B",
+            "extra": {"note": "quiet"},
+            "drawn": ((0.01, 0.99),),
+            "confidence": 0.123456789,
+        },
+        s2={
+            "qualifiers": {"certainty": "uncertain"},
+            "links": (Link("rhetorical", "s1", "cause"),),
+        },
+        s3={
+            "links": (
+                Link("feedback", None, words=(1,)),
+                Link("rhetorical", "elsewhere", "restates"),
+            )
+        },
+    )
+    return replace(
+        talk,
+        words=replace(talk.words, extra={"pos": tuple("DNNVPDUN")}, aligned=[False] * 7 + [True]),
+        segments=(
+            *talk.segments,
+            Segment("nod", "A", "autoFeedback", "autoPositive", (), ((2.0, 2.3), (3.1, 3.2))),
+        ),
+        speakers=(
+            replace(talk.speakers[0], person="p1", role="guest", extra={"age": "30"}),
+            talk.speakers[1],
+            Speaker("C"),
+        ),
+        dimensions=(*talk.dimensions, "contactManagement"),
+        utterances=((0, 1), (2, 3, 4, 5, 6, 7)),
+        unlabelled=(4,),
+        tiers=(Tier("gaze", "A", (Interval(0, 1, "away"),)),),
+        split="dev",
+        origin="dit",
+        unmeasurable=("turnManagement",),
+        recognised=True,
+    )
+
+
+@pytest.mark.parametrize("sound", [True, False])
+def test_saving_elsewhere_loses_nothing_though_dimensions_are_hidden(view, rich, sound, tmp_path):
+    others = [rich, library(timed=False).changed(id="second")]
+    page = api.view(
+        others, output=tmp_path / "my pages é" / "x.html", dimension="timeManagement", sound=sound
+    )
+    assert str(tmp_path)[1:] not in page.read_text()
+    tab = view(page=page)
+    assert tab.texts(".part") == ["stalling"]
+    path = tab.download(lambda: tab.keys("Control+s"))
+    (elsewhere := tmp_path / "a" / "b").mkdir(parents=True)
+    assert path.name == "x.corrected.json" and api.read(shutil.move(path, elsewhere)) == others
+
+
+def test_a_page_without_sound_does_not_spell_out_where_the_recording_is(tmp_path):
+    talk = library().changed(
+        speakers=(Speaker("A", audio=tmp_path.parents[-1] / "home/jo/ward 3/a.wav"),)
+    )
+    with pytest.warns(match="without this sound"):
+        page = api.view(talk, output=tmp_path / "x.html", sound=False).read_text()
+    assert '"audio":"a.wav"' in page and "ward 3" not in page
+
+
+def test_mending_words_renumbers_all_that_points_at_them(view, rich):
+    tab = view(rich, sound=False)
+    tab.click(".word", "Which")
+    tab.answer("e", "")
+    tab.click(".word", "we're")
+    tab.answer("e", "we are")
+    tab.click(".word", "um")
+    tab.answer("w", "Cy")
+    (saved,) = tab.saved()
+    assert " ".join(saved.words.text) == "room? tomorrow we are in the um library"
+    assert saved.words.extra == {"pos": tuple("NNVVPDUN")} and saved.words.speaker[6] == "Cy"
+    assert [(word.start, word.timing) for word in saved.words][2:4] == [
+        (1.5, "estimated"),
+        (1.75, "estimated"),
+    ]
+    assert saved.words[7].timing == "aligned" and saved.unlabelled == (4,)
+    assert saved.utterances == ((0,), (1, 2, 3, 4, 5, 7), (6,))
+    assert [s.words for s in saved.segments] == [(0,), (1, 2, 3, 4, 5, 7), (1,), (6,), ()]
+    assert saved.segments[2].links[0].words == (0,) and saved.segments[3].speaker == "Cy"
+
+
+def test_unsaved_work_outlasts_a_reload_and_a_crash_and_leaving_warns(view, tmp_path):
+    page = api.view(library(), output=tmp_path / "x.html")
+    tab = view(page=page)
+    tab.click(".part", "stalling")
+    tab.keys("l 1")
+    tab.reload()
+    assert tab.warnings == ["beforeunload"] and "kept your 1 correction" in tab.text("#status")
+    # A second tab has only what was stored while the first is still open, as after a crash.
+    second = view(page=page)
+    assert "pausing ✓" in second.texts(".part")
+    second.keys("Control+z ArrowUp Delete Control+z Control+y")
+    assert len(second.saved()[0].segments) == 3
+    second.reload()
+    assert not second.warnings
+    tab.until("document.querySelector('#summary').textContent === '3 of 3 segments'")
+    assert len(view(library().changed(id="another")).texts(".part")) == 5
+
+
+def test_a_browser_that_stores_nothing_is_reported(view):
+    tab = view(library())
+    tab.value("void (Storage.prototype.setItem = () => { throw new DOMException('full') })")
+    tab.keys("ArrowDown a")
+    assert "Save them before you leave" in tab.text("header") and tab.saved()[0].segments[0].checked
+
+
+def test_text_stays_text_when_it_is_read_typed_stored_and_saved(view):
+    talk = dialogue_of(
+        words_of(f"{TRAP}: x{TRAP} so", "__proto__: <!--<script>"),
+        (f"{TRAP}:{TRAP}", [0]),
+        ("constructor:__proto__", [2]),
+        id=TRAP,
+    )
+    tab = view(talk, changed(talk, s1={"function": "other"}))
+    tab.keys("ArrowDown")
+    tab.answer("l", f"y{TRAP}")
+    tab.keys("k Escape Shift+ArrowRight")
+    tab.answer("e", f"z{TRAP}")
+    tab.answer("w", f"w{TRAP}")
+    tab.reload()
+    assert all(f"{letter}{TRAP}" in tab.text("main") for letter in "wxyz")
+    assert tab.value("window.ran") is None and tab.value("document.images.length") == 0
+    (saved,) = tab.saved()
+    assert (saved.words.text[1], saved.words.speaker[1]) == (f"z{TRAP}", f"w{TRAP}")
+    assert saved.segments[0].function == f"y{TRAP}"
+
+
+def test_the_loop_from_tagging_to_training(view, run, example):
+    talks = [
+        talk.changed(speakers=tuple(Speaker(s.label) for s in talk.speakers))
+        for talk in example[:2]
+    ]
+    tab = view(api.tag(talks, jobs=1))
+    tab.keys("r a")
+    tab.answer("l", "task: promise")
+    path = tab.download(lambda: tab.keys("Control+s"))
+    assert sum(segment.checked for segment in api.read(path)[0].segments) == 2
+    assert "promise" in run("count", path).out
+    assert (
+        run("check", path).code == run("convert", path, "-o", "eaf/", "--format", "eaf").code == 0
+    )
+    assert run("train", path, "-o", "own.dimseg", "--jobs", "1").code == 0
