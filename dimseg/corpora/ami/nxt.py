@@ -58,7 +58,7 @@ class SpeakerLayers:
         text, start, end, events = builder.text, [], [], []
         first = count = len(text)
         spans = self.spans
-        for element in file.xml:
+        for element in file.parse_xml(keep_indentation=False):
             tag, before = element.tag, count
             if tag == "w" and element.get(b"punc"):
                 if count > first:
@@ -100,7 +100,7 @@ class SpeakerLayers:
         if not file.path.exists():
             return []
         acts = []
-        for element in file.xml:
+        for element in file.parse_xml(keep_indentation=False):
             tag, words = None, cast(Sequence[int], ())
             for part in element:
                 if part.tag == _CHILD:
@@ -129,7 +129,7 @@ class SpeakerLayers:
                     kind = kinds.get(_target(part), "")
             return Disfluency(kind, words, parts)
 
-        return [read(element) for element in file.xml]
+        return [read(element) for element in file.parse_xml(keep_indentation=False)]
 
 
 def adjacency_pairs(

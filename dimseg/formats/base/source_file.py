@@ -106,7 +106,11 @@ class SourceFile:
 
     @cached_property
     def xml(self) -> Any:
-        parser = etree.XMLParser(**_XML_OPTIONS)
+        return self.parse_xml()
+
+    def parse_xml(self, *, keep_indentation: bool = True) -> Any:
+        """Dropping the indentation is faster, and safe where no text stands between elements."""
+        parser = etree.XMLParser(remove_blank_text=not keep_indentation, **_XML_OPTIONS)
         parser.resolvers.add(_NoExternalFiles())
         try:
             root = etree.fromstring(self.data.lstrip(), parser)
