@@ -24,12 +24,13 @@ MARKS_TYPE = "dimseg marks"
 
 
 def read(file: SourceFile, request: ReadRequest) -> ReadResult:
-    if file.xml.tag != "ANNOTATION_DOCUMENT":
+    root = file.parse_xml(keep_indentation=False)
+    if root.tag != "ANNOTATION_DOCUMENT":
         raise file.error("is not an ELAN file. In ELAN, use Save As.")
     try:
-        document = _Document(file)
+        document = _Document(file, root)
         result = read_tiers(file, document.tiers(), request)
-        linked = [d.changed(speakers=tuple(_speakers(file, d))) for d in result.dialogues]
+        linked = [d.changed(speakers=tuple(_speakers(file, root, d))) for d in result.dialogues]
         return replace(result, dialogues=linked, set_aside=[*result.set_aside, *document.marks])
     except (KeyError, TypeError, AttributeError, OverflowError, json.JSONDecodeError) as error:
         problem = f"refers to something that it does not hold ({error}). Check that ELAN opens it."
@@ -43,8 +44,8 @@ _Span = tuple[float, float, bool]
 class _Document:
     """Works out every annotation's time, a parent tier before those that depend on it."""
 
-    def __init__(self, file: SourceFile) -> None:
-        self.file, self.elements = file, file.xml.findall("TIER")
+    def __init__(self, file: SourceFile, root: Any) -> None:
+        self.file, self.root, self.elements = file, root, root.findall("TIER")
         self.parents = {element.get("PARENT_REF") for element in self.elements}
         self.spans: dict[str, _Span] = {}
         self.slots, self.unaligned = self._read_slots()
@@ -62,13 +63,13 @@ class _Document:
 
     def _read_slots(self) -> tuple[dict[str, float], set[str]]:
         """Each slot's time in seconds, and the slots that have none."""
-        names = _select(self.file.xml, "TIME_ORDER/TIME_SLOT/@TIME_SLOT_ID")
-        values = _select(self.file.xml, "TIME_ORDER/TIME_SLOT/@TIME_VALUE")
+        names = _select(self.root, "TIME_ORDER/TIME_SLOT/@TIME_SLOT_ID")
+        values = _select(self.root, "TIME_ORDER/TIME_SLOT/@TIME_VALUE")
         if len(values) == len(names) and all(map(str.isdecimal, values)):
             return dict(zip(names, [int(value) / 1000 for value in values], strict=True)), set()
         slots = {
             slot.get("TIME_SLOT_ID"): _milliseconds(self.file, slot, "TIME_VALUE")
-            for slot in self.file.xml.iter("TIME_SLOT")
+            for slot in self.root.iter("TIME_SLOT")
         }
         return slots, {name for name, time in slots.items() if math.isnan(time)}
 
@@ -181,13 +182,13 @@ def _milliseconds(file: SourceFile, element: Any, attribute: str) -> float:
         raise file.error(problem, element.sourceline) from None
 
 
-def _speakers(file: SourceFile, dialogue: Dialogue) -> list[Speaker]:
+def _speakers(file: SourceFile, root: Any, dialogue: Dialogue) -> list[Speaker]:
     """As dimseg noted them in the file, or else with the linked media as their audio."""
-    noted = file.xml.findtext(f"HEADER/PROPERTY[@NAME='{SPEAKERS_PROPERTY}']") or "[]"
+    noted = root.findtext(f"HEADER/PROPERTY[@NAME='{SPEAKERS_PROPERTY}']") or "[]"
     known = {
         record["label"]: speaker_from(record, file.path.parent) for record in json.loads(noted)
     }
-    media = _media(file)
+    media = _media(file, root)
     sounds = {
         path: offset for path, offset in media.items() if path.suffix.lower() == ".wav"
     } or media
@@ -208,10 +209,10 @@ def _speakers(file: SourceFile, dialogue: Dialogue) -> list[Speaker]:
     return speakers
 
 
-def _media(file: SourceFile) -> dict[Path, float]:
+def _media(file: SourceFile, root: Any) -> dict[Path, float]:
     """The linked files that are there, each with the dialogue time at which it begins."""
     media = {}
-    for link in file.xml.iterfind("HEADER/MEDIA_DESCRIPTOR"):
+    for link in root.iterfind("HEADER/MEDIA_DESCRIPTOR"):
         urls = [link.get(name) or "" for name in ("RELATIVE_MEDIA_URL", "MEDIA_URL")]
         names = [re.sub(r"^file:(//)?", "", url).replace("\\", "/") for url in urls if url]
         names += [unquote(name) for name in names]
