@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 from scipy.sparse import csr_array, hstack
 from sklearn.feature_extraction.text import CountVectorizer
-from sklearn.model_selection import StratifiedKFold
+from sklearn.model_selection import StratifiedKFold, cross_val_predict
 from sklearn.naive_bayes import BernoulliNB
 from sklearn.preprocessing import OneHotEncoder
 
@@ -20,17 +20,18 @@ from dimseg.classifiers import IB1, NaiveBayes, Ripper, Wittgenstein
 
 NUMBERS = ["duration", "n_words", "start_offset", "gap"]
 CATEGORIES = ["speaker", "within", *(f"prev{back}" for back in range(1, 11))]
+_FRAME_SIZE = (1200, 950)  # rows and words
 _LEARNERS = {"ripper": Ripper, "ib1": IB1, "nb": NaiveBayes, "wittgenstein": Wittgenstein}
 
 
 class Bench:
     """The table as a sparse matrix with its categories coded, and its ten folds."""
 
-    def __init__(self, data: Path) -> None:
-        self.table = pd.read_csv(data / "bench" / "ami-es2002.csv", keep_default_na=False)
-        self.words = CountVectorizer(analyzer=str.split, binary=True).fit_transform(
-            self.table["words"]
-        )
+    def __init__(self, data: Path, n_rows: int | None = None, n_words: int | None = None) -> None:
+        path = data / "bench" / "ami-es2002.csv"
+        self.table = pd.read_csv(path, keep_default_na=False, nrows=n_rows)
+        vectoriser = CountVectorizer(analyzer=str.split, binary=True, max_features=n_words)
+        self.words = vectoriser.fit_transform(self.table["words"])
         self.codes = np.column_stack([pd.factorize(self.table[name])[0] for name in CATEGORIES])
         self.X = hstack(
             [csr_array(self.table[NUMBERS].to_numpy()), csr_array(self.codes), self.words],
@@ -44,15 +45,13 @@ class Bench:
             categorical_features=range(len(NUMBERS), len(NUMBERS) + len(CATEGORIES))
         )
 
+    def frame(self, word_type: type) -> pd.DataFrame:
+        words = pd.DataFrame(self.words.toarray().astype(word_type)).add_prefix("word")
+        return pd.concat([self.table[NUMBERS], self.table[CATEGORIES].astype(str), words], axis=1)
+
     def write(self, folder: Path, n_folds: int) -> None:
-        frame = pd.concat(
-            [
-                self.table[NUMBERS + CATEGORIES],
-                pd.DataFrame(self.words.toarray()),
-                self.table["label"],
-            ],
-            axis=1,
-        )
+        folder.mkdir(exist_ok=True)
+        frame = pd.concat([self.frame(int), self.table["label"]], axis=1)
         for fold, parts in enumerate(self.folds[:n_folds]):
             for name, rows in zip(("train", "test"), parts, strict=True):
                 peers.write_for_peers(frame, len(NUMBERS), rows, folder / f"{name}{fold}")
@@ -79,6 +78,16 @@ def in_python(clock: Clock, data: Path, name: str, n_folds: int) -> dict[str, An
         sizes.append(len(getattr(learner, "rules_", ())))
     wanted = np.concatenate([bench.y[test] for _, test in bench.folds[:n_folds]])
     return {"labels": labels, "accuracy": np.mean(wanted == labels), "rules": np.mean(sizes)}
+
+
+def through_data_frame(clock: Clock, data: Path) -> dict[str, Any]:
+    """RIPPER as a user of scikit-learn would call it."""
+    bench = Bench(data, *_FRAME_SIZE)
+    X = bench.frame(bool)
+    Ripper().fit(X[:200], bench.y[:200])  # loads the compiled code
+    with clock.running():
+        labels = cross_val_predict(Ripper(), X, bench.y, cv=bench.folds)
+    return {"accuracy": np.mean(labels == bench.y)}
 
 
 def in_weka(clock: Clock, folder: Path, classifier: str, n_folds: int) -> dict[str, Any]:

@@ -84,7 +84,7 @@ def check_features(X: Any) -> Any:
     if isinstance(X, pd.DataFrame):
         if 0 in X.shape:
             raise ValueError(f"X needs at least one row and one column; its shape is {X.shape}.")
-        return X
+        return X.copy()  # which gathers the columns of each type, so that they are read at once
     if isinstance(X, list | tuple):
         X = np.array(X, dtype=object)  # NumPy would turn numbers into text beside a string
     return check_array(X, accept_sparse=["csr", "csc"], dtype=None, ensure_all_finite=False)

@@ -17,4 +17,7 @@ def without_collection() -> Iterator[None]:
         yield
     finally:
         if was_enabled:
+            if not gc.get_freeze_count():  # or the user has frozen objects, which must stay so
+                gc.freeze()  # with unfreeze, this moves them to the oldest generation unvisited
+                gc.unfreeze()
             gc.enable()

@@ -10,7 +10,7 @@ from benchmarks.learners import Bench
 from dimseg.classifiers import Ripper
 from dimseg.classifiers.encoding import Encoding
 from dimseg.classifiers.ripper.bins import Bins
-from dimseg.classifiers.ripper.counting import POSITIVE, best_test, empty_histogram, recount
+from dimseg.classifiers.ripper.counting import best_test, empty_histogram, recount
 from dimseg.classifiers.ripper.description_length import exception_bits, rule_bits
 from dimseg.classifiers.ripper.row_sets import row_set
 
@@ -100,7 +100,7 @@ def test_the_compiled_search_finds_the_best_foil_gain(seed):
     )
     # The counts are reached by way of other rows, as they are while a rule grows.
     counted, known = (empty_histogram(bins.index, 2) for _ in range(2))
-    steps, chosen = np.where(positive, POSITIVE + 1, 1), np.isin(np.arange(80), rows)
+    steps, chosen = bins.steps(positive), np.isin(np.arange(80), rows)
     for histogram in (known, counted):
         other_rows = row_set(chosen ^ (random.random(80) < random.random()))
         recount(bins.index, histogram, histogram, other_rows, steps)

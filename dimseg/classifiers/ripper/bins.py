@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from dimseg.classifiers.base import SampleWeight
-from dimseg.classifiers.ripper.counting import BinIndex, list_bins
+from dimseg.classifiers.ripper.counting import POSITIVE, BinIndex, list_bins
 from dimseg.classifiers.ripper.row_sets import RowSet, row_set, weight_planes
 from dimseg.classifiers.ripper.rules import Condition
 from dimseg.classifiers.table import Table
@@ -52,12 +52,23 @@ class Bins:
         entry_bins = first_bin[first_sparse:].astype(np.uint32)[sparse.indices] + entry_ranks
         unlisted += first_bin[:-1]
 
+        lengths = np.diff(sparse.indptr) + (dense != unlisted[:first_sparse, None]).sum(axis=0)
+        self.row_at_place = np.argsort(lengths, kind="stable")
+        place_of_row = np.empty(len(table), dtype=np.uint32)
+        place_of_row[self.row_at_place] = np.arange(len(table))
+        row_starts = np.append(0, np.cumsum(lengths[self.row_at_place]))
+        sparse_starts = sparse.indptr.astype(np.int64)
+
         ordered = np.ones(n_columns, dtype=bool)
         ordered[table.first_category : first_sparse] = False
         ordered[first_sparse:] = ~table.is_flag
         self.n_possible_tests = int(((sizes - 1) * np.where(ordered, 2, 1)).sum())
         self.index = BinIndex(
-            *list_bins(dense, unlisted, sparse.indptr.astype(np.int64), entry_bins),
+            place_of_row=place_of_row,
+            row_starts=row_starts,
+            row_bins=list_bins(
+                dense, unlisted, sparse_starts, entry_bins, row_starts, place_of_row
+            ),
             column_of_bin=np.repeat(np.arange(n_columns, dtype=np.int32), sizes),
             first_bin=first_bin,
             unlisted_bin=unlisted,
@@ -77,6 +88,10 @@ class Bins:
         ranks = np.full(len(values), len(self._values[column]))
         ranks[known] = known_ranks
         return ranks
+
+    def steps(self, is_positive: NDArray[np.bool_]) -> NDArray[np.int64]:
+        """What each row adds to the counts of its bins, in the index's order of rows."""
+        return (self.weights * np.where(is_positive, POSITIVE + 1, 1))[self.row_at_place]
 
     def condition(self, test: Test) -> Condition:
         table, column = self.table, int(self.index.column_of_bin[test[0]])

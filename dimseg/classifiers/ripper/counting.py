@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from dimseg.classifiers.ripper.row_sets import RowSet, count_bits, count_rows, lowest_bit
+from dimseg.classifiers.ripper.row_sets import ONE, RowSet, count_bits, count_rows, lowest_bit
 from dimseg.runtime.compiling import compiled
 
 # A bin's two counts, of positives and of all instances, share one integer: one addition for both.
@@ -17,10 +17,12 @@ class BinIndex(NamedTuple):
     """Every distinct value of every column is a *bin*; a column's bins ascend by value.
 
     Rows do not list a column's commonest bin, or a sparse column's zero. Its count is what the
-    column's other bins leave of the total.
+    column's other bins leave of the total. Rows are kept in order of length, which doubles the
+    speed of counting, since the processor can then predict where each ends.
     """
 
-    row_starts: NDArray[np.int64]
+    place_of_row: NDArray[np.uint32]
+    row_starts: NDArray[np.int64]  # by place
     row_bins: NDArray[np.uint32]
     column_of_bin: NDArray[np.int32]
     first_bin: NDArray[np.int64]  # by column, and one more; a column's last bin is for missing
@@ -51,7 +53,7 @@ def empty_histogram(index: BinIndex, n_words: int) -> Histogram:
 def recount(
     index: BinIndex, histogram: Histogram, known: Histogram, rows: RowSet, steps: NDArray[np.int64]
 ) -> None:
-    """Make ``histogram`` that of ``rows``, each of which counts for its entry in ``steps``.
+    """Make ``histogram`` that of ``rows``, which count for ``steps``, given by place.
 
     It starts from what is nearest: no rows, those that it has, or those of ``known``.
     """
@@ -64,25 +66,44 @@ def recount(
         _copy(known.rows, histogram.rows)
         _copy(known.counts, histogram.counts)
         _copy(known.used, histogram.used)
-    counts, used, starts, bins = histogram.counts, histogram.used, index.row_starts, index.row_bins
+    _add(index, histogram, _places(index, rows, histogram.rows), steps, 1)
+    _add(index, histogram, _places(index, histogram.rows, rows), steps, -1)
+    _copy(rows, histogram.rows)
+
+
+@compiled
+def _places(index: BinIndex, rows: RowSet, excluded: RowSet) -> RowSet:
+    """Where the index keeps those of the rows that are not excluded."""
+    places = np.zeros(len(rows), dtype=np.uint64)
     for word in range(len(rows)):
-        added, removed = rows[word] & ~histogram.rows[word], histogram.rows[word] & ~rows[word]
-        histogram.rows[word] = rows[word]
-        while added:
-            row = np.uint64(64 * word + lowest_bit(added))
-            added &= added - np.uint64(1)
-            step = steps[row]
+        remaining = rows[word] & ~excluded[word]
+        while remaining:
+            place = index.place_of_row[np.uint64(64 * word + lowest_bit(remaining))]
+            places[place >> np.uint32(6)] |= ONE << np.uint64(place & 63)
+            remaining &= remaining - ONE
+    return places
+
+
+@compiled
+def _add(
+    index: BinIndex, histogram: Histogram, places: RowSet, steps: NDArray[np.int64], sign: int
+) -> None:
+    counts, used, starts, bins = histogram.counts, histogram.used, index.row_starts, index.row_bins
+    marks_blocks = sign > 0
+    if marks_blocks and count_rows(places) > len(used) // 8:  # so many rows touch most blocks
+        used.fill(1)
+        marks_blocks = False
+    for word in range(len(places)):
+        remaining = places[word]
+        while remaining:
+            place = np.uint64(64 * word + lowest_bit(remaining))
+            remaining &= remaining - ONE
+            step = sign * steps[place]
             counts[-1] += step
-            for entry in range(np.uint64(starts[row]), np.uint64(starts[row + np.uint64(1)])):
+            for entry in range(np.uint64(starts[place]), np.uint64(starts[place + ONE])):
                 counts[bins[entry]] += step
-                used[bins[entry] >> np.uint32(3)] = 1
-        while removed:
-            row = np.uint64(64 * word + lowest_bit(removed))
-            removed &= removed - np.uint64(1)
-            step = steps[row]
-            counts[-1] -= step
-            for entry in range(np.uint64(starts[row]), np.uint64(starts[row + np.uint64(1)])):
-                counts[bins[entry]] -= step
+                if marks_blocks:
+                    used[bins[entry] >> np.uint32(3)] = 1
 
 
 @compiled
@@ -170,17 +191,18 @@ def list_bins(
     unlisted_bin: NDArray[np.int64],
     sparse_starts: NDArray[np.int64],
     sparse: NDArray[np.uint32],
-) -> tuple[NDArray[np.int64], NDArray[np.uint32]]:
-    """``row_starts`` and ``row_bins``, from the bins of dense columns and of sparse entries."""
-    n_columns, n_rows = dense.shape
-    starts, size = np.zeros(n_rows + 1, dtype=np.int64), 0
-    bins = np.empty(dense.size + len(sparse), dtype=np.uint32)
-    for row in range(n_rows):
-        for column in range(n_columns):
-            bins[size] = dense[column, row]
-            size += dense[column, row] != unlisted_bin[column]
+    row_starts: NDArray[np.int64],
+    place_of_row: NDArray[np.uint32],
+) -> NDArray[np.uint32]:
+    """``row_bins``, from the bins of the dense columns and of the sparse entries."""
+    bins = np.empty(row_starts[-1], dtype=np.uint32)
+    for row in range(len(place_of_row)):
+        target = row_starts[place_of_row[row]]
+        for column in range(len(dense)):
+            if dense[column, row] != unlisted_bin[column]:
+                bins[target] = dense[column, row]
+                target += 1
         for entry in range(sparse_starts[row], sparse_starts[row + 1]):
-            bins[size] = sparse[entry]
-            size += 1
-        starts[row + 1] = size
-    return starts, bins[:size]
+            bins[target] = sparse[entry]
+            target += 1
+    return bins

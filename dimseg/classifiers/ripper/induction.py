@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from dimseg.classifiers.ripper.bins import Bins, Test
-from dimseg.classifiers.ripper.counting import POSITIVE, best_test, empty_histogram, recount
+from dimseg.classifiers.ripper.counting import best_test, empty_histogram, recount
 from dimseg.classifiers.ripper.description_length import exception_bits, rule_bits
 from dimseg.classifiers.ripper.row_sets import RowSet, count_rows, draw, row_set, weigh
 
@@ -39,7 +39,7 @@ class ClassLearner:
     def __post_init__(self) -> None:
         self.positives = row_set(self.is_positive) & self.rows
         self.n_positives, self.n_negatives = self.tally(self.rows)
-        self.steps = self.bins.weights * np.where(self.is_positive, POSITIVE + 1, 1)
+        self.steps = self.bins.steps(self.is_positive)
         self.split_counts = empty_histogram(self.bins.index, len(self.rows))
         self.rule_counts = empty_histogram(self.bins.index, len(self.rows))
 

@@ -9,7 +9,7 @@ from dimseg.runtime.compiling import compiled
 
 RowSet = NDArray[np.uint64]
 
-_ONE = np.uint64(1)
+ONE = np.uint64(1)
 
 
 def row_set(mask: NDArray[np.bool_]) -> RowSet:
@@ -40,8 +40,8 @@ def _nth_rows(rows: RowSet, n_rows: int, ranks: NDArray[np.int64]) -> RowSet:
     for word in range(len(rows)):
         remaining, wanted = rows[word], np.uint64(0)
         while remaining:
-            wanted |= (remaining & ~(remaining - _ONE)) * is_wanted[np.uint64(rank)]
-            remaining &= remaining - _ONE
+            wanted |= (remaining & ~(remaining - ONE)) * is_wanted[np.uint64(rank)]
+            remaining &= remaining - ONE
             rank += 1
         subset[word] = wanted
     return subset
@@ -71,7 +71,7 @@ def weigh(rows: RowSet, positives: RowSet, planes: NDArray[np.uint64]) -> tuple[
 def count_bits(word: Any) -> Any:
     """The usual parallel sum, which the compiler replaces by the processor's own instruction."""
     pairs, nibbles = np.uint64(0x5555555555555555), np.uint64(0x3333333333333333)
-    sums = word - ((word >> _ONE) & pairs)
+    sums = word - ((word >> ONE) & pairs)
     sums = (sums & nibbles) + ((sums >> np.uint64(2)) & nibbles)
     sums = (sums + (sums >> np.uint64(4))) & np.uint64(0x0F0F0F0F0F0F0F0F)
     return np.int64((sums * np.uint64(0x0101010101010101)) >> np.uint64(56))
@@ -79,4 +79,4 @@ def count_bits(word: Any) -> Any:
 
 @compiled(inline="always")
 def lowest_bit(word: Any) -> Any:
-    return count_bits(~word & (word - _ONE))
+    return count_bits(~word & (word - ONE))
