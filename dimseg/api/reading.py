@@ -26,6 +26,7 @@ from dimseg.formats.tables.speaker_table import assign_speakers
 from dimseg.schemes import load_scheme
 from dimseg.sources.loading import SEVERAL_ANNOTATORS, Loaded, Source, audio_files, load
 from dimseg.sources.speaker_audio import Audio, with_named_audio
+from dimseg.speech.alignment import align_dialogues
 
 Sources = Source | Iterable[Source]
 Names = str | Sequence[str]
@@ -130,12 +131,14 @@ def load_sources(
     keep_going: bool = False,
     closest: bool | None = None,
     pooled: bool = False,
+    align: bool = False,
     output: str | Path | None = None,
     jobs: int | None = None,
 ) -> Loaded:
     """The sources' dialogues and files, and what their readers noted.
 
     With ``pooled``, different schemes are brought to one: ISO, unless another is asked for.
+    With ``align``, estimated word times are measured where there is sound.
     ``output`` is where the command will write dialogues, so that an earlier run is not read back.
     """
     request = replace(_build_request(options, dimensions), jobs=jobs)
@@ -150,6 +153,8 @@ def load_sources(
             f"No transcript uses {counted(len(stray), 'recording')}: "
             f"{listed(stray, 4)}. Assign them with --speakers."
         )
+    if align:
+        dialogues = align_dialogues(dialogues, aligner=options.get("aligner"), jobs=jobs)
     if source := options.get("from_scheme"):
         dialogues = [declare_scheme(dialogue, load_scheme(source)) for dialogue in dialogues]
     several = len({dialogue.scheme for dialogue in dialogues if dialogue.segments} - {None}) > 1

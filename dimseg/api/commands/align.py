@@ -1,0 +1,89 @@
+"""The function behind `dimseg align`."""
+
+from pathlib import Path
+from typing import Unpack
+
+from dimseg.api.reading import Names, ReadOptions, Sources, as_names, load_sources, only_dimensions
+from dimseg.dialogue import Dialogue, place_of
+from dimseg.errors import InputError, counted, inform, listed, warn
+from dimseg.formats.writers import Destination
+from dimseg.runtime.tasks import check_jobs, on_cluster
+from dimseg.speech.alignment import align_dialogues
+
+
+def align(
+    *sources: Sources,
+    output: str | Path | None = None,
+    format: str | None = None,
+    overwrite: bool = False,
+    dimension: Names = (),
+    jobs: int | None = None,
+    scheduler: str | None = None,
+    **options: Unpack[ReadOptions],
+) -> list[Dialogue]:
+    """Measure in the sound when each word was said, where its time is estimated or missing.
+
+    Parameters
+    ----------
+    output, format
+        A file, or a folder with a file for each dialogue in ``format``.
+    overwrite
+        Replace files that are there even though they may hold someone's corrections.
+    dimension
+        Keep only these dimensions.
+
+    Returns
+    -------
+    The same dialogues. Each word's ``timing`` is ``given``, ``aligned`` or ``estimated``.
+
+    Examples
+    --------
+    >>> (dialogue,) = align("example", only="*-library")
+    >>> dialogue.words[0].timing
+    'given'
+    """
+    check_jobs(jobs)
+    loaded = load_sources(sources, options, as_names(dimension), output=output, jobs=jobs)
+    dialogues = only_dimensions(loaded.dialogues, as_names(dimension))
+    destination = None if output is None else Destination.of(Path(output), format, dialogues)
+    _check_inputs(dialogues)
+    with on_cluster(scheduler):
+        dialogues = align_dialogues(
+            dialogues, aligner=options.get("aligner"), jobs=jobs, strict=True
+        )
+    timings = [timing for dialogue in dialogues for timing in dialogue.words.timing]
+    inform(
+        f"{counted(len(timings), 'word')}: "
+        + ", ".join(
+            f"{timings.count(timing):,} {timing or 'without times'}"
+            for timing in ("aligned", "given", "estimated", "")
+            if timing in timings
+        )
+        + "."
+    )
+    if destination:
+        destination.write(dialogues, loaded.files, command="align", overwrite=overwrite)
+    return dialogues
+
+
+def _check_inputs(dialogues: list[Dialogue]) -> None:
+    """A dialogue whose times are all given needs no sound."""
+    if not any(len(dialogue.words) for dialogue in dialogues):
+        raise InputError(
+            f"{place_of(dialogues)}: has no words to align. Give its transcript, or let "
+            "`dimseg tag` recognise them."
+        )
+    silent = [
+        dialogue.id
+        for dialogue in dialogues
+        if {"estimated", ""} & {*dialogue.words.timing}
+        and not any(speaker.audio for speaker in dialogue.speakers)
+    ]
+    problem = (
+        f"No sound was found for {listed(silent, 4)}. Put it beside the transcript under the same "
+        "name, or give --audio FILE or --speakers TABLE."
+    )
+    if len(silent) == len(dialogues):
+        raise InputError(problem)
+    if silent:
+        warn(problem)

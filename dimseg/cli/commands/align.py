@@ -1,0 +1,11 @@
+"""The options of `dimseg align`."""
+
+from dimseg.cli.command import Command
+from dimseg.cli.options import FORMAT, JOBS, OVERWRITE, READING, SCHEDULER, SOURCES, output_file
+
+COMMAND = Command(
+    "align",
+    "Measure in the sound when each word was said.",
+    [SOURCES, output_file(required=True), FORMAT, OVERWRITE],
+    {"Reading": READING, "Running": [JOBS, SCHEDULER]},
+)

@@ -1,0 +1,106 @@
+"""Aligning utterances whose start and end are roughly known, and judging whether they fit.
+
+Any words can be forced onto any sound, and how well the right ones score depends on the noise. So
+the words of each utterance are also forced onto it in reverse order. That gives the score of
+chance in this recording, and what words score above it is the *evidence* for them.
+"""
+
+import math
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from dimseg.audio.channel import Channel
+from dimseg.runtime.progress import track
+from dimseg.speech.estimates import Mask, Positions, Times
+from dimseg.speech.search import (
+    FRAME_RATE,
+    WITHOUT_SKIPS,
+    AcousticModel,
+    Costs,
+    place_words,
+    prepare_words,
+)
+
+LONGEST_UTTERANCE = 45.0
+"""In seconds. The search's memory grows with the square of the length."""
+
+_MARGIN = 0.4  # seconds that words may lie outside their utterance
+_COSTS = Costs(gap=15.0, skip=100.0, further_skip=40.0)
+# Inside the utterance, speech is presumed to be its words; in the margins, to be someone else's.
+_OTHER_SPEECH, _MARGIN_BONUS = -1.5, 1.5
+_FEWEST_WORDS_FOR_CHANCE = 4
+_USUAL_CHANCE, _WEIGHT_OF_USUAL_CHANCE = -0.5, 200  # per frame, and in frames
+# The right words have 1 to 3 units of evidence a frame. A short utterance's varies more.
+_LEAST_EVIDENCE, _EVIDENCE_SPREAD = 0.7, 8.0
+
+
+class Utterance(NamedTuple):
+    """Some words, by position. Times are the dialogue's, whose ``offset`` begins the channel."""
+
+    positions: Positions
+    start: float
+    end: float
+    channel: Channel
+    offset: float
+
+
+class Alignment(NamedTuple):
+    """Where each word was put, its evidence, and whether it was found there."""
+
+    times: Times
+    evidence: NDArray[np.float64]
+    found: Mask
+
+
+def align_utterances(
+    model: AcousticModel, tokens: NDArray[np.object_], utterances: Sequence[Utterance]
+) -> Alignment:
+    """No word of an utterance is found if together they have too little evidence."""
+    times, scores = np.full((len(tokens), 2), np.nan), np.zeros(len(tokens))
+    by_chance = np.array([_USUAL_CHANCE, 1]) * _WEIGHT_OF_USUAL_CHANCE
+    for utterance in track(utterances, "Aligning words", len(utterances)):
+        by_chance += _place(model, tokens, utterance, times, scores)
+    n_frames = np.nan_to_num(times[:, 1] - times[:, 0]) * FRAME_RATE
+    evidence = scores - by_chance[0] / by_chance[1] * n_frames
+    found = n_frames > 0
+    for positions, *_ in utterances:
+        length = n_frames[positions].sum()
+        least = _LEAST_EVIDENCE * length - _EVIDENCE_SPREAD * math.sqrt(length)
+        found[positions] &= evidence[positions].sum() > least
+    return Alignment(times, evidence, found)
+
+
+def _place(
+    model: AcousticModel,
+    tokens: NDArray[np.object_],
+    utterance: Utterance,
+    times: Times,
+    word_scores: NDArray[np.float64],
+) -> tuple[float, int]:
+    """Fill in the words' times and scores. Returns the score by chance, and its frames."""
+    positions, start, end, channel, offset = utterance
+    if not end - start <= LONGEST_UTTERANCE:
+        return 0, 0
+    margin, opening, closing = (
+        round(t * FRAME_RATE) for t in (_MARGIN, start - offset, end - offset)
+    )
+    first = max(opening - margin, 0)
+    stop = min(closing + margin, math.floor(channel.duration * FRAME_RATE))
+    words = prepare_words(model, tokens[positions].tolist())
+    if stop <= first or not words.chains:
+        return 0, 0
+    scores, silence = model.score(channel, first, stop, words.sounds)
+    frames = np.arange(first, stop)
+    outside = (frames < opening) | (frames >= closing)
+    gap_scores = np.maximum(silence, _OTHER_SPEECH) + _MARGIN_BONUS * outside
+    placed = place_words(words, scores, gap_scores, _COSTS)
+    times[positions[words.indices]] = placed.times(first) + offset
+    word_scores[positions[words.indices]] = placed.score
+    heard = [words.chains[index] for index in np.flatnonzero(placed.first >= 0)]
+    if len(heard) < _FEWEST_WORDS_FOR_CHANCE:
+        return 0, 0
+    backwards = place_words(words._replace(chains=heard[::-1]), scores, gap_scores, WITHOUT_SKIPS)
+    return backwards.score.sum(), backwards.n_frames
