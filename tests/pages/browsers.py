@@ -183,6 +183,8 @@ class Connection:
 def run_firefox(program, profile):
     from websockets.sync.client import connect
 
+    # Without a sound card, Firefox's audio clock stands still.
+    (profile / "user.js").write_text('user_pref("media.cubeb.force_mock_context", true);')
     command = [program, "--headless", "--profile", profile, "--remote-debugging-port", "0"]
     with subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as process:
         try:

@@ -191,6 +191,7 @@ def test_mending_words_renumbers_all_that_points_at_them(view, rich):
     assert saved.utterances == ((0,), (1, 2, 3, 4, 5, 7), (6,))
     assert [s.words for s in saved.segments] == [(0,), (1, 2, 3, 4, 5, 7), (1,), (6,), ()]
     assert saved.segments[2].links[0].words == (0,) and saved.segments[3].speaker == "Cy"
+    assert saved.speaker("Cy").audio == rich.speaker("B").audio
 
 
 def test_unsaved_work_outlasts_a_reload_and_a_crash_and_leaving_warns(view, tmp_path):

@@ -49,13 +49,13 @@ def test_a_clip_begins_when_the_recording_does(view, tmp_path):
 def test_playing_starts_at_a_word_a_turn_or_a_typed_time(view, talk):
     tab = view(talk)
     tab.click(".word", "um", times=2)
-    assert heard(tab, 1) == [(17, 200)]
+    assert heard(tab, 1) == [(1, 200)]
     tab.click(".time", "0:01.0")
-    assert heard(tab, 1) == [(19, 160)]
+    assert heard(tab, 1) == [(3, 160)]
     tab.keys("t")
     tab.type("0:03,5")
     tab.keys("Enter")
-    assert heard(tab, 1) == [(16.5, 240)] and tab.texts(".word.cursor") == ["library"]
+    assert heard(tab, 1) == [(0.5, 240)] and tab.texts(".word.cursor") == ["library"]
     tab.answer("t", "soon")
     assert "Type a time" in tab.text("#status")
 

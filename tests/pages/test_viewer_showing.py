@@ -1,6 +1,7 @@
 """How the viewer draws a dialogue: on any screen, in any script, on paper and in a notebook."""
 
 import re
+import zlib
 from dataclasses import replace
 
 import pytest
@@ -90,7 +91,9 @@ def test_printing_gives_all_pages_in_full(view):
     )
     pdf = tab.pdf()
     assert tab.value("window.printed") == 360
-    assert len(re.findall(rb"/Type\s*/Page\b", pdf)) > 10
+    streams = re.findall(rb"/ObjStm.*?stream\r?\n(.*?)endstream", pdf, re.DOTALL)
+    objects = pdf + b"".join(map(zlib.decompress, streams))
+    assert len(re.findall(rb"/Type\s*/Page\b", objects)) > 10
 
 
 @pytest.mark.parametrize(("theme", "paper"), [("light", "255, 255, 255"), ("dark", "21, 24, 28")])

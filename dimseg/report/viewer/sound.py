@@ -22,6 +22,8 @@ CLIP_SECONDS = 20
 _STEP = 0.05
 """Seconds. Sound is told from digital silence in steps this long."""
 _QUIETEST = 2**-16
+_MARGIN = 0.1
+"""Seconds that a clip runs on into the next, since Firefox drops the very end of an MP3."""
 
 
 class PackedSound(NamedTuple):
@@ -77,10 +79,10 @@ def pack_sound(dialogue: Dialogue) -> PackedSound:
 
 def _mix(channels: Sequence[tuple[Channel, float]], start: float) -> np.ndarray:
     """One clip, from channels and the dialogue times at which they begin."""
-    mixed = np.zeros(CLIP_SECONDS * ANALYSIS_RATE)
+    mixed = np.zeros(round((CLIP_SECONDS + _MARGIN) * ANALYSIS_RATE))
     for channel, offset in channels:
         first = round((start - offset) * channel.rate)
-        if (stop := first + CLIP_SECONDS * channel.rate) > 0:
+        if (stop := first + round((CLIP_SECONDS + _MARGIN) * channel.rate)) > 0:
             samples = soxr.resample(channel.read(first, stop), channel.rate, ANALYSIS_RATE)
             mixed[: len(samples)] += samples[: len(mixed)]
     return mixed

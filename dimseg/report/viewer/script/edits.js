@@ -11,7 +11,7 @@ import { ascending } from "./lists.js";
  * @param {Segment} segment
  */
 function putCorrected(draft, segment) {
-  return draft.put({ ...segment, checked: true, confidence: undefined, settled: undefined });
+  return draft.put({ ...segment, checked: true, confidence: undefined });
 }
 
 /**

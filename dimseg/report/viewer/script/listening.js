@@ -27,11 +27,14 @@ let paused = [];
 let isFollowing = false;
 let ticker = 0;
 
-/** @param {Span[]} spans */
-async function play(spans) {
+/**
+ * @param {Span[]} spans
+ * @param {boolean} follows Whether the text scrolls along.
+ */
+async function play(spans, follows) {
   const clips = all(document, `[data-dialogue="${sessions.indexOf(state.session)}"]`);
   paused = [];
-  isFollowing = last(spans)[1] === Infinity;
+  isFollowing = follows;
   const playing = player.play(clips, spans, Number(field("speed").value));
   clearInterval(ticker);
   ticker = setInterval(showTime, 50);
@@ -55,6 +58,12 @@ export function stop() {
   showTime();
 }
 
+/** @param {string} reason */
+function refuse(reason) {
+  stop();
+  say(reason);
+}
+
 /**
  * Plays on from a time, or says why not.
  * @param {number | null | undefined} time
@@ -62,11 +71,10 @@ export function stop() {
 function playFrom(time) {
   /** @type {Span[]} */
   const opening = time == null ? [] : [[time, time + LONGEST_SILENCE]];
-  const reason = silenceReason(state.session.data.sound, opening);
-  if (reason) {
-    stop();
-    say(reason);
-  } else play([[opening[0][0], Infinity]]);
+  const { sound } = state.session.data;
+  const reason = silenceReason(sound, opening);
+  if (reason || typeof sound === "string") refuse(reason);
+  else play([[opening[0][0], last(sound.heard)[1]]], true);
 }
 
 /** @param {number} id */
@@ -84,7 +92,7 @@ export function playFromTypedTime() {
   byId("turns").focus();
   const word = state.session.transcript.wordAt(time);
   if (word) chooseWords(word.id);
-  playFrom(word && time);
+  playFrom(time);
 }
 
 /** A pause selects the word that was heard, so that it can be corrected. */
@@ -96,7 +104,7 @@ export function playOrPause() {
     stop();
     if (word) chooseWords(word.id);
     paused = remaining;
-  } else if (paused.length) play(paused);
+  } else if (paused.length) play(paused, true);
   else {
     const start = draft.words.get(focusWord() ?? firstWordInView() ?? Number.NaN)?.start;
     const heard = typeof data.sound === "string" ? [] : data.sound.heard;
@@ -116,17 +124,15 @@ export function playChoice({ quietly = false } = {}) {
   if (!stretch || (quietly && typeof data.sound === "string")) return;
   const spans = transcript.spans(stretch);
   const reason = silenceReason(data.sound, spans, draft.word(stretch.words[0]).speaker);
-  if (reason) {
-    stop();
-    say(reason);
-  } else play(spans);
+  if (reason) refuse(reason);
+  else play(spans, false);
 }
 
 /** @param {number} steps Towards the slower speeds. */
 export function changeSpeed(steps) {
   const speeds = /** @type {HTMLSelectElement} */ (byId("speed"));
   speeds.selectedIndex = Math.min(Math.max(speeds.selectedIndex + steps, 0), speeds.length - 1);
-  if (player.remaining.length) play(player.remaining);
+  if (player.remaining.length) play(player.remaining, isFollowing);
 }
 
 // Someone who looks elsewhere while it plays is not pulled back.

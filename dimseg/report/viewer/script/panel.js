@@ -91,6 +91,7 @@ function drawWords(words, parent) {
     addWords: "Add to segment",
     removeWords: "Remove from segment",
     split: "Split here",
+    extend: "Next word too",
     keep: "Keep",
     mend: "Mend",
     speaker: "Speaker",

@@ -40,11 +40,19 @@ interface WordColumns {
   extra: Record<string, string[]>;
 }
 
+interface SpeakerRecord {
+  label: string;
+  audio?: string;
+  channel?: number;
+  offset?: number;
+}
+
 interface DialogueRecord {
   id: string;
   scheme: string | null;
   dimensions: string[];
   unmeasurable: string[];
+  speakers: SpeakerRecord[];
   words: WordColumns;
   segments: SegmentRecord[];
   utterances: number[][];

@@ -35,6 +35,7 @@ export function writeRecord(session) {
     unmeasurable: record.unmeasurable.filter(
       (name) => record.dimensions.includes(name) || !dimensions.includes(name),
     ),
+    speakers: writeSpeakers(words, record),
     words: writeWords(words, record.words),
     segments,
     utterances: record.utterances.flatMap((utterance) =>
@@ -52,7 +53,9 @@ export function writeRecord(session) {
 export function unlabelledWords({ data: { record }, draft, transcript }) {
   const unknown = new Set(record.dimensions.length ? record.unlabelled : record.words.text.keys());
   if (!record.dimensions.length && !draft.own.length) return record.unlabelled;
-  const labelled = draft.own.filter((segment) => segment.checked).flatMap(({ words }) => words);
+  const labelled = draft.own
+    .filter((segment) => segment.checked && segment !== draft.source.get(segment.key))
+    .flatMap(({ words }) => words);
   const known = new Set(labelled);
   let unreached = record.words.text.length;
   while (unknown.has(unreached - 1)) unreached--;
@@ -77,6 +80,21 @@ function inFileOrder({ draft, segments }) {
     ordered.push(...added.splice(0, later < 0 ? added.length : later), segment);
   }
   return [...ordered, ...added];
+}
+
+/**
+ * A new speaker is heard on the recording of the one whose words they were given.
+ * @param {Word[]} words
+ * @param {DialogueRecord} record
+ */
+function writeSpeakers(words, record) {
+  const speakers = new Map(record.speakers.map((speaker) => [speaker.label, speaker]));
+  for (const { speaker: label, origin } of words) {
+    if (speakers.has(label)) continue;
+    const { audio, channel, offset } = speakers.get(record.words.speaker[origin ?? -1]) ?? {};
+    speakers.set(label, { label, audio, channel, offset });
+  }
+  return [...speakers.values()];
 }
 
 /**
