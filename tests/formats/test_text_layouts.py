@@ -117,6 +117,7 @@ UNTIMED = {
     "WhisperX": "[Ann]: Is it\n[Ann]: green?\n[Bo]: Yes.\n",
     "names above": "Ann\nIs it green?\n\nBo\nYes.\n",
     "names with colons above": "Ann:\nIs it green?\nBo:\nYes.\n",
+    "two turns on a line": "Ann: Is it\nAnn: green? Bo: Yes.\nBo:\n",
     "full-width colons": "Ann：Is it green?\nBo：Yes.\n",
     "notes": "Ann: Is it\n\n-----\nPage 2 of 3\n\ngreen?\n[Recording paused]\nNote: the door\nopens\nBo: Yes.\n\nEND OF TRANSCRIPT\n",
     "Meet": "Mar 3, 2031\nReview: week 2 - Transcript\n00:00:00\n \nAnn: Is it green?\nBo: Yes.\n \n"
@@ -151,6 +152,11 @@ def test_layouts_without_times(write, layout):
 def test_a_wrapped_line_with_a_colon_or_a_number_is_speech(write, wrapped):
     (dialogue,) = api.read(write("x.txt", f"Ann: so\nwell\n{wrapped}\nBo: oh\nAnn: yes\n"))
     assert turns(dialogue) == f"Ann: so well {wrapped.strip()} | Bo: oh | Ann: yes"
+
+
+def test_a_name_above_the_speech_may_be_in_lower_case(write):
+    text = "Ann\nIs it?\n\nthe nurse\nYes.\n\nAnn\nGood.\n"
+    assert turns(api.read(write("x.txt", text))[0]) == "Ann: Is it? | the nurse: Yes. | Ann: Good."
 
 
 def test_numbers_that_recur_are_speakers_and_not_line_numbers(write):

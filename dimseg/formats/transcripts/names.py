@@ -15,6 +15,9 @@ from dimseg.formats.transcripts.pieces import UNSPACED_SCRIPT
 UNKNOWN_SPEAKER = "unknown"
 """Who speaks where a file names its other speakers and not this one."""
 
+END_OF_TURN = "[SPEAKER_TURN]"
+"""whisper.cpp's mark of a change of speaker."""
+
 LABEL = r"(?:[^:\uff1a\t(\[]|\([^()]{0,60}\)|\[[^\[\]]{0,60}\]){1,80}?"
 """What may stand before the colon."""
 COLON = r"[ *]{0,2}(?:\uff1a|:(?!//|innen)(?:(?<!\d:)|(?!\d)))\**"

@@ -27,7 +27,7 @@ _UNHEARD = re.compile(r"\((?:[\sx?]*|unverständlich)\)", re.IGNORECASE)
 _DOUBTED = re.compile(r"\(([^()/]{0,200})/[^()]{0,200}\)")
 _MANNER = re.compile(r"<<[^<>]{0,60}>|\(h+\)")
 _BREATH = re.compile(r"(?<!\S)(?:[.°º·∙]h+|h+[°º]|hh+)[.,]?(?!\S)", re.IGNORECASE)
-_CLICK = re.compile(r"(?<!\S)\.(?:tch|pt|tk|mt|t)h*(?!\S)")
+_CLICK = re.compile(r"(?<!\S)\.(?:tch|pt|tk|mt|t)\.?h*(?!\S)")
 _MARKS = re.compile(
     r"[\[\]⌈⌉⌊⌋()<>°º↑↓↗↘→⇗⇘≈≋∆∇◉☺\u204e⁇∬▁▔∙*^~`\u00b4\u02c6ˇ¯\u0294|]"
     rf"|(?<={_LETTER}):+|(?<!\S):+|[£$#@](?!\d)|(?<!\S)[!_]++(?=\w)|(?<!_)_++(?!\w)"

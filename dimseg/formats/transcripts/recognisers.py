@@ -12,7 +12,7 @@ from dimseg.formats.base.builder import UNNAMED_SPEAKER, DialogueBuilder
 from dimseg.formats.base.request import ReadRequest, ReadResult, SetAside
 from dimseg.formats.base.source_file import SourceFile
 from dimseg.formats.base.times import seconds
-from dimseg.formats.transcripts.names import UNKNOWN_SPEAKER
+from dimseg.formats.transcripts.names import END_OF_TURN, UNKNOWN_SPEAKER
 from dimseg.formats.transcripts.pieces import UNSPACED_SCRIPT, Piece, add_pieces
 from dimseg.formats.transcripts.recogniser_layouts import FIELDS, Record, field, find_layout
 from dimseg.formats.transcripts.rttm import take_speakers
@@ -22,7 +22,7 @@ _LIKE_TIME = re.compile(r"start|begin|^end|stop|^(?:from|to|t[01]?|ts)$|offset|t
 _LIKE_SPEAKER = re.compile(
     r"speaker(?!_?(?:conf|turn))|^(?:name|role|who|author|user|participant)$"
 )
-_NOT_SPEECH = re.compile(r"\[\*\]|\[SPEAKER_TURN\]")  # whisper-timestamped's and whisper.cpp's
+_NOT_SPEECH = re.compile(rf"\[\*\]|{re.escape(END_OF_TURN)}")  # whisper-timestamped has [*]
 _CHANNEL = re.compile(r"channel(\d+)")
 _CORE = re.compile(r"\w(?:.*\w)?")
 _OPENING = re.compile(r"[^\w\s]+$")

@@ -12,6 +12,7 @@ from dimseg.formats.transcripts.layouts import first_match, load_layouts
 from dimseg.formats.transcripts.lines import Line, name_in, take_numbers, take_stamps
 from dimseg.formats.transcripts.names import (
     SENTENCE_END,
+    Shape,
     clean_name,
     evident_names,
     is_key,
@@ -208,10 +209,18 @@ def _names_alone(lines: Sequence[Line]) -> list[Line]:
     alternating = len(names) > 1 and 2 * len(names) >= len(texts) - 1
     regular = 2 * len(names) >= blocks - 2 if spaced else 4 * len(names) >= len(texts)
     set_off = spaced or not any(math.isnan(line.start) for line in names)
-    return names if regular and (2 * recurring > len(names) or (set_off and alternating)) else []
+    if not (regular and (2 * recurring > len(names) or (set_off and alternating))):
+        return []
+    # Now that the layout is known, a few words that head a block are a name in any letter case.
+    return names + [
+        line
+        for line, below in pairwise(texts)
+        if spaced and line.opens_block and not below.opens_block and line.text.count(" ") < 3
+        if _is_bare_name(line, "doubtful")
+    ]
 
 
-def _is_bare_name(line: Line) -> bool:
+def _is_bare_name(line: Line, shape: Shape = "name") -> bool:
     text = line.text
     is_plain = text[0].isalnum() and text[-1] not in ".,?!-" and ":" not in text
-    return is_plain and len(text) <= 40 and shape_of(text) == "name"
+    return is_plain and len(text) <= 40 and shape_of(text) == shape

@@ -21,6 +21,7 @@ from dimseg.formats.transcripts.captions import TIME_MARK, Cue, mark_time, witho
 from dimseg.formats.transcripts.layouts import first_match, load_layouts
 from dimseg.formats.transcripts.lines import clean_line
 from dimseg.formats.transcripts.names import (
+    END_OF_TURN,
     SENTENCE_END,
     UNKNOWN_SPEAKER,
     clean_name,
@@ -44,7 +45,6 @@ _STYLE = re.compile(
     re.IGNORECASE,
 )
 _CHANGE_OF_SPEAKER = re.compile(r"(?:>>+|[\u2013—-](?![\d-]))\s*")
-_END_OF_TURN = "[SPEAKER_TURN]"
 _LONGEST_WORD_SECONDS = 1.0
 _SHORT_LINE = 25
 _NO_CUE = Cue(0, math.nan, math.nan, [])
@@ -162,8 +162,8 @@ class _Speakers:
                 ):
                     self._speaker = UNKNOWN_SPEAKER if self.named else UNNAMED_SPEAKER
                     self.unknown.append(cue.line)
-                self._turn_ended = text.endswith(_END_OF_TURN)
-                text = text[change.end() if change else 0 :].removesuffix(_END_OF_TURN)
+                self._turn_ended = text.endswith(END_OF_TURN)
+                text = text[change.end() if change else 0 :].removesuffix(END_OF_TURN)
                 yield self._speaker, PAUSE_NOTE.sub(" ", text)
 
     def _split(self, line: str) -> list[Voice]:

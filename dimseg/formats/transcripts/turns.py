@@ -3,7 +3,7 @@
 import math
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from statistics import fmean
 
 from dimseg.formats.base.builder import UNNAMED_SPEAKER, DialogueBuilder
@@ -11,7 +11,7 @@ from dimseg.formats.base.request import SetAside
 from dimseg.formats.base.times import seconds
 from dimseg.formats.transcripts.layouts import CLOCK
 from dimseg.formats.transcripts.lines import Line
-from dimseg.formats.transcripts.names import UNKNOWN_SPEAKER
+from dimseg.formats.transcripts.names import END_OF_TURN, UNKNOWN_SPEAKER
 from dimseg.formats.transcripts.notation import strip_notation
 from dimseg.formats.transcripts.pieces import estimate_times
 
@@ -57,12 +57,12 @@ class TurnReader:
 
     def read(self, lines: Sequence[Line]) -> None:
         speaker = UNKNOWN_SPEAKER if any(line.speaker for line in lines) else UNNAMED_SPEAKER
-        for first, text in _paragraphs(lines):
+        for first, text in _paragraphs(_with_one_turn_each(lines)):
             speaker = first.speaker or speaker
             if not math.isnan(first.start):
                 self._passages.append(_Passage(first.number, first.start, first.end))
             self._turn_opens |= first.speaker is not None
-            self._add_paragraph(text, speaker, first.number)
+            self._add_paragraph(text.replace(END_OF_TURN, " "), speaker, first.number)
         passages = [passage for passage in self._passages if passage.speech]
         stamped = [passage for passage in passages if not math.isnan(passage.start)]
         # With a stamp only now and then, most words would be far from their estimated times.
@@ -149,6 +149,22 @@ class TurnReader:
 
 def _is_same_moment(previous: _Passage, passage: _Passage) -> bool:
     return previous.start == passage.start and previous.speech[-1][0] == passage.speech[0][0]
+
+
+def _with_one_turn_each(lines: Sequence[Line]) -> list[Line]:
+    """After a full stop, a known speaker may take over in the middle of a line."""
+    names = {line.speaker for line in lines if line.speaker}
+    known = "|".join([r"Speaker \d+", *map(re.escape, names)])
+    takeover, divided = re.compile(rf"(?<=[.?!]) ({known}): "), []
+    for line in lines:
+        if not (names and ": " in line.text):
+            divided.append(line)
+            continue
+        text, *rest = takeover.split(line.text)
+        divided.append(replace(line, text=text))
+        turns = zip(rest[::2], rest[1::2], strict=True)
+        divided += [Line(line.number, text, speaker=name) for name, text in turns]
+    return divided
 
 
 def _paragraphs(lines: Sequence[Line]) -> Iterator[tuple[Line, str]]:
