@@ -18,7 +18,7 @@ _DISTINCTIVE_MARK = re.compile(
     r"|\S=$|:\s+=\S|\[[^\]\n]*$|\w\[\w",
     re.MULTILINE,
 )
-_LINES_PER_MARK = 20
+_LINES_PER_MARK, _SAMPLE_CHARACTERS = 20, 50_000
 _GAT_MARK = re.compile(r"°h+\b|\bh+°|<<\w|\(-+\)|\w;$|\b[a-zäöü]+[A-ZÄÖÜ]{2}", re.MULTILINE)
 
 _COMMENT = re.compile(r"\(\(([^()]{0,500})\)\)|\[([^\[\]]{1,40})\]|(?<!<)<([\w -]{1,40})>")
@@ -39,8 +39,8 @@ _EVENT = "\0"
 
 def has_notation(text: str) -> bool:
     """Whether the text has marks that ordinary writing lacks, and more than a stray one."""
-    marks = sum(1 for _ in _DISTINCTIVE_MARK.finditer(text))
-    return marks * _LINES_PER_MARK > text.count("\n")
+    sample = text[:_SAMPLE_CHARACTERS]
+    return len(_DISTINCTIVE_MARK.findall(sample)) * _LINES_PER_MARK > sample.count("\n")
 
 
 def is_gat(text: str) -> bool:

@@ -29,7 +29,7 @@ from dimseg.formats.transcripts.names import is_key, is_note, shape_of
 from dimseg.formats.transcripts.speakers import opens_turn, take_speakers
 from dimseg.formats.transcripts.turns import TurnReader
 
-_SAMPLE_LINES, _HEADING_LINES = 200, 15
+_SAMPLE_LINES, _HEADING_LINES = 60, 15
 _BRACKETED = re.compile(r"\[[^\[\]]+\]|\([^()]+\)")
 _ROLE_KEY = re.compile(r"(?:interview|moderat|facilitat|particip|respond|transcrib)\w*", re.I)
 
