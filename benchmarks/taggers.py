@@ -1,6 +1,7 @@
 """The shipped tagger beside a base-size encoder in PyTorch, and the cascade beside TiMBL."""
 
 import importlib.util
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -9,7 +10,7 @@ import numpy as np
 from benchmarks import peers
 from benchmarks.measuring import Clock, Options, measure, row
 from dimseg import api
-from dimseg.dialogue import Dialogue, Words
+from dimseg.dialogue import Dialogue
 from dimseg.tagging.registry import load_model
 from dimseg.tagging.tagger import TagOptions
 
@@ -17,27 +18,31 @@ _MEETING = "IS1009b"
 _ROBERTA = "FacebookAI/roberta-base"
 
 
-def shipped(clock: Clock, data: Path, copies: int) -> int:
-    words = api.read(data / "ami", only=_MEETING)[0].words
-    shift = np.repeat(np.arange(copies) * 3000.0, len(words))
-    columns = [
-        np.tile(column, copies) for column in (words.start, words.end, words.vocal, words.estimated)
-    ]
-    dialogue = Dialogue(
-        "long",
-        Words(
-            words.text * copies,
-            words.speaker * copies,
-            columns[0] + shift,
-            columns[1] + shift,
-            *columns[2:],
-        ),
+def shipped(clock: Clock, data: Path, copies: int, keep_segments: bool = False) -> int:
+    """One dialogue, of so many copies of a meeting end to end."""
+    (meeting,) = api.read(data / "ami", only=_MEETING)
+    size = len(meeting.words)
+    words = meeting.words.at([*range(size)] * copies)
+    shift = np.repeat(np.arange(copies) * 3000.0, size)
+    utterances = tuple(
+        tuple(word + copy * size for word in utterance)
+        for copy in range(copies * keep_segments)
+        for utterance in meeting.utterances
     )
-    model = load_model()
+    words = replace(words, start=words.start + shift, end=words.end + shift)
+    dialogue, model = Dialogue("long", words, utterances=utterances), load_model()
     model.tag(api.read("example")[0])
     with clock.running():
-        model.tag(dialogue, TagOptions(jobs=2))
-    return len(dialogue.words)
+        model.tag(dialogue, TagOptions(keep_segments, jobs=2))
+    return len(words)
+
+
+def many_calls(clock: Clock, data: Path, jobs: int) -> int:
+    calls, model = api.read(data / "oasis"), load_model()
+    model.digest = None  # or the results would come from the cache
+    bare = [Dialogue(call.id, call.words) for call in calls]
+    with clock.running():
+        return len(api.tag(bare, model=model, jobs=jobs))
 
 
 def roberta(clock: Clock, data: Path) -> None:
@@ -132,5 +137,9 @@ def run(options: Options) -> None:
         else None
     )
     row(f"tagging {ours.result:,} words, two cores", ours, "roberta-base, PyTorch", theirs)
-    long = measure(shipped, options.data, 100 if options.full else 20, cores=2)
-    row(f"tagging {long.result:,} words, two cores", long)
+    copies = 100 if options.full else 20
+    for keep_segments in (False, True):
+        long = measure(shipped, options.data, copies, keep_segments, cores=2)
+        row(f"tagging {long.result:,} words{', segments kept' * keep_segments}, two cores", long)
+    both, one = (measure(many_calls, options.data, jobs, cores=2) for jobs in (2, 1))
+    row(f"tagging {both.result:,} calls, two cores", both, "--jobs 1", one)

@@ -1,14 +1,25 @@
-"""Tagging many dialogues, of which some may fail."""
+"""Tagging many dialogues, on all cores, where some of them may fail."""
 
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import closing
+from dataclasses import replace
+from itertools import chain, groupby
+
+import numpy as np
 
 from dimseg.dialogue import Dialogue
 from dimseg.errors import InputError, warn
-from dimseg.runtime.progress import track
+from dimseg.formats.tiers.writing import with_acts_as_tiers
+from dimseg.runtime.tasks import iterate_tasks, usable_cores
 from dimseg.tagging.resuming import tag_with_cache
 from dimseg.tagging.tagger import Tagger, TagOptions
 
 Transcriber = Callable[[Dialogue], Dialogue]
+
+# Work is counted in words. A dialogue costs some beyond its own, however short it is.
+_WORDS_PER_DIALOGUE = 100
+_FEWEST_WORDS_FOR_WORKERS = 100_000
+_MOST_WORDS_PER_TASK = 50_000  # each task is sent the model, so small ones waste time
 
 
 def tag_dialogues(
@@ -16,26 +27,61 @@ def tag_dialogues(
 ) -> Iterator[Dialogue]:
     """Yield each as it is done. One of several that cannot be tagged is left out with a warning.
 
-    ``transcribe`` gives words to a recording that has none.
+    ``transcribe`` gives words to a recording that has none. The segments that a dialogue had stay
+    with it as plain tiers.
     """
-    n_failed = 0
-    for dialogue in track(dialogues, "Tagging", len(dialogues)):
-        try:
-            yield _tag(model, dialogue, options, transcribe)
-        except InputError as error:
-            if len(dialogues) == 1:
-                raise
-            warn(f"{error} It is left out.")
-            n_failed += 1
+    n_workers = _count_workers(model, dialogues, options.jobs)
+    if n_workers > 1:
+        groups, options = _group_evenly(dialogues, n_workers), replace(options, jobs=1)
+    else:
+        groups = [[dialogue] for dialogue in dialogues]
+    tasks, n_failed = [(model, group, options, transcribe) for group in groups], 0
+    with closing(iterate_tasks(_tag_group, tasks, "Tagging", jobs=n_workers, seconds=0)) as results:
+        for outcome in chain.from_iterable(results):
+            if isinstance(outcome, Dialogue):
+                yield outcome
+            elif len(dialogues) == 1:
+                raise outcome
+            else:
+                warn(f"{outcome} It is left out.")
+                n_failed += 1
     if n_failed == len(dialogues):
         raise InputError("No dialogue could be tagged; see the warnings above.")
 
 
-def _tag(
-    model: Tagger, dialogue: Dialogue, options: TagOptions, transcribe: Transcriber
-) -> Dialogue:
-    if not len(dialogue.words):
-        dialogue = transcribe(dialogue)
-    if options.keep_segments and not (dialogue.segments or dialogue.utterances):
-        raise InputError(f"{dialogue.place}: has no segments to keep. Leave out --keep-segments.")
-    return tag_with_cache(model, dialogue, options)
+def _work(dialogues: Sequence[Dialogue]) -> list[int]:
+    return [len(dialogue.words) + _WORDS_PER_DIALOGUE for dialogue in dialogues]
+
+
+def _count_workers(model: Tagger, dialogues: Sequence[Dialogue], jobs: int | None) -> int:
+    """One, unless there is much to share out. The encoder and the recogniser have threads too."""
+    work = _work(dialogues)
+    is_much = sum(work) >= max(_FEWEST_WORDS_FOR_WORKERS, 2 * max(work, default=0))
+    has_words = all(len(dialogue.words) for dialogue in dialogues)
+    return usable_cores(jobs) if is_much and has_words and model.is_built_in else 1
+
+
+def _group_evenly(dialogues: Sequence[Dialogue], n_workers: int) -> list[list[Dialogue]]:
+    """Runs of about equal work, as many for each worker."""
+    ends = np.cumsum(_work(dialogues))
+    n_groups = n_workers * (1 + ends[-1] // (n_workers * _MOST_WORDS_PER_TASK))
+    numbers = (ends - 1) * n_groups // ends[-1]
+    runs = groupby(range(len(dialogues)), numbers.__getitem__)
+    return [[dialogues[index] for index in run] for _, run in runs]
+
+
+def _tag_group(
+    model: Tagger, dialogues: Sequence[Dialogue], options: TagOptions, transcribe: Transcriber
+) -> list[Dialogue | InputError]:
+    outcomes: list[Dialogue | InputError] = []
+    for dialogue in map(with_acts_as_tiers, dialogues):
+        try:
+            worded = dialogue if len(dialogue.words) else transcribe(dialogue)
+            if options.keep_segments and not (worded.segments or worded.utterances):
+                raise InputError(
+                    f"{dialogue.place}: has no segments to keep. Leave out --keep-segments."
+                )
+            outcomes.append(tag_with_cache(model, worded, options))
+        except InputError as error:
+            outcomes.append(error)
+    return outcomes

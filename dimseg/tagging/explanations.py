@@ -9,10 +9,12 @@ def premise(rule: Rule) -> str:
     """The rule's conditions, with words shown bare: ``(yeah) and (duration <= 0.44)``."""
     conditions = (
         replace(
-            each,
-            feature=each.feature.removeprefix("word="),
-            value=float(f"{each.value:.6g}") if isinstance(each.value, float) else each.value,
+            condition,
+            feature=condition.feature.removeprefix("word="),
+            value=float(f"{condition.value:.6g}")
+            if isinstance(condition.value, float)
+            else condition.value,
         )
-        for each in rule.conditions
+        for condition in rule.conditions
     )
     return " and ".join(map(str, conditions)) or "otherwise"

@@ -33,11 +33,11 @@ class OpenLabels:
         name = next((dialogue.scheme for dialogue in dialogues if dialogue.scheme), None)
         if name and len(used) > 1:
             scheme, every = load_scheme(name), set().union(*used.values())
-            for origin, own in used.items():
-                for dimension, function in every - own:
+            for origin, its_labels in used.items():
+                for dimension, function in every - its_labels:
                     above = [*scheme.ancestors(function)[1:], UNSPECIFIED]
                     # A corpus that has ``answer`` would not have called a confirmation ``inform``.
-                    if general := next((n for n in above if (dimension, n) in own), None):
+                    if general := next((n for n in above if (dimension, n) in its_labels), None):
                         self._below.setdefault((origin, dimension, general), set()).add(function)
 
     def __bool__(self) -> bool:

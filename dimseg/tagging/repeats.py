@@ -20,7 +20,7 @@ def find_repeats(
 
     Two transcriptions of one dialogue share most of their six-word phrases.
     """
-    every, found = [*kept, *suspects], {}
+    every, repeats = [*kept, *suspects], {}
     holders: dict[tuple[str, ...], list[int]] = {}
     sizes = []
     for index, dialogue in enumerate(every):
@@ -34,10 +34,10 @@ def find_repeats(
             )
             alike = fewest >= _FEWEST_PHRASES and count > _SHARED_SHARE * fewest
             if (same or alike) and can_repeat(every[other], dialogue):
-                found[index - len(kept)] = every[other]
+                repeats[index - len(kept)] = every[other]
                 break
         else:
             for phrase in phrases:
                 if len(holders.setdefault(phrase, [])) < 20:  # a stock phrase says nothing
                     holders[phrase].append(index)
-    return found
+    return repeats

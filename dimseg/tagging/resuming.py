@@ -30,7 +30,7 @@ def _cache_entry(model: Tagger, dialogue: Dialogue, options: TagOptions) -> Entr
     words, sounds = dialogue.words, [speaker.audio for speaker in dialogue.speakers]
     if (
         model.digest is None
-        or not type(model).__module__.startswith("dimseg.")
+        or not model.is_built_in
         or any(isinstance(sound, Samples) for sound in sounds)
         or any((options.explain, options.entities, options.keep_segments))
     ):

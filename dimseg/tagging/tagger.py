@@ -152,6 +152,11 @@ class Tagger(ABC):
         return tuple(self.card.labels)
 
     @property
+    def is_built_in(self) -> bool:
+        """Whether it runs none of a script's code, which workers and the cache know nothing of."""
+        return type(self).__module__.startswith("dimseg.")
+
+    @property
     def scores(self) -> Any:
         """The held-out scores that ``train`` measured, as a DataFrame with a row per dimension."""
         import pandas as pd

@@ -15,7 +15,7 @@ def select_learnable(
     """The annotated dialogues, each once and none of them in the test set."""
     annotated = [dialogue for dialogue in dialogues if dialogue.segments]
     if not annotated:
-        others = [tier.name for each in dialogues for tier in each.tiers] + [
+        others = [tier.name for d in dialogues for tier in d.tiers] + [
             n for d in dialogues for n in d.words.extra
         ]
         hint = (
@@ -40,13 +40,13 @@ def select_learnable(
             tested, annotated, lambda a, b: id(a) in test_ids or _kind(a) != _kind(b)
         )
         if again:
-            pairs = (f"{annotated[at].id} (as {other.id})" for at, other in again.items())
+            pairs = (f"{annotated[i].id} (as {other.id})" for i, other in again.items())
             where = "in the test set or in another format" if tested else "in another format"
             warn(
                 f"Left out {counted(len(again), 'dialogue')} that "
                 f"is also there {where}: {listed(pairs, 4)}."
             )
-        annotated = [dialogue for at, dialogue in enumerate(annotated) if at not in again]
+        annotated = [dialogue for i, dialogue in enumerate(annotated) if i not in again]
         if not annotated:
             raise UsageError(
                 "Every dialogue is also in the test set. "

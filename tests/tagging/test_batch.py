@@ -2,12 +2,16 @@
 
 import os
 import shutil
+from dataclasses import replace
+from pathlib import Path
 
 import pytest
 from builders import dialogue_of, quoted, words_of
 
 from dimseg import api
 from dimseg.dialogue import Interval, Tier
+from dimseg.errors import DimsegWarning
+from dimseg.tagging import batch
 from dimseg.tagging.sequence import view
 
 TALK = (
@@ -112,3 +116,28 @@ def test_kept_segments_of_a_long_dialogue_are_labelled_a_stretch_at_a_time(monke
     (tagged,) = api.tag(dialogue, model=model, keep_segments=True)
     assert [s.words for s in tagged.segments] == [s.words for s in dialogue.segments]
     assert len(sizes) > 3 and max(sizes) <= 110
+
+
+@pytest.mark.parametrize("suffix", ["eaf", "TextGrid"])
+def test_the_inputs_own_acts_stay_as_plain_tiers(run, tmp_path, example, suffix):
+    mine = example[0].in_dimensions({"task"})
+    mine = mine.with_segments(replace(s, function="mine", responds_to=None) for s in mine.segments)
+    api.convert(mine.changed(scheme=None), output=tmp_path / f"in.{suffix}")
+    assert run("tag", f"in.{suffix}", "-o", f"out.{suffix}").code == 0
+    (tagged,) = api.read(tmp_path / f"out.{suffix}")
+    kept = [label for t in tagged.tiers if t.name == "task (input)" for _, _, label in t.intervals]
+    assert len(kept) >= len(mine.segments) and all(label.startswith("mine") for label in kept)
+    assert "mine" not in {segment.function for segment in tagged.segments} != set()
+
+
+@pytest.mark.parametrize("kind", ["encoder", "cascade", "light"])
+def test_workers_give_the_same_segments_and_warnings(monkeypatch, example, kind):
+    monkeypatch.setattr(batch, "_FEWEST_WORDS_FOR_WORKERS", 0)
+    dialogues = [*example[:2], replace(example[2], segments=(), utterances=()), *example[3:]]
+    model = api.load_model(Path(__file__).parents[1] / "data" / f"{kind}-v1.dimseg")
+    assert batch._count_workers(model, dialogues, 2) == 2
+    results = []
+    for jobs in (1, 2):
+        with pytest.warns(DimsegWarning, match="example-garden: has no segments to keep"):
+            results.append(api.tag(dialogues, model=model, keep_segments=True, jobs=jobs))
+    assert results[0] == results[1] and len(results[0]) == 5

@@ -14,6 +14,7 @@ _TURN, _RARE = "<turn>", "<rare>"
 _DISCOUNT = 0.8
 
 Gram = tuple[str, ...]
+_Path = tuple[float, tuple[int, ...]]  # a log probability, and the cuts that give it
 
 
 class BoundaryModel:
@@ -31,6 +32,10 @@ class BoundaryModel:
             self._kinds[gram[:-1]] += 1
         self.vocabulary = {gram[0] for gram in self._levels[-1]}
         self._probability = cache(self._interpolated)
+
+    def __reduce__(self) -> tuple[type, tuple[Mapping[Gram, int]]]:
+        """For worker processes; the remembered probabilities cannot be pickled."""
+        return type(self), (self.counts,)
 
     @classmethod
     def learn(cls, turns: Iterable[Sequence[Sequence[str]]]) -> "BoundaryModel":
@@ -57,30 +62,22 @@ class BoundaryModel:
 
     def cuts(self, turn: Sequence[str]) -> list[int]:
         """The indices of the tokens before which the likeliest reading has a boundary."""
-        paths: dict[Gram, tuple[float, tuple[int, ...]]] = {(_TURN, _TURN, BOUNDARY): (0.0, ())}
+        paths: dict[Gram, _Path] = {(_TURN, _TURN, BOUNDARY): (0.0, ())}
         for index, token in enumerate(turn):
-            token, extended = (
-                token if token in self.vocabulary else _RARE,
-                dict[Gram, tuple[float, tuple[int, ...]]](),
-            )
+            token = token if token in self.vocabulary else _RARE
+            extended: dict[Gram, _Path] = {}
             for context, (score, cuts) in paths.items():
                 readings = [(context, score, cuts)]
                 if index:
-                    readings.append(
-                        (
-                            (*context[1:], BOUNDARY),
-                            score + self._log(context, BOUNDARY),
-                            (*cuts, index),
-                        )
-                    )
+                    with_cut = score + self._log(context, BOUNDARY)
+                    readings.append(((*context[1:], BOUNDARY), with_cut, (*cuts, index)))
                 for before, so_far, its_cuts in readings:
                     state, total = (*before[1:], token), so_far + self._log(before, token)
                     if state not in extended or total > extended[state][0]:
                         extended[state] = (total, its_cuts)
             paths = extended
-        return list(
-            max(paths.items(), key=lambda path: path[1][0] + self._log(path[0], BOUNDARY))[1][1]
-        )
+        best = max(paths, key=lambda state: paths[state][0] + self._log(state, BOUNDARY))
+        return list(paths[best][1])
 
     def _log(self, context: Gram, token: str) -> float:
         return math.log(self._probability((*context, token)))

@@ -20,7 +20,7 @@ from dimseg.classifiers.storage import (
 )
 from dimseg.dialogue import Dialogue, Segment
 from dimseg.features.entities import Entities
-from dimseg.features.groups import LEARNING_GROUPS
+from dimseg.features.groups import GROUPS, LEARNING_GROUPS
 from dimseg.features.table import Schema
 from dimseg.segmentation import Reference, Segmenter, Unit, scored_dimensions
 from dimseg.tagging.cascade.boundaries import BoundaryModel
@@ -88,9 +88,18 @@ class Cascade(Tagger):
     def dimensions(self) -> tuple[str, ...]:
         return tuple(self.parent_of.values())
 
+    @property
+    def is_built_in(self) -> bool:
+        parts = [self, self._classifier, *(GROUPS[name] for name in self.settings.features)]
+        wraps_another = getattr(self._classifier, "estimator", None) is not None
+        return not wraps_another and all(part.__module__.startswith("dimseg.") for part in parts)
+
+    @property
+    def _classifier(self) -> Any:
+        return next(iter(self.chain.stages.values())).classifier
+
     def check_options(self, options: TagOptions) -> None:
-        classifier = next(iter(self.chain.stages.values())).classifier
-        explain = options.explain and not isinstance(classifier, Ripper | IB1)
+        explain = options.explain and not isinstance(self._classifier, Ripper | IB1)
         super().check_options(replace(options, explain=explain, entities=()))
 
     def find_segments(self, dialogue: Dialogue, options: TagOptions) -> list[Segment]:

@@ -8,6 +8,7 @@ from typing import Self
 import numpy as np
 from numpy.typing import NDArray
 
+from dimseg.dialogue import Dialogue
 from dimseg.features.columns import Columns, stack_columns
 from dimseg.features.entities import Entities
 from dimseg.features.extraction import extract_features
@@ -50,14 +51,16 @@ class UnitFeatures:
         entities: Entities,
         jobs: int | None,
     ) -> Self:
-        sizes = [len(own) for own in units]
+        sizes = list(map(len, units))
         flat = [
             (segmenter.dialogue, unit)
-            for segmenter, own in zip(segmenters, units, strict=True)
-            for unit in own
+            for segmenter, its_units in zip(segmenters, units, strict=True)
+            for unit in its_units
         ]
         turn_sizes = [
-            len(list(turn)) for own in units for _, turn in groupby(own, lambda unit: unit.speaker)
+            len(list(turn))
+            for its_units in units
+            for _, turn in groupby(its_units, lambda unit: unit.speaker)
         ]
         position = np.array(
             [place for size in turn_sizes for place in range(1, size + 1)], dtype=np.intp
@@ -70,38 +73,17 @@ class UnitFeatures:
             ).astype(object),
             "place_in_turn": np.minimum(position, 5).astype(str).astype(object),
         }
-        width = max(settings.first_words)
-        words = np.full((len(flat) + 1, width), _NO_WORD, dtype=object)
-        for row, (dialogue, unit) in enumerate(flat if width else ()):
-            spoken = [dialogue.words.tokens[at] for at in unit.words[: 8 * width]]
-            opening = entities.rewritten(spoken)[: settings.first_words[int(position[row] > 1)]]
-            words[row, : len(opening)] = opening
-        columns |= {f"word{at + 1}": words[:-1, at] for at in range(width)}
+        words = _first_words(flat, position, settings.first_words, entities)
+        columns |= {f"word{n}": column[:-1] for n, column in enumerate(words.T, 1)}
         for name, rows in zip(LOOKS_AT[:LAGS], earlier.T, strict=False):
-            columns |= {
-                f"{name}_word{at + 1}": words[rows, at]
-                for at in range(width)
-                if _has_lag(name, settings.turn_history)
-            }
+            if _has_lag(name, settings.turn_history):
+                columns |= {f"{name}_word{n}": column[rows] for n, column in enumerate(words.T, 1)}
         if settings.features:
             by_dialogue = extract_features(segmenters, units, settings.features, jobs=jobs)
             columns |= stack_columns(by_dialogue, sizes)
-        role_of = [
-            {speaker.label: speaker.role for speaker in each.dialogue.speakers}
-            for each in segmenters
-        ]
-        roles = np.array(
-            [role_of[at][unit.speaker] for at, (_, unit) in zip(dialogue_of, flat, strict=True)],
-            dtype=object,
-        )
-        return cls(
-            columns,
-            earlier,
-            position,
-            roles,
-            dialogue_of,
-            [dialogue.words.quote(unit.words) for dialogue, unit in flat],
-        )
+        roles = np.array([dialogue.speaker(unit.speaker).role for dialogue, unit in flat], object)
+        texts = [dialogue.words.quote(unit.words) for dialogue, unit in flat]
+        return cls(columns, earlier, position, roles, dialogue_of, texts)
 
     def waves(self, rows: NDArray[np.intp]) -> list[NDArray[np.intp]]:
         """The rows in batches, so that all that a unit looks at is in an earlier batch."""
@@ -113,9 +95,25 @@ class UnitFeatures:
         return np.split(rows[order], np.flatnonzero(np.diff(depths[order])) + 1)
 
 
+def _first_words(
+    units: Sequence[tuple[Dialogue, Unit]],
+    position: NDArray[np.intp],
+    counts: tuple[int, int],
+    entities: Entities,
+) -> NDArray[np.object_]:
+    """A row for each unit, and a last one without words, for a unit that is not there."""
+    width = max(counts)
+    words = np.full((len(units) + 1, width), _NO_WORD, dtype=object)
+    for row, (dialogue, unit) in enumerate(units if width else ()):
+        spoken = [dialogue.words.tokens[word] for word in unit.words[: 8 * width]]
+        opening = entities.rewritten(spoken)[: counts[int(position[row] > 1)]]
+        words[row, : len(opening)] = opening
+    return words
+
+
 def looked_at(history: str) -> list[int]:
     """The columns of ``earlier`` that a kind of history uses."""
-    return [at for at, name in enumerate(LOOKS_AT) if _has_lag(name, history)]
+    return [column for column, name in enumerate(LOOKS_AT) if _has_lag(name, history)]
 
 
 def _has_lag(name: str, history: str) -> bool:
