@@ -67,7 +67,7 @@ READERS = [
     Reader("CTM", (".ctm",), nist.read_ctm),
     Reader("STM", (".stm",), nist.read_stm),
     Reader("RTTM", (".rttm",), rttm.read, gives_way=True),
-    Reader("subtitles", (".vtt", ".srt"), subtitles.read, id_of=file_stem),
+    Reader("subtitles", subtitles.SUFFIXES, subtitles.read, id_of=file_stem),
     Reader("MRDA", (".dadb",), mrda.read, id_of=file_stem),
     Reader("MRDA", (".trans",), mrda.read_trans),
     Reader("Switchboard", (".utt",), switchboard.read, id_of=switchboard.call_number),

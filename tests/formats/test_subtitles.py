@@ -62,6 +62,10 @@ def test_a_speaker_named_once_goes_on_speaking(write):
     assert (words.speaker, words.text[2]) == (("ANN", "ANN", "ANN", "BO", "ANN"), "yes")
 
 
+def test_a_first_line_in_capitals_is_no_name(write):
+    assert read(write, "THE KETTLE\nIS", "VERY GREEN\nNOW").speaker == ("A",) * 6
+
+
 def test_changes_of_speaker_without_names_are_reported(write):
     with pytest.warns(DimsegWarning, match="does not say who speaks on line 2, 7"):
         assert read(write, "- is it?\n- yes", "&gt;&gt; good").text == ("is", "it?", "yes", "good")

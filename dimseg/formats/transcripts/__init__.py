@@ -1,1 +1,10 @@
-"""Transcripts without dialogue acts: recognisers, subtitles, Transcriber and plain text."""
+"""Transcripts: text, subtitles, CHAT, Transcriber, NIST's formats and recognisers' JSON.
+
+Each reader is a module, and these are their parts::
+
+    plain_text, word_document    layouts -> lines -> speakers -> turns
+    subtitles                    captions
+    chat                         chat_utterance
+    recognisers                  recogniser_layouts
+    several of them              names, notation, pieces, rttm
+"""

@@ -34,7 +34,8 @@ class _Tier(NamedTuple):
 
 
 def read(file: SourceFile, request: ReadRequest) -> ReadResult:
-    builder, headers = DialogueBuilder(file.stem, file.path), {}
+    builder = DialogueBuilder(file.stem, file.path)
+    headers: dict[str, str] = {}
     utterances: list[Utterance] = []
     roles: dict[str, Role | None] = {}
     set_aside = []

@@ -10,7 +10,7 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from itertools import pairwise
 
-from dimseg.errors import InputError, listed
+from dimseg.errors import listed
 from dimseg.formats.base.builder import DialogueBuilder
 from dimseg.formats.base.request import ReadRequest, ReadResult, SetAside
 from dimseg.formats.base.source_file import SourceFile
@@ -46,6 +46,7 @@ def _plain_lines(file: SourceFile) -> list[str]:
 
 
 def is_in_layout(lines: Sequence[str]) -> bool:
+    """Whether the lines are an export, subtitles, all turns, or turns with notation."""
     sample = lines[:_SAMPLE_LINES]
     if find_export(lines) or subtitles.has_cues(sample):
         return True
@@ -178,14 +179,13 @@ def _without_notes(lines: list[Line], has_notation: bool) -> tuple[list[Line], l
     for previous, line in pairwise([Line(0, "."), *lines]):
         if line.speaker:
             noted = is_note(line.speaker) or (counts[line.speaker] == 1 and is_key(line.speaker))
-        else:
-            runs_on = notes[-1:] == [previous] and ":" in previous.written and not line.opens_block
-            noted = (runs_on and math.isnan(line.start)) or (
-                not has_notation
-                and math.isnan(line.start)
-                and _BRACKETED.fullmatch(line.text) is not None
-                and not (is_event(line.text) and (previous.speaker or not line.opens_block))
-            )
+        elif not math.isnan(line.start):
+            noted = False
+        elif _BRACKETED.fullmatch(line.text) and not has_notation:
+            in_turn = previous.speaker or not line.opens_block
+            noted = not (in_turn and is_event(line.text))
+        else:  # the rest of "Note: ..."
+            noted = notes[-1:] == [previous] and ":" in previous.written and not line.opens_block
         (notes if noted else kept).append(line)
     return kept, notes
 
@@ -194,7 +194,8 @@ def _refuse_translations(file: SourceFile, lines: Sequence[Line]) -> None:
     """Under nearly every numbered line, a line without a number is no mere wrapping."""
     below = [line for above, line in pairwise(lines) if above.numbered and not line.numbered]
     if len(below) > 1 and len(below) > 0.7 * sum(line.numbered for line in lines):
-        raise InputError(
-            f"{file.place(below[0].number)}: the lines without numbers could be speech or a "
-            "translation. Number them if they are speech, and remove them if not."
+        raise file.error(
+            "the lines without numbers could be speech or a translation. Number them if they are "
+            "speech, and remove them if not.",
+            below[0].number,
         )

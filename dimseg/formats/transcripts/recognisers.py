@@ -168,7 +168,8 @@ def _as_written(words: Sequence[str], whole: str) -> list[str]:
     >>> _as_written(["Mm", "hmm", "is", "it"], 'Mm-hmm, "is it?"')
     [' Mm', '-hmm,', ' "is', ' it?"']
     """
-    texts, cursor = [], 0
+    texts: list[str] = []
+    cursor = 0
     for word in words:
         core = core_match[0] if (core_match := _CORE.search(word)) else word
         ahead = whole[cursor : cursor + len(word) + _LOOK_AHEAD]

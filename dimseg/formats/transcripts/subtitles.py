@@ -1,6 +1,6 @@
 """WebVTT and SRT, as meeting software, recognisers and YouTube export them.
 
-The cues are split here and not by a library, since those tried lose speech without a word:
+The cues are split here and not by a library, since those tried lose speech silently:
 webvtt-py 0.6 drops a cue whose times are mistyped and any text after an empty line, and pysubs2 1.8
 drops lines that hold two word times and takes WebVTT's cue names and notes for text.
 """
@@ -32,6 +32,8 @@ from dimseg.formats.transcripts.pieces import Piece, TimedWords, estimate_times,
 from dimseg.formats.transcripts.rttm import take_speakers
 from dimseg.formats.transcripts.turns import PAUSE_NOTE
 
+SUFFIXES = (".vtt", ".srt")
+
 _TIME = r"\d+(?::\d+){1,2}(?:[.,]\d+)?"
 _TIMING = re.compile(rf"({_TIME})\s*-->\s*({_TIME})(?:\s+\w+:\S+)*")
 _MISTYPED_TIMING = re.compile(
@@ -39,7 +41,9 @@ _MISTYPED_TIMING = re.compile(
 )
 _OTHER_BLOCK = re.compile(r"(?:NOTE|STYLE|REGION|WEBVTT)(?:\s|$)")
 _VOICE = re.compile(r"<v(?:\.[^\s>]*)?\s+([^>]{0,200})>")
-_WORD_TIME = re.compile(rf"<({_TIME})>")
+_WORDSUFFIXES = (".vtt", ".srt")
+
+_TIME = re.compile(rf"<({_TIME})>")
 _STYLE = re.compile(
     r"<rt>[^<]*|</?(?:[vbiuc]|ruby|rt|lang|font|span)(?:[.\s][^>]{0,200})?>|\{\\[^}]{0,200}\}",
     re.IGNORECASE,
@@ -74,7 +78,7 @@ def read_lines(
         )
     cues, repeats = without_repeats(sorted(cues, key=lambda cue: cue.start))
     set_aside += [SetAside("repeated caption", line) for line in repeats]
-    speakers = _Speakers(cues)
+    speakers = _Speakers(cues, is_text=file.path.suffix.lower() not in SUFFIXES)
     voices = [list(speakers.voices(cue)) for cue in cues]
     builder = DialogueBuilder(file.stem, file.path)
     for (cue, said), (later, says) in pairwise([*zip(cues, voices, strict=True), (_NO_CUE, [])]):
@@ -123,22 +127,21 @@ def _split_cues(
 class _Speakers:
     """Who speaks in each cue: by a voice tag, a name before a colon, or a name on its own line."""
 
-    def __init__(self, cues: Sequence[Cue]) -> None:
+    def __init__(self, cues: Sequence[Cue], *, is_text: bool) -> None:
         spoken = [cue for cue in cues if cue.lines]
         self.unknown: list[int] = []
         self._tagged = any(_VOICE.search(line) for cue in spoken for line in cue.lines)
         firsts = [_without_markup(cue.lines[0]) for cue in spoken]
-        self._above = (
-            not self._tagged
-            and len(spoken) > 1
+        self._above = (  # as in Teams' older text export
+            is_text
             and all(len(cue.lines) > 1 for cue in spoken)
             and all(shape_of(first) != "speech" and first[-1] not in ".,:" for first in firsts)
-            and len(evident_names(firsts)) * 2 > len(set(firsts))
+            and 2 * len(evident_names(firsts)) > len(set(firsts))
         )
         self._names = set() if self._tagged or self._above else _names_before_colons(spoken)
         self.named = self._tagged or self._above or bool(self._names)
         opening = [self._split(cue.lines[0])[0][0] for cue in spoken if self.named]
-        # Where even a speaker who goes on is named again, a cue without a name is nobody's known.
+        # Where even a speaker who goes on is named again, an unnamed cue may be anyone's.
         self._always_named = sum(map(bool, opening)) >= 0.75 * len(opening) and any(
             name and name == following for name, following in pairwise(opening)
         )
@@ -200,7 +203,7 @@ def _names_before_colons(cues: Sequence[Cue]) -> set[str]:
 def _split_label(text: str) -> tuple[str, str] | None:
     openings = load_layouts().openings
     change = _CHANGE_OF_SPEAKER.match(text)
-    patterns = [openings["number"][0], openings["colon"][-1]]
+    patterns = [openings["number"][0], openings["colon"][-1]]  # "(speaker 0) text", "Name: text"
     if match := first_match(patterns, text[change.end() :] if change else text):
         label = match.groupdict().get("speaker") or match["label"]
         times = "".join(mark[0] for mark in TIME_MARK.finditer(label))
