@@ -41,9 +41,7 @@ _MISTYPED_TIMING = re.compile(
 )
 _OTHER_BLOCK = re.compile(r"(?:NOTE|STYLE|REGION|WEBVTT)(?:\s|$)")
 _VOICE = re.compile(r"<v(?:\.[^\s>]*)?\s+([^>]{0,200})>")
-_WORDSUFFIXES = (".vtt", ".srt")
-
-_TIME = re.compile(rf"<({_TIME})>")
+_WORD_TIME = re.compile(rf"<({_TIME})>")
 _STYLE = re.compile(
     r"<rt>[^<]*|</?(?:[vbiuc]|ruby|rt|lang|font|span)(?:[.\s][^>]{0,200})?>|\{\\[^}]{0,200}\}",
     re.IGNORECASE,
