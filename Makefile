@@ -5,17 +5,18 @@ BIN := .venv/bin
 
 .PHONY: demo test lint notebooks bench study-schemes study-cascade model model-card example
 
-demo: .venv/.dev
+demo: .venv/.plain
 	$(BIN)/dimseg demo
 
 test: .venv/.dev
 	$(BIN)/pytest -q -m "not torch"
 
-lint: .venv/.dev
+lint: .venv/.dev node_modules
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+	npm run --silent lint
 
 notebooks: .venv/.notebooks
 	PATH="$(CURDIR)/$(BIN):$$PATH" jupyter-execute notebooks/*.ipynb
@@ -37,6 +38,14 @@ example: .venv/.dev
 
 $(BIN)/python:
 	$(PYTHON) -m venv .venv
+
+node_modules: package.json
+	npm install --silent --no-audit --no-fund
+	touch $@
+
+.venv/.plain: pyproject.toml | $(BIN)/python
+	$(BIN)/python -m pip install --quiet --disable-pip-version-check --editable .
+	touch $@
 
 # Each extra is installed when first needed, and again when pyproject.toml changes.
 .venv/.dev .venv/.notebooks .venv/.encoder: .venv/.%: pyproject.toml | $(BIN)/python

@@ -3,7 +3,7 @@
 import difflib
 import logging
 import warnings
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Sequence
 
 
 class DimsegError(ValueError):
@@ -40,6 +40,14 @@ def listed(names: Iterable[object], most: int = 8) -> str:
     shown = [str(name) for name in names]
     rest = f" and {len(shown) - most:,} more" if len(shown) > most else ""
     return ", ".join(shown[:most]) + rest
+
+
+def joined(names: Sequence[str]) -> str:
+    """
+    >>> joined(["nb", "ripper", "ib1"])
+    'nb, ripper and ib1'
+    """
+    return " and ".join(filter(None, [", ".join(names[:-1]), names[-1]]))
 
 
 def counted(number: int, noun: str) -> str:

@@ -29,6 +29,9 @@ class Result(ABC):
 
         return as_text(self)
 
+    def __repr__(self) -> str:
+        return str(self)
+
     def _repr_html_(self) -> str:
         from dimseg.report.notebook import result_html
 

@@ -52,7 +52,7 @@ FEATURES = option(
     "--features",
     "GROUPS",
     "Feature groups: prosody, intonation, phonetics, rate, pauses, overlap, timing, history, "
-    "parties, edges, words, bigrams.",
+    "parties, edges, punctuation, repetitions, words, bigrams.",
     multiple=True,
 )
 WITHOUT = option("--without", "GROUPS", "Feature groups to leave out.", multiple=True)

@@ -16,7 +16,8 @@ from dimseg.conversion.learned import Labels, Stretch, stretches_of, word_grams
 from dimseg.dialogue import Dialogue, Segment
 from dimseg.errors import UsageError
 from dimseg.experiments.evaluate import for_every_target
-from dimseg.experiments.study import Problem, Study
+from dimseg.experiments.problems import Problem
+from dimseg.experiments.study import Study
 from dimseg.schemes import Meaning, Scheme, load_scheme, map_labels
 from dimseg.schemes.mapping import map_acts
 from dimseg.segmentation import NONE, scored_dimension

@@ -7,8 +7,10 @@ import numpy as np
 
 from dimseg.classifiers.base import TableClassifier
 from dimseg.classifiers.registry import make_classifier
-from dimseg.experiments.evaluate import FUNCTION_TARGET, for_every_target
-from dimseg.experiments.study import Problem, Study
+from dimseg.experiments.evaluate import for_every_target
+from dimseg.experiments.evaluation import FUNCTION_TARGET
+from dimseg.experiments.problems import Problem
+from dimseg.experiments.study import Study
 from dimseg.features.entities import Entities
 from dimseg.runtime.tasks import run_tasks
 from dimseg.scoring.folds import TRAINING_ONLY

@@ -4,9 +4,7 @@ There are three kinds of target: the dimensions that a unit addresses, its funct
 dimension, and its whole tag.
 """
 
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
-from typing import NamedTuple
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 import pandas as pd
@@ -15,183 +13,54 @@ from dimseg.classifiers.base import TableClassifier
 from dimseg.classifiers.registry import BASELINES
 from dimseg.dialogue import place_of
 from dimseg.errors import InputError, listed
-from dimseg.experiments.study import DIMENSIONS_TARGET, TAG_TARGET, Problem, Study
-from dimseg.experiments.summary import RunSummary, unsupplied
+from dimseg.experiments.evaluation import (
+    ALL_DIMENSIONS,
+    FUNCTION_TARGET,
+    Evaluation,
+    Target,
+    TargetScores,
+)
+from dimseg.experiments.problems import Problem
+from dimseg.experiments.study import DIMENSIONS_TARGET, TAG_TARGET, Study
+from dimseg.experiments.summary import RunSummary, find_unsupplied
 from dimseg.experiments.validation import Run, out_of_fold
-from dimseg.result import Record, Result
 from dimseg.schemes import load_scheme
-from dimseg.scoring.folds import TRAINING_ONLY
+from dimseg.scoring.intervals import Jackknife, number_clusters
 from dimseg.scoring.metrics import Confusion
-from dimseg.segmentation import NONE, Unit
-from dimseg.tagging.partial_labels import Labels, refine_labels
+from dimseg.segmentation import NONE
+from dimseg.tagging.partial_labels import Labels
 
-FUNCTION_TARGET, ALL_DIMENSIONS = "function", "all"
+TargetKey = tuple[str, str]
+"""The kind of target, and its dimension."""
+
 _PAPER_ROWS = (
-    "task",
-    "autoFeedback",
-    "turnManagement.initial",
-    "turnManagement.final",
-    "timeManagement",
-    "ownCommunicationManagement",
+    *("task", "autoFeedback", "turnManagement.initial", "turnManagement.final"),
+    *("timeManagement", "ownCommunicationManagement"),
 )
 
 
-class Scored(NamedTuple):
-    """One classifier on one target.
-
-    ``without`` has its accuracy when a feature group is left out.
-    """
-
-    confusion: Confusion
-    predicted: Labels
-    without: Mapping[str, float]
-    further: Mapping[str, float]
-
-
-@dataclass(frozen=True)
-class Target:
-    """``units`` holds each scored instance with the index of its dialogue."""
-
-    kind: str
-    dimension: str
-    units: Sequence[tuple[int, Unit]]
-    labels: Labels
-    scores: Mapping[str, Scored]
-
-    @property
-    def name(self) -> str:
-        return {DIMENSIONS_TARGET: "dimensions addressed", TAG_TARGET: "whole tag"}.get(
-            self.kind, self.dimension
-        )
-
-
-@dataclass(frozen=True, repr=False)
-class Evaluation(Result):
-    """Each classifier's scores on each target.
-
-    ``by_position`` is the cascade's mean accuracy over dimensions, by a unit's place in its turn.
-    """
-
-    setting: RunSummary
-    segmentation: str
-    targets: tuple[Target, ...]
-    unsupplied: tuple[str, ...] = ()
-    by_position: Mapping[str, tuple[int, float]] = field(default_factory=dict)
-
-    @property
-    def finding(self) -> str:
-        target = self.targets[-1]
-        accuracy = {name: each.confusion.accuracy for name, each in target.scores.items()}
-        baseline = max(BASELINES, key=accuracy.__getitem__)
-        best = max(
-            [name for name in accuracy if name not in BASELINES] or BASELINES,
-            key=accuracy.__getitem__,
-        )
-        return (
-            f"Given {self.setting.protocol.given}, {best} does best on "
-            f"{'the ' * (target.kind == TAG_TARGET)}{target.name}: "
-            f"{100 * accuracy[best]:.1f}% right, "
-            f"against {100 * accuracy[baseline]:.1f}% for the {baseline} baseline."
-        )
-
-    @property
-    def predictions(self) -> pd.DataFrame:
-        """Every scored instance's reference label, and each classifier's out-of-fold label."""
-        dialogues, frames = self.setting.dialogues, []
-        for target in self.targets:
-            rows = [
-                (
-                    target.name,
-                    dialogues[at].id,
-                    unit.speaker,
-                    " ".join(map(str, unit.words)),
-                    dialogues[at].words.quote(unit.words),
-                )
-                for at, unit in target.units
-            ]
-            frame = pd.DataFrame(rows, columns=["target", "dialogue", "speaker", "words", "text"])
-            frames.append(
-                frame.assign(
-                    reference=target.labels, **{n: s.predicted for n, s in target.scores.items()}
-                )
-            )
-        return pd.concat(frames, ignore_index=True)
-
-    def _records(self) -> Iterator[Record]:
-        for target in self.targets:
-            for classifier, (confusion, _, without, further) in target.scores.items():
-                where = {
-                    "target": target.kind,
-                    "dimension": target.dimension,
-                    "classifier": classifier,
-                    "segmentation": self.segmentation,
-                }
-                totals = {
-                    "accuracy": confusion.accuracy,
-                    "kappa": confusion.kappa,
-                    "macro_f1": confusion.macro_f1,
-                    "chance": confusion.chance,
-                }
-                for metric, value in (totals | dict(further)).items():
-                    yield where | {
-                        "metric": metric,
-                        "value": value,
-                        "instances": len(target.labels),
-                        "given": self.setting.protocol.given,
-                    }
-                for group, value in without.items():
-                    yield where | {"metric": "accuracy_without", "group": group, "value": value}
-                yield from (where | record for record in _class_records(confusion))
-        for position, (size, value) in self.by_position.items():
-            yield {
-                "dimension": ALL_DIMENSIONS,
-                "classifier": "cascade",
-                "metric": "accuracy_at_position",
-                "position": position,
-                "value": value,
-                "instances": size,
-            }
-
-
-def _class_records(confusion: Confusion) -> Iterator[Record]:
-    for metric in ("precision", "recall", "f1"):
-        for label, value, size in zip(
-            confusion.labels, getattr(confusion, metric), confusion.support, strict=True
-        ):
-            yield {"metric": metric, "label": label, "value": value, "instances": int(size)}
-    for row, column in np.argwhere(confusion.counts):
-        count = confusion.counts[row, column]
-        cell = {"label": confusion.labels[row], "predicted": confusion.labels[column]}
-        yield {
-            "metric": "confusion",
-            **cell,
-            "value": count / confusion.support[row],
-            "instances": int(count),
-        }
-
-
-def problems_of(
+def pose_problems(
     study: Study, segmentation: str, wanted: Sequence[str]
-) -> dict[tuple[str, str], Problem]:
-    """By kind of target and dimension. With one dimension, the three kinds are one."""
+) -> dict[TargetKey, Problem]:
+    """With one dimension, the three kinds of target are one."""
     problems = {
         (FUNCTION_TARGET, name): study.problem(segmentation, name)
-        for name in study.chosen_dimensions(wanted)
+        for name in study.choose_dimensions(wanted)
     }
     if len(study.common_dimensions) > 1 and not wanted:
         first, last = (
-            study.whole_problem(segmentation, kind, study.common_dimensions)
+            {
+                (kind, ALL_DIMENSIONS): study.whole_problem(
+                    segmentation, kind, study.common_dimensions
+                )
+            }
             for kind in (DIMENSIONS_TARGET, TAG_TARGET)
         )
-        problems = {
-            (DIMENSIONS_TARGET, ALL_DIMENSIONS): first,
-            **problems,
-            (TAG_TARGET, ALL_DIMENSIONS): last,
-        }
+        problems = first | problems | last
     problems = {
-        key: each
-        for key, each in problems.items()
-        if (each.folds != TRAINING_ONLY).any() and len(set(each.folds)) > 1
+        key: problem
+        for key, problem in problems.items()
+        if any(split.training.any() and split.held_out.any() for split in problem.splits)
     }
     if not problems:
         raise InputError(
@@ -203,9 +72,9 @@ def problems_of(
 
 
 def for_every_target(
-    study: Study, problems: Mapping[tuple[str, str], Problem], functions: Mapping[str, Labels]
-) -> dict[tuple[str, str], Labels]:
-    """Predictions by problem, from each unit's predicted function in each dimension."""
+    study: Study, problems: Mapping[TargetKey, Problem], functions: Mapping[str, Labels]
+) -> dict[TargetKey, Labels]:
+    """The labels of each problem's trials, from each unit's function in each dimension."""
     common = [
         (study.parent_of[name], functions[name])
         for name in study.common_dimensions
@@ -213,20 +82,20 @@ def for_every_target(
     ]
     predicted = {}
     for (kind, dimension), problem in problems.items():
+        rows = problem.rows[problem.trials.instances]
         if kind == FUNCTION_TARGET:
-            predicted[kind, dimension] = functions[dimension][problem.rows]
+            predicted[kind, dimension] = functions[dimension][rows]
             continue
-        parts = (
+        tags = (
             {
-                d if kind == DIMENSIONS_TARGET else f"{d}:{own[row]}"
-                for d, own in common
-                if own[row] != NONE
+                name if kind == DIMENSIONS_TARGET else f"{name}:{labels[row]}"
+                for name, labels in common
+                if labels[row] != NONE
             }
-            for row in problem.rows
+            for row in rows
         )
-        predicted[kind, dimension] = np.array(
-            [";".join(sorted(own)) or NONE for own in parts], dtype=object
-        )
+        joined = [";".join(sorted(parts)) or NONE for parts in tags]
+        predicted[kind, dimension] = np.array(joined, dtype=object)
     return predicted
 
 
@@ -234,67 +103,57 @@ def evaluate(
     study: Study,
     learners: Mapping[str, TableClassifier],
     segmentation: str,
-    problems: Mapping[tuple[str, str], Problem],
+    problems: Mapping[TargetKey, Problem],
     *,
     ablation: bool,
-    others: Mapping[str, Mapping[tuple[str, str], Labels]],
+    others: Mapping[str, Mapping[TargetKey, Labels]],
     notes: Sequence[str] = (),
 ) -> Evaluation:
-    """``others`` holds out-of-fold labels of classifiers that are no single learner, by problem."""
+    """``others`` holds held-out labels of classifiers that are no single learner, by problem."""
     partial = [name for name in study.parent_of if name not in study.common_dimensions]
-    about_tag = (
-        [f"The whole tag leaves out {listed(partial)}, which some dialogues lack."]
-        if partial and (TAG_TARGET, ALL_DIMENSIONS) in problems
-        else []
-    )
-    setting = RunSummary.of(study, problems.values(), [*notes, *about_tag])
-    left_out = setting.groups if ablation and len(setting.groups) > 1 else ()
+    if partial and (TAG_TARGET, ALL_DIMENSIONS) in problems:
+        notes = [*notes, f"The whole tag leaves out {listed(partial)}, which some dialogues lack."]
+    summary = RunSummary.of(study, problems.values(), [*notes, *study.shape_caveat(segmentation)])
+    left_out = summary.groups if ablation and len(summary.groups) > 1 else ()
     runs = {
         (key, name, group): Run(problem, name, learner, [group] if group else [])
         for key, problem in problems.items()
         for name, learner in learners.items()
         for group in (None, *(() if name in BASELINES else left_out))
     }
-    predicted = dict(zip(runs, out_of_fold(study, list(runs.values())), strict=True))
-    predicted |= {
-        (key, name, None): labels for name, own in others.items() for key, labels in own.items()
-    }
-
-    targets = []
-    for key, problem in problems.items():
-        tested = problem.folds != TRAINING_ONLY
-        scores = {}
-        for name in (name for name in [*learners, *others] if (key, name, None) in predicted):
-            confusion = _confusion(problem, predicted[key, name, None])
-            without = {
-                g: _confusion(problem, predicted[key, name, g]).accuracy
-                for g in left_out
-                if (key, name, g) in predicted
-            }
-            scores[name] = Scored(
-                confusion,
-                predicted[key, name, None][tested],
-                without,
-                _partial_credit(study, key[0], confusion),
-            )
-        units = [
-            (int(problem.dataset.dialogue_of[row]), problem.dataset.unit(row))
-            for row in problem.rows[tested]
-        ]
-        targets.append(Target(*key, units, problem.labels[tested], scores))
-    missing = unsupplied(study, _PAPER_ROWS) if study.protocol.preset else []
-    return Evaluation(setting, segmentation, tuple(targets), tuple(missing))
+    predicted: dict[TargetKey, dict[str, dict[str | None, Labels]]] = {key: {} for key in problems}
+    for (key, name, group), labels in zip(runs, out_of_fold(study, [*runs.values()]), strict=True):
+        predicted[key].setdefault(name, {})[group] = labels
+    for name, by_problem in others.items():
+        for key, labels in by_problem.items():
+            predicted[key][name] = {None: labels}
+    targets = (_score_target(study, key, problems[key], predicted[key]) for key in problems)
+    return Evaluation(summary, segmentation, tuple(targets), find_unsupplied(study, _PAPER_ROWS))
 
 
-def _confusion(problem: Problem, predicted: Labels) -> Confusion:
-    tested = problem.folds != TRAINING_ONLY
-    return Confusion.of(
-        refine_labels(problem.labels, problem.open_to, predicted)[tested], predicted[tested]
-    )
-
-
-def _partial_credit(study: Study, kind: str, confusion: Confusion) -> dict[str, float]:
-    name = study.dialogues[-1].scheme
-    if kind != FUNCTION_TARGET or name is None:
-        return {}
-    return {"hierarchical_f1": confusion.hierarchical_f1(load_scheme(name).ancestors)}
+def _score_target(
+    study: Study,
+    key: TargetKey,
+    problem: Problem,
+    predicted: Mapping[str, Mapping[str | None, Labels]],
+) -> Target:
+    """``predicted`` is by classifier, then by the feature group left out, or None."""
+    instances, folds = problem.trials
+    _, sizes = np.unique(problem.dataset.dialogue_of[problem.rows[instances]], return_counts=True)
+    jackknife = Jackknife(number_clusters(list(map(np.arange, sizes))), len(problem.splits))
+    scheme = study.dialogues[-1].scheme if key[0] == FUNCTION_TARGET else None
+    scores = {}
+    for name, by_group in predicted.items():
+        labels = by_group[None]
+        both = np.concatenate([problem.reference_for(labels), labels])
+        codes, names = pd.factorize(both, sort=True)
+        wanted, given = np.split(codes, 2)
+        confusion = Confusion.of_codes(names, wanted, given)
+        without = {group: problem.accuracy(each) for group, each in by_group.items() if group}
+        further = {}
+        if scheme:
+            further["hierarchical_f1"] = confusion.hierarchical_f1(load_scheme(scheme).ancestors)
+        replicates = jackknife.count_labels(wanted, given, fold_of=folds)
+        scores[name] = TargetScores(confusion, replicates, labels, without, further)
+    units = problem.located_units(instances)
+    return Target(*key, units, problem.labels[instances], scores, jackknife)

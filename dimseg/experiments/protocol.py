@@ -1,16 +1,22 @@
 """How an experiment is run, and what it takes from the reference annotation."""
 
 import re
-from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import Self
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any, Literal, Self
 
-from dimseg.errors import UsageError, choose
-from dimseg.features.groups import LEARNING_GROUPS, PAPER_GROUPS, choose_groups
+from dimseg.errors import UsageError, choose, joined
+from dimseg.features.custom import FeatureFunction
+from dimseg.features.extraction import choose_features
+from dimseg.features.groups import END_TO_END_GROUPS, LEARNING_GROUPS, PAPER_GROUPS
 from dimseg.runtime.tasks import check_jobs
 from dimseg.segmentation import TURN_PAUSE
 
-PAPER = "geertzen2007"
+Boundaries = Literal["predicted", "reference"]
+History = Literal["reference", "predicted", "none"]
+Links = Literal["latest", "reference"]
+Preset = Literal["geertzen2007"]
+
 _FOLDS = re.compile(r"(stratified|dialogue|speaker)?s?:?(\d{1,4})?")
 
 
@@ -19,20 +25,29 @@ class Protocol:
     """
     Attributes
     ----------
+    groups, functions
+        The names of the feature groups, and the user's functions behind some of them.
     folds
-        ``stratified``, ``dialogue``, ``speaker``, or ``test`` for a separate test set.
+        ``stratified``, ``dialogue``, ``speaker``, ``splitter``, or ``test`` for a test set.
+    predicted_boundaries
+        The classifier finds the units as well as labelling them.
     predicted_history
         Held-out instances see tags that a first pass predicted, not the reference's.
     annotated_links
         The paper's setting, and an oracle: annotated reply links and addressees are features.
+    remainders
+        The paper's setting: per dimension, what remains of a turn is an instance too.
     """
 
     groups: tuple[str, ...] = LEARNING_GROUPS
+    functions: Mapping[str, FeatureFunction] = field(default_factory=dict)
     folds: str = "stratified"
     n_folds: int = 10
+    splitter: Any = None
     predicted_history: bool = False
     predicted_boundaries: bool = False
     annotated_links: bool = False
+    remainders: bool = False
     preset: str | None = None
     turn_pause: float = TURN_PAUSE
     seed: int = 0
@@ -42,57 +57,63 @@ class Protocol:
     def from_options(
         cls,
         *,
-        features: Sequence[str] = (),
+        features: Sequence[str | FeatureFunction] = (),
         without: Sequence[str] = (),
-        folds: str | int | None = None,
-        history: str = "reference",
-        boundaries: str = "reference",
+        folds: Any = None,
+        history: str | None = None,
+        boundaries: str | None = None,
         links: str | None = None,
         preset: str | None = None,
+        segments_given: bool = False,
         tested: bool = False,
         whole_dialogues: bool = False,
         turn_pause: float = TURN_PAUSE,
         seed: int = 0,
         jobs: int | None = None,
     ) -> Self:
-        """A preset fills in what is not given."""
-        preset = preset and choose("preset", preset, [PAPER])
-        history = choose("kind of history", history, ["reference", "predicted", "none"])
-        boundaries = choose("kind of boundaries", boundaries, ["reference", "predicted"])
-        links = choose(
-            "kind of links", links or ("reference" if preset else "latest"), ["latest", "reference"]
-        )
-        without = [*without, "history"] if history == "none" else without
-        groups = choose_groups(features, without, PAPER_GROUPS if preset else LEARNING_GROUPS)
-        found = _FOLDS.fullmatch(str(folds or "").lower()) if folds != 0 else None
-        if found is None or int(found[2] or 10) < 2:
-            raise UsageError(
-                "--folds takes a number from 2, dialogue, speaker, "
-                f"or both as in dialogue:5; not {folds!r}."
-            )
-        predicted = whole_dialogues or "predicted" in (history, boundaries)
-        kind = "test" if tested else found[1] or ("dialogue" if predicted else "stratified")
-        if tested and folds is not None:
-            raise UsageError("With --test nothing is cross-validated. Leave out --folds.")
-        if predicted and kind not in ("dialogue", "test"):
-            raise UsageError(
-                "The cascade, and predicted history or boundaries, "
-                "need whole dialogues held out: use --folds dialogue."
-            )
+        """A preset fills in what is not given.
+
+        With ``segments_given`` the units are the reference's, but unlike the paper's they include
+        no remainders.
+        """
         if seed < 0 or not turn_pause >= 0:
             raise UsageError("--seed and --turn-pause cannot be negative.")
         check_jobs(jobs)
+        preset = preset and choose("preset", preset, ["geertzen2007"])
+        history = history and choose("kind of history", history, ["reference", "predicted", "none"])
+        links = links and choose("kind of links", links, ["latest", "reference"])
+        boundaries = boundaries and choose(
+            "kind of boundaries", boundaries, ["predicted", "reference"]
+        )
+        takes_labels = "reference" in (history, links)
+        if boundaries == "predicted" and takes_labels:
+            raise UsageError(
+                "Reference history and links belong to the reference's units. "
+                "Leave them out, or give --boundaries reference."
+            )
+        cuts = boundaries == "predicted" or not (
+            boundaries or preset or takes_labels or segments_given
+        )
+        default = PAPER_GROUPS if preset else END_TO_END_GROUPS if cuts else LEARNING_GROUPS
+        groups, functions = choose_features(
+            features, [*without, "history"] if history == "none" else without, default
+        )
+        whole_dialogues |= history == "predicted" and not cuts
+        kind, n_folds = _parse_folds(folds, tested=tested, whole_dialogues=whole_dialogues)
         return cls(
-            groups,
-            kind,
-            int(found[2] or 10),
-            history == "predicted",
-            boundaries == "predicted",
-            links == "reference",
-            preset,
-            turn_pause,
-            seed,
-            jobs,
+            groups=groups,
+            functions=functions,
+            folds=kind,
+            n_folds=n_folds,
+            splitter=folds if kind == "splitter" else None,
+            predicted_history=history == "predicted" and not cuts,
+            predicted_boundaries=cuts,
+            annotated_links=links == "reference" or bool(preset and not links and not cuts),
+            remainders=not cuts and bool(preset or boundaries or not segments_given),
+            preset=preset,
+            turn_pause=turn_pause,
+            seed=seed,
+            jobs=jobs,
         )
 
     @property
@@ -101,14 +122,42 @@ class Protocol:
         if self.predicted_boundaries:
             return "nothing from the reference"
         taken = ["boundaries"]
-        taken += ["history tags"] if "history" in self.groups and not self.predicted_history else []
-        taken += ["reply links and addressees (an oracle)"] if self.annotated_links else []
-        return "the reference's " + " and ".join(filter(None, [", ".join(taken[:-1]), taken[-1]]))
+        if "history" in self.groups and not self.predicted_history:
+            taken.append("history tags")
+        if self.annotated_links:
+            taken.append("reply links and addressees (an oracle)")
+        return f"the reference's {joined(taken)}"
 
-    def validation(self, n_folds: int) -> str:
+    def describe_folds(self, n_folds: int) -> str:
+        over_blocks = " over blocks of turns" if self.predicted_boundaries else ""
         return {
-            "stratified": f"stratified {n_folds}-fold cross-validation",
+            "stratified": f"stratified {n_folds}-fold cross-validation{over_blocks}",
             "dialogue": f"{n_folds}-fold cross-validation over dialogues",
             "speaker": f"{n_folds}-fold cross-validation over speakers",
+            "splitter": f"{n_folds} splits by {type(self.splitter).__name__}{over_blocks}",
             "test": "a separate test set",
         }[self.folds]
+
+
+def _parse_folds(folds: Any, *, tested: bool, whole_dialogues: bool) -> tuple[str, int]:
+    """The kind of folds, and how many at most."""
+    if tested:
+        if folds is not None:
+            raise UsageError("With --test nothing is cross-validated. Leave out --folds.")
+        return "test", 1
+    if hasattr(folds, "split") and not isinstance(folds, str):
+        kind, n_folds = "splitter", 0
+    else:
+        match = _FOLDS.fullmatch("" if folds is None else str(folds).lower())
+        if match is None or (n_folds := int(match[2] or 10)) < 2:
+            raise UsageError(
+                "--folds takes a number from 2, dialogue, speaker, "
+                f"or both as in dialogue:5; not {folds!r}."
+            )
+        kind = match[1] or ("dialogue" if whole_dialogues else "stratified")
+    if whole_dialogues and kind != "dialogue":
+        raise UsageError(
+            "The cascade, and predicted history on the reference's boundaries, "
+            "need whole dialogues held out: use --folds dialogue."
+        )
+    return kind, n_folds

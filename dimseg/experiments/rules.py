@@ -5,215 +5,215 @@ in each fold, and a rule's *counterpart* there is the one with its label that de
 same training instances. The counterparts' results on their held-out instances are the rule's.
 """
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from dimseg.classifiers import Ripper, Table
-from dimseg.classifiers.ripper import RuleList
-from dimseg.errors import counted
-from dimseg.experiments.study import TAG_TARGET, Problem, Study
+from dimseg.classifiers import Ripper
+from dimseg.classifiers.ripper import Rule, RuleList
+from dimseg.dialogue import Dialogue
+from dimseg.experiments.evaluation import ALL_DIMENSIONS
+from dimseg.experiments.problems import Problem
+from dimseg.experiments.protocol import Protocol
+from dimseg.experiments.rule_lists import WHERE, WHICH, Example, InducedRule, Rules, RuleSet
+from dimseg.experiments.study import TAG_TARGET, Study
 from dimseg.experiments.summary import RunSummary
-from dimseg.experiments.validation import fitted_on
-from dimseg.result import Record, Result
+from dimseg.experiments.two_steps import TwoSteps
+from dimseg.experiments.validation import TrainingSet
+from dimseg.features.glossary import describe_condition
 from dimseg.runtime.tasks import run_tasks
-from dimseg.segmentation import NONE, Unit
+from dimseg.scoring.folds import Split
+from dimseg.scoring.metrics import Confusion
+from dimseg.segmentation import NONE, PER_DIMENSION
+from dimseg.segmentation.labels import BEGINS, CONTINUES, OUTSIDE
+from dimseg.segmentation.slices import lacks_words
 from dimseg.tagging.explanations import premise
 
 _SAME_RULE = 0.5  # Jaccard overlap of the instances decided
 _SECONDS_PER_ROW = 4e-5
-_EXAMPLES_KEPT = 6
+_EXAMPLES_KEPT = 12
+_CONCLUSIONS = {
+    BEGINS: "a {} begins at this word",
+    CONTINUES: "this word continues the speaker's latest {}",
+    OUTSIDE: "this word is in no {}",
+}
 
 
-class Example(NamedTuple):
-    dialogue: int
-    unit: Unit
-    label: str
+class _Learned(NamedTuple):
+    """Rules, and which of them decides each instance, held out or not."""
+
+    rules: RuleList
+    deciding: NDArray[np.int32]
 
 
-@dataclass(frozen=True)
-class InducedRule:
-    premise: str
-    label: str
-    covered: int
-    errors: int
-    folds_found: int
-    held_out_covered: int
-    held_out_errors: int
-    right: tuple[Example, ...]
-    wrong: tuple[Example, ...]
-
-    def __str__(self) -> str:
-        return f"{self.premise} => {self.label} ({self.covered}/{self.errors})"
-
-
-class RuleSet(NamedTuple):
-    """The rules for one dimension, or for the whole tag, and the accuracy of all held-out rules."""
-
-    dimension: str
-    rules: tuple[InducedRule, ...]
-    n_folds: int
-    accuracy: float
-    majority: float
-
-
-@dataclass(frozen=True, repr=False)
-class Rules(Result):
-    setting: RunSummary
-    segmentation: str
-    sets: tuple[RuleSet, ...]
-    n_examples: int
-
-    @property
-    def finding(self) -> str:
-        rules = [(rule, each.n_folds) for each in self.sets for rule in each.rules[:-1]]
-        stable = sum(2 * rule.folds_found > n_folds for rule, n_folds in rules)
-        return (
-            f"Given {self.setting.protocol.given}, "
-            f"RIPPER finds {counted(len(rules), 'rule')}, and {stable} of them again in most folds."
-            + " The others depend on which instances it sees."
-            * (stable < len(rules))
-        )
-
-    def quote(self, example: Example) -> str:
-        """The example's words, with an ellipsis for each gap."""
-        words = self.setting.dialogues[example.dialogue].words
-        return " … ".join(words.quote(run) for run in words.runs(example.unit.words))
-
-    def _records(self) -> Iterator[Record]:
-        for each in self.sets:
-            for number, rule in enumerate(each.rules, 1):
-                counts = ("covered", "errors", "folds_found", "held_out_covered", "held_out_errors")
-                yield {
-                    "dimension": each.dimension,
-                    "segmentation": self.segmentation,
-                    "number": number,
-                    "rule": str(rule),
-                    "conditions": rule.premise,
-                    "label": rule.label,
-                    **{name: getattr(rule, name) for name in counts},
-                    "folds": each.n_folds,
-                    "right": " | ".join(map(self.quote, rule.right[: self.n_examples])),
-                    "wrong": " | ".join(
-                        f"{self.quote(e)} [{e.label}]" for e in rule.wrong[: self.n_examples]
-                    ),
-                }
-
-
-def induce(
-    study: Study, segmentation: str, wanted: Sequence[str], *, whole_tag: bool, n_examples: int
+def induce_rules(
+    dialogues: Sequence[Dialogue],
+    protocol: Protocol,
+    segmentation: str,
+    wanted: Sequence[str],
+    *,
+    whole_tag: bool,
+    n_examples: int,
 ) -> Rules:
-    dimensions = study.chosen_dimensions(wanted)
-    if whole_tag:
-        problems = {
-            TAG_TARGET: study.whole_problem(
-                segmentation, TAG_TARGET, dimensions if wanted else study.common_dimensions
-            )
-        }
-    else:
-        problems = {name: study.problem(segmentation, name) for name in dimensions}
-    learner, tasks = Ripper(random_state=study.protocol.seed), {}
-    for name, problem in problems.items():
-        table = problem.dataset.features.restricted(study.protocol.groups)[problem.rows]
-        for fold in (None, *np.unique(problem.folds).tolist()):
-            if (training := problem.folds != fold).any():
-                tasks[name, fold] = (learner, table, problem.labels, training)
-    work = _SECONDS_PER_ROW * sum(len(task[1]) for task in tasks.values())
+    if protocol.predicted_boundaries and _has_nothing_to_cut(dialogues):
+        protocol = replace(protocol, predicted_boundaries=False)
+    study = Study(dialogues, protocol)
+    problems = _pose_problems(study, segmentation, wanted, whole_tag=whole_tag)
+    learner, data = Ripper(random_state=protocol.seed), {}
+    tasks: dict[tuple[tuple[str, str], int | None], tuple[Ripper, TrainingSet, Any]] = {}
+    for key, problem in problems.items():
+        table = problem.dataset.features.restricted(protocol.groups)
+        data[key] = TrainingSet.of(problem._replace(open_to=None), table)
+        tasks[key, None] = (learner, data[key], np.ones(len(problem.rows), dtype=bool))
+        for fold, split in enumerate(problem.splits):
+            if split.training.any() and split.held_out.any():
+                tasks[key, fold] = (learner, data[key], split.training)
+    work = _SECONDS_PER_ROW * sum(len(training) for _, _, training in tasks.values())
     results = run_tasks(
-        _learn, list(tasks.values()), "Inducing rules", jobs=study.protocol.jobs, seconds=work
+        _learn, list(tasks.values()), "Inducing rules", jobs=protocol.jobs, seconds=work
     )
     learned = dict(zip(tasks, results, strict=True))
-    sets = [
-        _rule_set(
-            study,
-            name,
-            problem,
-            {fold: found for (own, fold), found in learned.items() if own == name},
-            max(n_examples, _EXAMPLES_KEPT),
+    sets = []
+    for key, problem in problems.items():
+        again = [
+            (split, learned[key, fold])
+            for fold, split in enumerate(problem.splits)
+            if (key, fold) in learned
+        ]
+        sets.append(
+            _describe_set(study, key, problem, data[key], learned[key, None], again, n_examples)
         )
-        for name, problem in problems.items()
-    ]
-    return Rules(RunSummary.of(study, problems.values()), segmentation, tuple(sets), n_examples)
+    given = replace(protocol, predicted_boundaries=False).given
+    notes = [f"Rules for functions are given {given}.", *study.shape_caveat(segmentation)]
+    summary = RunSummary.of(study, problems.values(), notes)
+    return Rules(summary, segmentation, tuple(sets), n_examples)
 
 
-def _learn(
-    learner: Ripper, table: Table, labels: NDArray[Any], training: NDArray[np.bool_]
-) -> tuple[RuleList, NDArray[np.intp]]:
-    """The rules, and which of them decides each row, held out or not."""
-    model, columns = fitted_on(learner, table[training], labels[training])
-    return model.rules_, model.apply(table.select(columns))
+def _has_nothing_to_cut(dialogues: Sequence[Dialogue]) -> bool:
+    """Whether there are no words, or the transcript is just a list of labelled utterances."""
+    if any(map(lacks_words, dialogues)):
+        return True
+    dimensions = {segment.dimension for each in dialogues for segment in each.segments}
+    return len(dimensions) == 1 and all(
+        {segment.words for segment in each.segments} <= set(each.utterances)
+        or sum(len(segment.words) for segment in each.segments) >= (~each.words.vocal).sum()
+        for each in dialogues
+    )
 
 
-def _rule_set(
+def _pose_problems(
+    study: Study, segmentation: str, wanted: Sequence[str], *, whole_tag: bool
+) -> dict[tuple[str, str], Problem]:
+    """By dimension and step."""
+    dimensions = study.choose_dimensions(wanted)
+    if whole_tag:
+        among = dimensions if wanted else study.common_dimensions
+        return {(TAG_TARGET, WHICH): study.whole_problem(segmentation, TAG_TARGET, among)}
+    if not study.protocol.predicted_boundaries:
+        return {(name, WHICH): study.problem(segmentation, name) for name in dimensions}
+    steps, problems = TwoSteps(study), {}
+    if segmentation != PER_DIMENSION:
+        problems[ALL_DIMENSIONS, WHERE] = steps.where(segmentation)
+    for name in dimensions:
+        if segmentation == PER_DIMENSION:
+            problems[name, WHERE] = steps.where(segmentation, name)
+        problems[name, WHICH] = steps.which(segmentation, name)
+    return {key: problem for key, problem in problems.items() if len(problem.rows)}
+
+
+def _learn(learner: Ripper, data: TrainingSet, training: NDArray[np.bool_]) -> _Learned:
+    model, columns = data.fit(learner, training)
+    deciding = model.apply(data.table.select(columns))[data.rows]
+    return _Learned(model.rules_, deciding.astype(np.int32))
+
+
+def _describe_set(
     study: Study,
-    name: str,
+    key: tuple[str, str],
     problem: Problem,
-    learned: dict[Any, tuple[RuleList, NDArray[np.intp]]],
+    data: TrainingSet,
+    learned: _Learned,
+    again: Sequence[tuple[Split, _Learned]],
     n_examples: int,
 ) -> RuleSet:
-    rules, deciding = learned.pop(None)
-    tallies, n_right = np.zeros((len(rules), 3), dtype=int), 0
-    for fold, (others, other_deciding) in learned.items():
-        held_out = problem.folds == fold
-        wrong = (
-            np.array([rule.label for rule in others], dtype=object)[other_deciding]
-            != problem.labels
+    tallies, counts = np.zeros((len(learned.rules), 3), dtype=int), np.zeros((len(data.names),) * 2)
+    for split, fold in again:
+        predicted = np.array([rule.label for rule in fold.rules])[fold.deciding]
+        np.add.at(counts, (data.codes[split.held_out], predicted[split.held_out]), 1)
+        tallies += _tally_counterparts(learned, fold, split, predicted != data.codes)
+    shuffled = np.random.default_rng(study.protocol.seed).permutation(len(data.codes))
+    deciding, induced = learned.deciding[shuffled], []
+    for index, rule in enumerate(learned.rules):
+        instances = shuffled[deciding == index]
+        agrees = data.codes[instances] == rule.label
+        right, wrong = (
+            _examples(problem, instances[mask][: max(n_examples, _EXAMPLES_KEPT)])
+            for mask in (agrees, ~agrees)
         )
-        n_right += int((held_out & ~wrong).sum())
-        shared = np.zeros((len(rules), len(others)))
-        np.add.at(shared, (deciding[~held_out], other_deciding[~held_out]), 1)
-        overlap = shared / np.maximum(
-            shared.sum(axis=1, keepdims=True) + shared.sum(axis=0) - shared, 1
-        )
-        for index, rule in enumerate(rules):
-            counterpart = int(overlap[index].argmax())
-            if (
-                overlap[index, counterpart] >= _SAME_RULE
-                and others[counterpart].label == rule.label
-            ):
-                decided = held_out & (other_deciding == counterpart)
-                tallies[index] += (1, decided.sum(), (decided & wrong).sum())
-
-    shuffled = np.random.default_rng(study.protocol.seed).permutation(len(deciding))
-    prefix = "" if name == TAG_TARGET else f"{study.parent_of[name]}:"
-    induced = []
-    for index, rule in enumerate(rules):
-        rows = shuffled[deciding[shuffled] == index]
-        agrees = problem.labels[rows] == rule.label
-        right, wrong_examples = (
-            _examples(problem, rows[mask][:n_examples]) for mask in (agrees, ~agrees)
-        )
-        label = rule.label if rule.label == NONE else prefix + rule.label
-        found, covered, errors = tallies[index].tolist()
+        label, conclusion = _conclude(study, *key, data.names[rule.label])
         induced.append(
             InducedRule(
-                premise(rule),
-                label,
-                rule.covered,
-                rule.errors,
-                found,
-                covered,
-                errors,
-                right,
-                wrong_examples,
+                premise=premise(rule),
+                label=label,
+                sentence=_sentence(rule, conclusion, is_first=not index),
+                covered=rule.covered,
+                errors=rule.errors,
+                folds_found=int(tallies[index, 0]),
+                held_out_covered=int(tallies[index, 1]),
+                held_out_errors=int(tallies[index, 2]),
+                right=right,
+                wrong=wrong,
             )
         )
-    majority = np.unique(problem.labels.astype(str), return_counts=True)[1].max()
-    return RuleSet(
-        name, tuple(induced), len(learned), n_right / len(deciding), majority / len(deciding)
-    )
+    confusion = Confusion(tuple(data.names), counts)
+    majority = np.bincount(data.codes).max() / len(data.codes)
+    return RuleSet(*key, tuple(induced), len(again), confusion.accuracy, confusion.kappa, majority)
 
 
-def _examples(problem: Problem, rows: NDArray[np.intp]) -> tuple[Example, ...]:
-    dataset = problem.dataset
-    return tuple(
-        Example(
-            int(dataset.dialogue_of[problem.rows[at]]),
-            dataset.unit(problem.rows[at]),
-            problem.labels[at],
-        )
-        for at in rows
+def _tally_counterparts(
+    learned: _Learned, fold: _Learned, split: Split, is_wrong: NDArray[np.bool_]
+) -> NDArray[np.intp]:
+    """For each rule: 1 if the fold has its counterpart, and its held-out cover and errors."""
+    shape = (len(learned.rules), len(fold.rules))
+    pairs = (learned.deciding * shape[1] + fold.deciding)[split.training]
+    shared = np.bincount(pairs, minlength=shape[0] * shape[1]).reshape(shape)
+    overlap = shared / np.maximum(
+        shared.sum(axis=1, keepdims=True) + shared.sum(axis=0) - shared, 1
     )
+    counterparts = overlap.argmax(axis=1)
+    labels, fold_labels = (
+        np.array([rule.label for rule in each.rules]) for each in (learned, fold)
+    )
+    is_same = (overlap.max(axis=1) >= _SAME_RULE) & (labels == fold_labels[counterparts])
+    covered, errors = (
+        np.bincount(fold.deciding[mask], minlength=shape[1])[counterparts]
+        for mask in (split.held_out, split.held_out & is_wrong)
+    )
+    return np.column_stack([is_same, covered * is_same, errors * is_same])
+
+
+def _conclude(study: Study, dimension: str, step: str, name: str) -> tuple[str, str]:
+    """A rule's label, and the same in words."""
+    if step == WHERE:
+        thing = "unit" if dimension == ALL_DIMENSIONS else f"segment of {dimension}"
+        return name, _CONCLUSIONS[name].format(thing)
+    if name == NONE:
+        return name, "it has no function"
+    if dimension == TAG_TARGET:
+        return name, f"its tag is {name}"
+    return f"{study.parent_of[dimension]}:{name}", f"its function is {name}"
+
+
+def _sentence(rule: Rule, conclusion: str, *, is_first: bool) -> str:
+    if not rule.conditions:
+        return f"{'In every case' if is_first else 'Otherwise'} {conclusion}."
+    clauses = (describe_condition(c.feature, c.operator, c.value) for c in rule.conditions)
+    return f"If {' and '.join(clauses)}, then {conclusion}."
+
+
+def _examples(problem: Problem, instances: NDArray[np.intp]) -> tuple[Example, ...]:
+    located = zip(problem.located_units(instances), problem.labels[instances], strict=True)
+    return tuple(Example(*unit, label) for unit, label in located)

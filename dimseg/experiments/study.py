@@ -1,85 +1,62 @@
-"""A corpus made ready for experiments: its segmentations, their features, labels and folds."""
+"""A corpus made ready for experiments, and the problems that its reference units pose."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import NamedTuple
 
 import numpy as np
+import pandas as pd
 from numpy.typing import NDArray
 from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
 
 from dimseg.dialogue import Dialogue, place_of
 from dimseg.errors import InputError, choose, listed
+from dimseg.experiments.folding import Folding
+from dimseg.experiments.problems import Dataset, Problem
 from dimseg.experiments.protocol import Protocol
-from dimseg.features.columns import stack_columns
 from dimseg.features.context import Context
 from dimseg.features.extraction import FeatureExtractor
 from dimseg.features.table import FeatureTable
 from dimseg.features.timeline import Timeline
-from dimseg.runtime.progress import track
-from dimseg.scoring.folds import TRAINING_ONLY, Folds, balanced_folds, stratified_folds
-from dimseg.segmentation import PER_DIMENSION, Reference, Segmenter, Unit, scored_dimensions
+from dimseg.scoring.folds import Folds
+from dimseg.segmentation import PER_DIMENSION, SPLIT, Reference, Segmenter, Unit, scored_dimensions
 from dimseg.tagging.partial_labels import Labels, OpenLabels
 
 DIMENSIONS_TARGET, TAG_TARGET = "dimensions", "tag"
 
 
 @dataclass(eq=False)
-class Dataset:
-    """The units of one segmentation, of all dialogues in turn, and their features.
-
-    ``history`` gives, for each history column, the row in the segmentation's context dataset whose
-    tag it shows, or -1.
-    """
-
-    segmentation: str
-    units: list[list[Unit]]
-    features: FeatureTable
-    history: NDArray[np.intp]
-
-    @cached_property
-    def starts(self) -> NDArray[np.intp]:
-        return np.cumsum([0, *map(len, self.units)])
-
-    @cached_property
-    def dialogue_of(self) -> NDArray[np.intp]:
-        return np.repeat(np.arange(len(self.units)), np.diff(self.starts))
-
-    def unit(self, row: int) -> Unit:
-        dialogue = self.dialogue_of[row]
-        return self.units[dialogue][row - self.starts[dialogue]]
-
-
-class Problem(NamedTuple):
-    """Some rows of a dataset with a label and a fold for each; see :mod:`.partial_labels`."""
-
-    dataset: Dataset
-    rows: NDArray[np.intp]
-    labels: Labels
-    folds: Folds
-    open_to: NDArray[np.object_] | None = None
-
-
-@dataclass(eq=False)
 class Study:
-    """The last ``n_tested`` dialogues are the test set, if there is one."""
+    """
+    Attributes
+    ----------
+    n_tested
+        How many of the last dialogues are the test set.
+    by_time
+        Whether the words are slices of time, which count by their duration.
+    """
 
     dialogues: Sequence[Dialogue]
     protocol: Protocol
     n_tested: int = 0
+    by_time: bool = False
     _datasets: dict[tuple[str, str | None], Dataset] = field(default_factory=dict)
-    _contexts: dict[tuple[str, int], Context] = field(default_factory=dict)
+    _contexts: dict[str, list[Context]] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
         self.segmenters = [Segmenter(each, self.protocol.turn_pause) for each in self.dialogues]
         self.references = [Reference(dialogue) for dialogue in self.dialogues]
         self.parent_of = scored_dimensions(self.dialogues)
         self.open_labels = OpenLabels(self.dialogues)
-        self.by_time = [False] * len(self.dialogues)
+        self.folding = Folding(self.dialogues, self.protocol, self.n_tested)
+        self.word_starts = np.cumsum([0, *(len(dialogue.words) for dialogue in self.dialogues)])
 
-    def chosen_dimensions(self, wanted: Sequence[str]) -> list[str]:
+    @property
+    def dialogue_folds(self) -> Folds:
+        return self.folding.dialogue_folds
+
+    def choose_dimensions(self, wanted: Sequence[str]) -> list[str]:
         """The scored dimensions asked for; ``turnManagement`` stands for both its parts."""
         annotated = dict.fromkeys(
             name for dialogue in self.dialogues for name in dialogue.dimensions
@@ -95,11 +72,9 @@ class Study:
         return chosen
 
     def annotated_in(self, dimension: str) -> list[int]:
-        return [
-            at
-            for at, each in enumerate(self.dialogues)
-            if self.parent_of[dimension] in each.dimensions
-        ]
+        """The indices of the dialogues in which a dimension is annotated."""
+        parent = self.parent_of[dimension]
+        return [index for index, each in enumerate(self.dialogues) if parent in each.dimensions]
 
     @cached_property
     def common_dimensions(self) -> list[str]:
@@ -110,58 +85,75 @@ class Study:
 
     @cached_property
     def extractor(self) -> FeatureExtractor:
-        units = [
-            [*s.functional, *s.uniform] if any(p.audio for p in s.dialogue.speakers) else []
-            for s in self.segmenters
+        """Where the classifier cuts, the dialogues reach it without their annotation."""
+        protocol, segmenters = self.protocol, self.segmenters
+        if protocol.predicted_boundaries:
+            segmenters = [segmenter.unannotated for segmenter in segmenters]
+        needed = [
+            [*each.functional, *each.uniform]
+            if any(s.audio for s in each.dialogue.speakers)
+            else []
+            for each in segmenters
         ]
-        groups = list(dict.fromkeys([*self.protocol.groups, "history"]))  # for the baseline
-        links, jobs = self.protocol.annotated_links, self.protocol.jobs
-        return FeatureExtractor(self.segmenters, groups, units, annotated_links=links, jobs=jobs)
+        return FeatureExtractor(
+            segmenters,
+            list(dict.fromkeys([*protocol.groups, "history"])),  # the baseline needs history
+            needed,
+            functions=protocol.functions,
+            annotated_links=protocol.annotated_links,
+            jobs=protocol.jobs,
+        )
 
-    @property
-    def tracks(self) -> Sequence[object]:
-        return self.extractor.tracks
+    def units(self, index: int, segmentation: str, dimension: str | None = None) -> list[Unit]:
+        """One dialogue's reference units. Per dimension with none named, those of all of them."""
+        segmenter = self.segmenters[index]
+        if segmentation != PER_DIMENSION:
+            return getattr(segmenter, segmentation)
+        if dimension is None:
+            return segmenter.functional
+        if self.parent_of[dimension] not in segmenter.dialogue.dimensions:
+            return []
+        segments = self.references[index].in_dimension(dimension)
+        if self.protocol.remainders:
+            return segmenter.per_dimension(segments)
+        return [segmenter.segments[segment] for segment in segments]
 
     def dataset(self, segmentation: str, dimension: str | None = None) -> Dataset:
-        """Per dimension and with no dimension named, the units are the segments of all of them."""
-        key = (segmentation, dimension if segmentation == PER_DIMENSION else None)
-        if key not in self._datasets:
-            self._datasets[key] = self._extracted(*key)
-        return self._datasets[key]
+        """The reference's units, with the reference's tags as their history."""
+        dimension = dimension if segmentation == PER_DIMENSION else None
+        if (segmentation, dimension) not in self._datasets:
+            contexts = self._contexts_in(segmentation)
+            units = [self.units(index, segmentation, dimension) for index in range(len(contexts))]
+            parts = list(zip(range(len(units)), units, contexts, strict=True))
+            columns, history = self.extractor.stack(parts)
+            features = FeatureTable.of(columns, len(history))
+            self._datasets[segmentation, dimension] = Dataset(
+                segmentation, units, features, history
+            )
+        return self._datasets[segmentation, dimension]
 
-    def _context(self, segmentation: str, at: int) -> Context:
-        if (segmentation, at) not in self._contexts:
-            segmenter = self.segmenters[at]
-            kind = "functional" if segmentation == PER_DIMENSION else segmentation
-            timeline = Timeline(segmenter, getattr(segmenter, kind))
-            tags = list(map(self.references[at].tag, timeline.units))
-            self._contexts[segmentation, at] = Context(timeline, tags)
-        return self._contexts[segmentation, at]
+    def forget_features(self) -> None:
+        self._datasets.clear()
+        self._contexts.clear()
 
-    def _extracted(self, segmentation: str, dimension: str | None) -> Dataset:
-        annotated = set(self.annotated_in(dimension)) if dimension else range(len(self.dialogues))
-        units, parts, history, offset = [], [], [], 0
-        for at, segmenter in track(
-            enumerate(self.segmenters), "Extracting features", len(self.dialogues)
-        ):
-            context = self._context(segmentation, at)
-            own = list(context.timeline.units)
-            if dimension:
-                segments = self.references[at].in_dimension(dimension)
-                own = segmenter.per_dimension(segments) if at in annotated else []
-            instances = self.extractor.instances(at, own, context)
-            units.append(own)
-            parts.append(self.extractor.by_group(instances))
-            shown = np.column_stack(instances.neighbours)
-            history.append(np.where(shown < 0, -1, shown + offset))
-            offset += len(context.tags)
-        sizes = [len(own) for own in units]
-        columns = {
-            group: stack_columns([part[group] for part in parts], sizes) for group in parts[0]
-        }
-        return Dataset(
-            segmentation, units, FeatureTable.of(columns, sum(sizes)), np.concatenate(history)
-        )
+    def shape_caveat(self, segmentation: str) -> list[str]:
+        """A note for results on reference units that were cut along the labels."""
+        if segmentation == SPLIT or (segmentation == PER_DIMENSION and self.protocol.remainders):
+            return [
+                "These units were cut where the labels change, so their shape gives labels away, "
+                "and scores are high even for segments moved to random places."
+            ]
+        return []
+
+    def _contexts_in(self, segmentation: str) -> list[Context]:
+        if segmentation not in self._contexts:
+            contexts = []
+            for index, segmenter in enumerate(self.segmenters):
+                units = self.units(index, segmentation)
+                tags = list(map(self.references[index].tag, units))
+                contexts.append(Context(Timeline(segmenter, units), tags))
+            self._contexts[segmentation] = contexts
+        return self._contexts[segmentation]
 
     def problem(self, segmentation: str, dimension: str, *, by_word: bool = False) -> Problem:
         """A unit's function in one dimension.
@@ -169,117 +161,90 @@ class Study:
         It is that of any segment that touches the unit or, ``by_word``, that of most of its words.
         """
         dataset = self.dataset(segmentation, dimension)
-        rows, labels, groups, open_to = [], [], [], []
-        for at in self.annotated_in(dimension):
-            units, reference, dialogue = dataset.units[at], self.references[at], self.dialogues[at]
+        rows, labels, segments = self.label_units(dataset, dimension, by_word=by_word)
+        # Pieces of one segment have the same history, so one would give the other's label away.
+        group_of = pd.factorize(np.where(segments >= 0, segments, -1 - rows))[0]
+        open_to = self.open_to(dataset.dialogue_of[rows], dimension, labels)
+        return self._with_splits(dataset, rows, labels, group_of)._replace(open_to=open_to)
+
+    def label_units(
+        self, dataset: Dataset, dimension: str, *, by_word: bool
+    ) -> tuple[NDArray[np.intp], Labels, NDArray[np.intp]]:
+        """The rows that are annotated in a dimension, their functions, and their segments.
+
+        The segments are numbered through all dialogues; -1 stands for none.
+        """
+        rows, labels, segments, n_before = [], [], [], 0
+        for index in self.annotated_in(dimension):
+            units, reference = dataset.units[index], self.references[index]
             if by_word:
-                sources = reference.majority_segments(units, dimension, self.word_weights(at))
+                sources = reference.majority_segments(units, dimension, self.word_weights(index))
             else:
                 sources = [reference.touching_segment(unit, dimension) for unit in units]
-            functions = reference.functions(sources)
-            rows.append(dataset.starts[at] + np.arange(len(units)))
-            labels += functions
-            # Pieces of one segment have the same history, so one would give the other's label away.
-            groups += [
-                (at, source) if source >= 0 else (at, -1 - row)
-                for row, source in enumerate(sources)
-            ]
-            if self.open_labels:
-                parent = self.parent_of[dimension]
-                open_to += [
-                    self.open_labels.below(dialogue.origin, parent, name) for name in functions
-                ]
-        numbered: dict[tuple[int, int], int] = {}
-        group_of = np.array([numbered.setdefault(group, len(numbered)) for group in groups])
-        problem = self._with_folds(dataset, np.concatenate(rows), labels, group_of)
-        return (
-            problem._replace(open_to=np.array(open_to, dtype=object)) if any(open_to) else problem
-        )
+            rows.append(dataset.starts[index] + np.arange(len(units)))
+            labels += reference.functions(sources)
+            segments += [source + n_before if source >= 0 else -1 for source in sources]
+            n_before += len(reference.segments)
+        return np.concatenate(rows), np.array(labels, dtype=object), np.array(segments, np.intp)
+
+    def open_to(
+        self, dialogue_of: NDArray[np.intp], dimension: str, labels: Labels
+    ) -> NDArray[np.object_] | None:
+        """In pooled corpora, the more specific functions that each label accepts."""
+        if not self.open_labels:
+            return None
+        parent, origins = self.parent_of[dimension], [each.origin for each in self.dialogues]
+        accepted = [
+            self.open_labels.below(origins[index], parent, label)
+            for index, label in zip(dialogue_of.tolist(), labels, strict=True)
+        ]
+        return np.array(accepted, dtype=object) if any(accepted) else None
 
     def whole_problem(
         self, segmentation: str, target: str, dimensions: Sequence[str] | None = None
     ) -> Problem:
         """A unit's whole tag, or the dimensions that it addresses, among the given dimensions."""
-        dataset, labels, links, offset = self.dataset(segmentation), [], [], 0
-        for at, (units, reference) in enumerate(zip(dataset.units, self.references, strict=True)):
+        dataset, labels, links, n_segments = self.dataset(segmentation), [], [], 0
+        for start, units, reference in zip(
+            dataset.starts, dataset.units, self.references, strict=False
+        ):
             label = reference.tag if target == TAG_TARGET else reference.dimension_tag
-            for row, unit in enumerate(units, dataset.starts[at]):
+            for row, unit in enumerate(units, start):
                 kept = [
-                    i
-                    for i in unit.segments
-                    if dimensions is None or reference.dimension_of[i] in dimensions
+                    segment
+                    for segment in unit.segments
+                    if dimensions is None or reference.dimension_of[segment] in dimensions
                 ]
                 labels.append(label(unit._replace(segments=tuple(kept))))
-                links += [(row, offset + index) for index in kept]
-            offset += len(reference.segments)
+                links += [(row, n_segments + segment) for segment in kept]
+            n_segments += len(reference.segments)
         size, pairs = len(labels), np.array(links, dtype=int).reshape(-1, 2)
         graph = coo_array(
-            (np.ones(len(pairs)), (pairs[:, 0], size + pairs[:, 1])), shape=(size + offset,) * 2
+            (np.ones(len(pairs)), (pairs[:, 0], size + pairs[:, 1])), shape=(size + n_segments,) * 2
         )
-        return self._with_folds(
-            dataset, np.arange(size), labels, connected_components(graph, directed=False)[1][:size]
-        )
+        group_of = connected_components(graph, directed=False)[1][:size]
+        return self._with_splits(dataset, np.arange(size), np.array(labels, object), group_of)
 
-    def _with_folds(
-        self, dataset: Dataset, rows: NDArray[np.intp], names: list[str], groups: NDArray[np.intp]
+    def _with_splits(
+        self, dataset: Dataset, rows: NDArray[np.intp], labels: Labels, groups: NDArray[np.intp]
     ) -> Problem:
-        protocol, labels = self.protocol, np.array(names, dtype=object)
-        if protocol.folds == "stratified":
-            folds = stratified_folds(labels.astype(str), groups, protocol.n_folds, protocol.seed)
-        elif protocol.folds == "speaker":
-            folds = np.array(
-                [
-                    self._speaker_folds[dataset.dialogue_of[row], dataset.unit(row).speaker]
-                    for row in rows
-                ]
-            )
-        else:
-            folds = self.dialogue_folds[dataset.dialogue_of[rows]]
-        return Problem(dataset, rows, labels, folds)
+        speakers = (dataset.unit(row).speaker for row in rows)
+        splits = self.folding.split(dataset.dialogue_of[rows], speakers, labels.astype(str), groups)
+        return Problem(dataset, rows, labels, splits)
 
-    @cached_property
-    def dialogue_folds(self) -> Folds:
-        if self.n_tested:
-            return np.repeat(
-                [TRAINING_ONLY, 0], [len(self.dialogues) - self.n_tested, self.n_tested]
-            )
-        return self._balanced([len(dialogue.segments) for dialogue in self.dialogues], "dialogue")
-
-    @cached_property
-    def _speaker_folds(self) -> dict[tuple[int, str], int]:
-        """A speaker's label is local to the dialogue; only a person holds across dialogues."""
-        person_of = {
-            (at, s.label): s.person or (at, s.label)
-            for at, d in enumerate(self.dialogues)
-            for s in d.speakers
-        }
-        sizes = dict.fromkeys(person_of.values(), 0)
-        for at, dialogue in enumerate(self.dialogues):
-            for segment in dialogue.segments:
-                sizes[person_of[at, segment.speaker]] += 1
-        fold_of = dict(
-            zip(sizes, self._balanced(list(sizes.values()), "speaker").tolist(), strict=True)
-        )
-        return {speaker: fold_of[person] for speaker, person in person_of.items()}
-
-    def _balanced(self, sizes: list[int], what: str) -> Folds:
-        if len(sizes) < 2:
-            raise InputError(
-                f"{place_of(self.dialogues)}: has one {what}, so none can be held out. Add "
-                "another, or use stratified folds with reference history."
-            )
-        return balanced_folds(np.array(sizes), self.protocol.n_folds, self.protocol.seed)
-
-    def word_weights(self, at: int) -> NDArray[np.float64]:
-        """1 for a spoken, labelled word; its duration where the dialogue is scored by time."""
-        words = self.dialogues[at].words
-        weights = np.where(words.vocal, 0.0, words.end - words.start if self.by_time[at] else 1.0)
-        weights[list(self.dialogues[at].unlabelled)] = 0.0
+    def word_weights(self, index: int) -> NDArray[np.float64]:
+        """1 for a spoken, labelled word of a dialogue; its duration where scores are by time."""
+        words = self.dialogues[index].words
+        weights = np.where(words.vocal, 0.0, words.end - words.start if self.by_time else 1.0)
+        weights[list(self.dialogues[index].unlabelled)] = 0.0
         return weights
 
-    @property
-    def uniform_kind(self) -> str:
-        own = sum(bool(dialogue.utterances) for dialogue in self.dialogues)
-        kinds = ["the corpus's own"] * bool(own)
-        kinds += ["segments that overlap or nest in a turn, joined"] * (own < len(self.dialogues))
-        return ", or else ".join(kinds)
+    @cached_property
+    def turn_of_words(self) -> NDArray[np.intp]:
+        """A number for each word's turn, through all dialogues."""
+        pairs = zip(self.segmenters, self.word_starts, strict=False)
+        return np.concatenate([np.array(each.turn_of, np.intp) + start for each, start in pairs])
+
+    def dialogue_of_words(self, words: NDArray[np.intp]) -> NDArray[np.intp]:
+        """The index of each word's dialogue. These words are numbered through all dialogues."""
+        return np.searchsorted(self.word_starts, words, side="right") - 1

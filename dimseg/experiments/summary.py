@@ -1,6 +1,6 @@
 """What a result says about how it came about."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Self
 
@@ -8,16 +8,29 @@ import numpy as np
 
 from dimseg.corpora import example
 from dimseg.dialogue import Dialogue
+from dimseg.errors import counted
+from dimseg.experiments.problems import Dataset, Problem
 from dimseg.experiments.protocol import Protocol
-from dimseg.experiments.study import Problem, Study
-from dimseg.features.groups import GROUPS
+from dimseg.experiments.study import Study
+from dimseg.features.groups import NEED_AUDIO
+from dimseg.segmentation.slices import count_uncertain_edges
 
 
 @dataclass(frozen=True)
 class RunSummary:
+    """
+    Attributes
+    ----------
+    validation, uniform
+        In words: how instances were held out, and what served as the uniform segmentation.
+    groups
+        The feature groups that had any value.
+    """
+
     dialogues: tuple[Dialogue, ...]
     n_tested: int
     protocol: Protocol
+    by_time: bool
     validation: str
     groups: tuple[str, ...]
     uniform: str
@@ -25,41 +38,29 @@ class RunSummary:
 
     @classmethod
     def of(cls, study: Study, problems: Iterable[Problem], notes: Iterable[str] = ()) -> Self:
-        problems, protocol, notes = list(problems), study.protocol, list(notes)
+        problems, protocol = list(problems), study.protocol
         present = set().union(*(problem.dataset.features.groups for problem in problems))
-        groups = tuple(name for name in GROUPS if name in present and name in protocol.groups)
-        if "prosody" in protocol.groups and problems and not any(study.extractor.tracks):
-            notes.append(
-                "There is no audio, so of prosody only duration is used."
-                if "prosody" in groups
-                else "There are no times and no audio, so prosody and timing are not used."
-            )
-        if study.open_labels:
-            notes.append(
-                "Corpora are pooled: a general label accepts "
-                "the more specific ones that its corpus lacks."
-            )
-        if example.is_among(study.dialogues):
-            notes.append(example.CAVEAT)
-        n_folds = max((len(np.unique(p.folds)) for p in problems), default=0) or len(
-            np.unique(study.dialogue_folds)
-        )
+        n_own = sum(bool(dialogue.utterances) for dialogue in study.dialogues)
+        kinds = ["the corpus's own"] if n_own else []
+        if n_own < len(study.dialogues):
+            kinds.append("segments that overlap or nest in a turn, joined")
         return cls(
             tuple(study.dialogues),
             study.n_tested,
             protocol,
-            protocol.validation(n_folds),
-            groups,
-            study.uniform_kind,
-            tuple(notes),
+            study.by_time,
+            protocol.describe_folds(max(len(problem.splits) for problem in problems)),
+            tuple(name for name in protocol.groups if name in present),
+            ", or else ".join(kinds),
+            (*notes, *_caveats(study, problems[0].dataset)),
         )
 
     @property
     def n_words(self) -> int:
         return sum(
             bool(text) and not vocal
-            for d in self.dialogues
-            for text, vocal in zip(d.words.text, d.words.vocal.tolist(), strict=True)
+            for dialogue in self.dialogues
+            for text, vocal in zip(dialogue.words.text, dialogue.words.vocal.tolist(), strict=True)
         )
 
     @property
@@ -67,8 +68,48 @@ class RunSummary:
         return sum(len(dialogue.segments) for dialogue in self.dialogues)
 
 
-def unsupplied(study: Study, rows: Iterable[str]) -> list[str]:
-    """The paper's rows for which this corpus has no segment."""
+def _caveats(study: Study, dataset: Dataset) -> Iterator[str]:
+    if not NEED_AUDIO.isdisjoint(study.protocol.groups):
+        yield _describe_sound(study, dataset)
+    if estimated := [each for each in study.dialogues if each.words.estimated.any()]:
+        n_uncertain, n_edges = np.sum(list(map(count_uncertain_edges, study.dialogues)), axis=0)
+        n_words = sum(int(each.words.estimated.sum()) for each in estimated)
+        yield (
+            "Word times are estimated, so each moment of speech is scored in place of each word."
+            if study.by_time
+            else f"The times of {counted(n_words, 'word')} are estimated. {n_uncertain:,} of "
+            f"{n_edges:,} segment edges were drawn inside such a word, and are uncertain."
+        )
+    if study.open_labels:
+        yield (
+            "Corpora are pooled: a general label accepts "
+            "the more specific ones that its corpus lacks."
+        )
+    if example.is_among(study.dialogues):
+        yield example.CAVEAT
+
+
+def _describe_sound(study: Study, dataset: Dataset) -> str:
+    table = dataset.features.table
+    energy = np.isin(table.names[: table.first_category], ["energy", "energy_relative"])
+    heard = ~np.isnan(table.numbers[:, energy]).all(axis=1)
+    if heard.any():
+        share = np.average(heard, weights=[len(u.words) or 1 for own in dataset.units for u in own])
+        if share >= 0.995:
+            return "All of the speech has sound."
+        amount = f"{share:.0%}" if share >= 0.005 else "Under 1%"
+        return (
+            f"{amount} of the speech has sound, in {len(set(dataset.dialogue_of[heard]))} of "
+            f"{counted(len(study.dialogues), 'dialogue')}. Elsewhere pitch and energy are missing"
+            f"{', so these figures say little about prosody' if share < 0.5 else ''}."
+        )
+    if "duration" in table.names:
+        return "None of the speech has sound, so of prosody only duration is used."
+    return "None of the speech has sound or measured times, so prosody is not used."
+
+
+def find_unsupplied(study: Study, paper_rows: Sequence[str]) -> tuple[str, ...]:
+    """With the paper's preset, the rows of its table for which this corpus has no segment."""
     have = {*study.parent_of, *study.parent_of.values()}
     have |= {"dialogueStructuring"} if "discourseStructuring" in have else set()
-    return [name for name in rows if name not in have]
+    return tuple(name for name in paper_rows if name not in have and study.protocol.preset)

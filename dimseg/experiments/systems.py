@@ -12,7 +12,8 @@ from dimseg.classifiers.registry import BASELINES, classifier_name, make_classif
 from dimseg.dialogue import Dialogue
 from dimseg.errors import UsageError
 from dimseg.experiments import across_schemes, cascade
-from dimseg.experiments.evaluate import Evaluation, evaluate, problems_of
+from dimseg.experiments.evaluate import evaluate, pose_problems
+from dimseg.experiments.evaluation import Evaluation
 from dimseg.experiments.study import Study
 from dimseg.segmentation import PER_DIMENSION
 from dimseg.tagging.cascade.settings import CASCADE, CascadeSettings
@@ -21,14 +22,14 @@ from dimseg.tagging.cascade.settings import CASCADE, CascadeSettings
 class Systems:
     """The wanted classifiers and the baselines. It checks them before any data is read.
 
-    ``settings`` are the cascade's.
+    ``settings`` are the cascade's, if it is wanted.
     """
 
     def __init__(
         self,
         wanted: Sequence[Any],
         segmentation: str,
-        settings: CascadeSettings,
+        settings: CascadeSettings | None,
         seed: int,
     ) -> None:
         systems = [name for name in (CASCADE, *across_schemes.SYSTEMS) if name in wanted]
@@ -40,13 +41,8 @@ class Systems:
         self.cross_scheme = [name for name in systems if name != CASCADE]
         single = (each for each in wanted if each not in systems)
         self.learners = make_classifiers([*BASELINES, *single], seed)
-        self.has_cascade = CASCADE in systems
-        classifier_name(settings.learner)
-
-    def protocol_options(self, history: str | None) -> dict[str, Any]:
-        """The cascade reads its own earlier answers, so it needs whole dialogues held out."""
-        usual = "predicted" if self.has_cascade else "reference"
-        return {"whole_dialogues": self.has_cascade, "history": history or usual}
+        if settings:
+            classifier_name(settings.learner)
 
     def evaluate(
         self,
@@ -57,12 +53,12 @@ class Systems:
         ablation: bool,
     ) -> Evaluation:
         """``as_annotated`` has the training dialogues in their own scheme, and perhaps others."""
-        problems = problems_of(study, self.segmentation, dimensions)
+        problems = pose_problems(study, self.segmentation, dimensions)
         ids = {each.id for each in study.dialogues[: len(study.dialogues) - study.n_tested]}
         training = [dialogue for dialogue in as_annotated if dialogue.id in ids]
         others = across_schemes.predictions(study, training, problems, self.cross_scheme)
         by_position, notes = dict[str, tuple[int, float]](), list[str]()
-        if self.has_cascade:
+        if self.settings:
             others[CASCADE], by_position = cascade.cross_validate(
                 study, self.segmentation, problems, self.settings
             )

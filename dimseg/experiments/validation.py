@@ -1,24 +1,26 @@
 """Out-of-fold predictions. Whatever is learned, vocabulary included, is learned inside a fold."""
 
-from collections.abc import Collection, Sequence
-from dataclasses import replace
+from collections.abc import Collection, Iterable, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
+import pandas as pd
 from numpy.typing import NDArray
 from sklearn.base import clone
 
 from dimseg.classifiers.base import TableClassifier
-from dimseg.classifiers.registry import BASELINES, PREVIOUS_TAG
-from dimseg.classifiers.table import UNSEEN, Table
-from dimseg.experiments.study import TAG_TARGET, Problem, Study
-from dimseg.features.history import NO_UNIT
+from dimseg.classifiers.registry import BASELINES, MAJORITY, PREVIOUS_TAG
+from dimseg.classifiers.table import Table
+from dimseg.experiments.problems import Problem
+from dimseg.experiments.study import TAG_TARGET, Study
+from dimseg.features.table import with_history
 from dimseg.runtime.tasks import run_tasks
-from dimseg.scoring.folds import TRAINING_ONLY
+from dimseg.scoring.folds import Split
 from dimseg.segmentation import NONE
 from dimseg.tagging.partial_labels import Labels, fit_with_open_labels
 
-_SECONDS_PER_ROW_AND_FOLD = 1.5e-5
+_SECONDS_PER_ROW = 1.5e-5
+_QUICK_CLASSIFIERS = ("nb", "ripper", "ib1", *BASELINES)
 
 
 class Run(NamedTuple):
@@ -29,88 +31,91 @@ class Run(NamedTuple):
     learner: TableClassifier
     without: Collection[str] = ()
 
+    def groups(self, study: Study) -> tuple[str, ...]:
+        if self.name in BASELINES:
+            return ("history",) if self.name == PREVIOUS_TAG else ()
+        return tuple(group for group in study.protocol.groups if group not in self.without)
+
+
+class TrainingSet(NamedTuple):
+    """A problem as a worker gets it: a table, the rows to use, and their labels as numbers."""
+
+    table: Table
+    rows: NDArray[np.intp]
+    codes: NDArray[Any]
+    names: Labels
+    open_to: NDArray[Any] | None
+
+    @classmethod
+    def of(cls, problem: Problem, table: Table) -> "TrainingSet":
+        codes, names = pd.factorize(problem.labels, sort=True)
+        open_to = problem.open_to
+        if open_to is not None:
+            coded = {
+                accepted: frozenset(np.flatnonzero(np.isin(names, list(accepted))).tolist())
+                for accepted in set(open_to)
+            }
+            open_to = np.array([coded[accepted] for accepted in open_to], dtype=object)
+        return cls(table, problem.rows, codes, names, open_to)
+
+    def fit(
+        self, learner: TableClassifier, training: NDArray[np.bool_]
+    ) -> tuple[Any, NDArray[np.bool_]]:
+        """A fitted copy of the learner, and the columns it was given: those that its rows have."""
+        table = self.table[self.rows[training]]
+        columns = table.occurring()
+        open_to = None if self.open_to is None else self.open_to[training]
+        model = fit_with_open_labels(
+            clone(learner), table.select(columns), self.codes[training], open_to
+        )
+        return model, columns
+
+
+def expected_seconds(runs: Iterable[Run]) -> float:
+    """A rough figure, which decides whether starting workers is worth it."""
+    return _SECONDS_PER_ROW * sum(
+        len(run.problem.rows)
+        * len(run.problem.splits)
+        * (1 if run.name in _QUICK_CLASSIFIERS else 10)
+        for run in runs
+    )
+
 
 def out_of_fold(
     study: Study, runs: Sequence[Run], description: str = "Cross-validating"
 ) -> list[Labels]:
-    """For each run, every row's label from the model that did not see it.
-
-    A row that was never held out has None.
-    """
-    tags = _first_pass(study, runs) if study.protocol.predicted_history else {}
-    tables: dict[object, Table] = {}
+    """For each run, the label of each of its problem's trials, from a model that did not see it."""
+    first_pass = _predict_history(study, runs) if study.protocol.predicted_history else {}
     tasks, owners = [], []
     for index, run in enumerate(runs):
-        problem, groups = run.problem, _groups(study, run)
-        key = (id(problem.dataset), groups)
-        if key not in tables:
-            tables[key] = problem.dataset.features.restricted(groups)
-        seen = tables[key]
-        if "history" in groups and tags:
-            seen = _with_history(
-                seen, problem, tags[problem.dataset.segmentation, _first_pass_name(run, runs)]
+        dataset, groups = run.problem.dataset, run.groups(study)
+        table = tested_table = dataset.features.restricted(groups)
+        if "history" in groups and first_pass:
+            reference, predicted = first_pass[dataset.segmentation, _first_pass_name(run, runs)]
+            known = np.unique(reference)
+            table, tested_table = (
+                with_history(table, dataset.history, tags, known) for tags in (reference, predicted)
             )
-        names, codes = np.unique(problem.labels.astype(str), return_inverse=True)
-        open_to = _coded(problem.open_to, names)
-        for fold in np.setdiff1d(problem.folds, TRAINING_ONLY):
-            held_out = problem.folds == fold
-            tasks.append((run.learner, tables[key], seen, problem.rows, codes, open_to, held_out))
-            owners.append((index, names, held_out))
-    work = sum(
-        len(task[3]) * (10 if runs[owner[0]].name in ("linear", "wittgenstein") else 1)
-        for task, owner in zip(tasks, owners, strict=True)
-    )
+        data = TrainingSet.of(run.problem, table)
+        for fold, split in enumerate(run.problem.splits):
+            if split.training.any() and split.held_out.any():
+                tasks.append((run.learner, data, tested_table, split))
+                owners.append((index, fold, data.names))
     results = run_tasks(
-        _predict_fold,
-        tasks,
-        description,
-        jobs=study.protocol.jobs,
-        seconds=work * _SECONDS_PER_ROW_AND_FOLD,
+        _predict_fold, tasks, description, jobs=study.protocol.jobs, seconds=expected_seconds(runs)
     )
-    predictions = [np.full(len(run.problem.rows), None, dtype=object) for run in runs]
-    for (index, names, held_out), found in zip(owners, results, strict=True):
-        predictions[index][held_out] = NONE if found is None else names.astype(object)[found]
+    folds = [run.problem.trials.folds for run in runs]
+    predictions = [np.full(len(fold_of), NONE, dtype=object) for fold_of in folds]
+    for (index, fold, names), codes in zip(owners, results, strict=True):
+        predictions[index][folds[index] == fold] = names[codes]
     return predictions
 
 
-def _groups(study: Study, run: Run) -> tuple[str, ...]:
-    if run.name in BASELINES:
-        return ("history",) if run.name == PREVIOUS_TAG else ()
-    return tuple(group for group in study.protocol.groups if group not in run.without)
-
-
-def _coded(open_to: NDArray[Any] | None, names: NDArray[Any]) -> NDArray[Any] | None:
-    if open_to is None:
-        return None
-    sets = {
-        each: frozenset(np.flatnonzero(np.isin(names, list(each))).tolist())
-        for each in set(open_to)
-    }
-    return np.array([sets[each] for each in open_to], dtype=object)
-
-
-def fitted_on(
-    learner: TableClassifier, table: Table, labels: NDArray[Any], open_to: Any = None
-) -> tuple[Any, NDArray[np.bool_]]:
-    """A fitted copy of the learner, and the columns it was given: those that these rows have."""
-    columns = table.occurring()
-    return fit_with_open_labels(clone(learner), table.select(columns), labels, open_to), columns
-
-
 def _predict_fold(
-    learner: TableClassifier,
-    table: Table,
-    seen_in_test: Table,
-    rows: NDArray[np.intp],
-    labels: NDArray[np.intp],
-    open_to: NDArray[Any] | None,
-    held_out: NDArray[np.bool_],
-) -> NDArray[np.intp] | None:
-    if held_out.all():  # a dimension that only this fold's dialogues have
-        return None
-    partial = None if open_to is None else open_to[~held_out]
-    model, columns = fitted_on(learner, table[rows[~held_out]], labels[~held_out], partial)
-    return model.predict(seen_in_test[rows[held_out]].select(columns))
+    learner: TableClassifier, data: TrainingSet, tested_table: Table, split: Split
+) -> NDArray[np.intp]:
+    model, columns = data.fit(learner, split.training)
+    return model.predict(tested_table[data.rows[split.held_out]].select(columns))
 
 
 def _first_pass_name(run: Run, runs: Sequence[Run]) -> str:
@@ -119,41 +124,33 @@ def _first_pass_name(run: Run, runs: Sequence[Run]) -> str:
     return run.name if run.name in real or not real else real[0]
 
 
-def _first_pass(study: Study, runs: Sequence[Run]) -> dict[tuple[str, str], Labels]:
-    """The whole tag of every unit, predicted without history by the model of the unit's fold."""
+def _predict_history(
+    study: Study, runs: Sequence[Run]
+) -> dict[tuple[str, str], tuple[Labels, Labels]]:
+    """Every unit's whole tag: the reference's, and as predicted without history."""
     learners = {run.name: run.learner for run in runs}
-    needed = dict.fromkeys(
-        (run.problem.dataset.segmentation, _first_pass_name(run, runs))
-        for run in runs
-        if "history" in _groups(study, run)
-    )
-    problems = {
-        name: study.whole_problem(name, TAG_TARGET)
-        for name in dict.fromkeys(key[0] for key in needed)
-    }
-    first = [
-        Run(
-            problems[segmentation],
-            "majority",
-            clone(learners[name]).set_params(given=None),
-            ["history"],
-        )
-        if name == PREVIOUS_TAG
-        else Run(problems[segmentation], name, learners[name], ["history"])
-        for segmentation, name in needed
-    ]
-    return (
-        dict(zip(needed, out_of_fold(study, first, "Predicting history"), strict=True))
-        if first
-        else {}
-    )
+    first_runs, problems = {}, {}
+    for run in runs:
+        if "history" in run.groups(study):
+            segmentation, name = run.problem.dataset.segmentation, _first_pass_name(run, runs)
+            if segmentation not in problems:
+                problems[segmentation] = study.whole_problem(segmentation, TAG_TARGET)
+            first_runs[segmentation, name] = blind_to_history(
+                Run(problems[segmentation], name, learners[name])
+            )
+    if not first_runs:
+        return {}
+    tags = {}
+    predictions = out_of_fold(study, list(first_runs.values()), "Predicting history")
+    for (key, run), labels in zip(first_runs.items(), predictions, strict=True):
+        predicted = np.full(len(run.problem.rows), None, dtype=object)
+        predicted[run.problem.trials.instances] = labels
+        tags[key] = run.problem.labels, predicted
+    return tags
 
 
-def _with_history(table: Table, problem: Problem, tags: Labels) -> Table:
-    """The table with these tags of the context's units in place of the reference's."""
-    categories, names = table.categories.copy(), table.names[table.first_category :].tolist()
-    shown, first = np.append(tags, NO_UNIT), names.index("prev1")
-    for column, units in enumerate(problem.dataset.history.T, first):
-        code_of = {level: code for code, level in enumerate(table.levels[column])}
-        categories[:, column] = [code_of.get(tag, UNSEEN) for tag in shown[units]]
-    return replace(table, categories=categories)
+def blind_to_history(run: Run) -> Run:
+    """The same run without earlier tags, which leaves the previous-tag baseline the majority."""
+    if run.name == PREVIOUS_TAG:
+        return Run(run.problem, MAJORITY, clone(run.learner).set_params(given=None))
+    return run._replace(without=[*run.without, "history"])

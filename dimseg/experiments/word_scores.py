@@ -1,4 +1,4 @@
-"""Scoring any segmentation on the same words."""
+"""Scoring any segmentation on the same words. Words are numbered through all dialogues."""
 
 from typing import NamedTuple
 
@@ -8,95 +8,136 @@ from numpy.typing import NDArray
 
 from dimseg.dialogue import place_of
 from dimseg.errors import InputError
-from dimseg.experiments.study import Problem, Study
-from dimseg.scoring.intervals import Bootstrap, blocks
-from dimseg.scoring.metrics import Confusion
-from dimseg.segmentation import NONE, Unit
+from dimseg.experiments.study import Study
+from dimseg.scoring.intervals import Estimate, Jackknife, number_clusters
+from dimseg.scoring.metrics import Confusion, LabelCounts, share
+from dimseg.segmentation import NONE
+from dimseg.segmentation.labels import unit_of_words
 from dimseg.tagging.partial_labels import Labels, refine_labels
 
 
+class WordPredictions(NamedTuple):
+    """For each time that a word was held out: the word, the fold, its label, and its unit or -1."""
+
+    words: NDArray[np.intp]
+    folds: NDArray[np.intp]
+    labels: Labels
+    units: NDArray[np.intp]
+
+
 class WordScores(NamedTuple):
-    accuracy: float
-    low: float
-    high: float
+    """One classifier under one segmentation. The last three have an entry per trial."""
+
+    kappa: Estimate
+    accuracy: Estimate
     macro_f1: float
+    segment_f1: float
     confusion: Confusion
-    predicted: Labels
-    correct: NDArray[np.bool_]
+    replicates: LabelCounts
+    words: NDArray[np.int32]
+    reference: pd.Categorical
+    predicted: pd.Categorical
+
+    def predicted_by_trial(self) -> pd.Series:
+        """Indexed by the word, and by how often it was held out before."""
+        rounds = np.arange(len(self.words)) - np.searchsorted(self.words, self.words)
+        return pd.Series(self.predicted, pd.MultiIndex.from_arrays([self.words, rounds]))
 
 
 class WordScorer:
-    """The words of all dialogues that are annotated in one dimension, end to end."""
+    """The reference labels of the words in one dimension. Unannotated words weigh nothing."""
 
-    def __init__(self, study: Study, dimension: str) -> None:
-        self.dimension, self.annotated = dimension, study.annotated_in(dimension)
-        self.dialogues = [study.dialogues[at] for at in self.annotated]
-        references = [study.references[at] for at in self.annotated]
-        labels = [each.functions(each.word_segments(dimension).tolist()) for each in references]
-        self.labels = np.array([label for own in labels for label in own], dtype=object)
-        self.weights = np.concatenate([study.word_weights(at) for at in self.annotated])
+    def __init__(self, study: Study, dimension: str, n_folds: int) -> None:
+        self.study, self.dimension = study, dimension
+        starts = study.word_starts
+        self.labels = np.full(starts[-1], NONE, dtype=object)
+        self.weights, self.segment_of = np.zeros(starts[-1]), np.full(starts[-1], -1)
+        sizes: list[int] = []
+        self.n_segments = 0
+        for index in study.annotated_in(dimension):
+            reference, words = study.references[index], slice(starts[index], starts[index + 1])
+            owner, weights = reference.word_segments(dimension), study.word_weights(index)
+            self.labels[words], self.weights[words] = reference.functions(owner.tolist()), weights
+            self.segment_of[words] = np.where(owner < 0, -1, owner + len(sizes))
+            scored = (weights > 0).tolist()
+            sizes += [sum(map(scored.__getitem__, each.words)) for each in reference.segments]
+            self.n_segments += len(reference.in_dimension(dimension))
         if not self.weights.any():
             raise InputError(
-                f"{place_of(self.dialogues)}: has no spoken word to score {dimension} on."
+                f"{place_of(study.dialogues)}: has no spoken word to score {dimension} on."
             )
-        self.starts = np.cumsum([0, *map(len, labels)])
-        self.n_segments = sum(len(each.in_dimension(dimension)) for each in references)
-        turns = [np.array(study.segmenters[at].turn_of, dtype=np.intp) for at in self.annotated]
-        self.bootstrap = Bootstrap(blocks(turns), self.weights, study.protocol.seed)
-        self.open_to = None
-        if study.open_labels:
-            parent, pairs = study.parent_of[dimension], zip(self.dialogues, labels, strict=True)
-            self.open_to = np.array(
-                [study.open_labels.below(d.origin, parent, f) for d, own in pairs for f in own]
-            )
+        self.segment_sizes = np.array([*sizes, 0])
+        self.open_to = study.open_to(
+            study.dialogue_of_words(np.arange(starts[-1])), dimension, self.labels
+        )
+        turns = [np.array(segmenter.turn_of, dtype=np.intp) for segmenter in study.segmenters]
+        self.jackknife = Jackknife(number_clusters(turns), n_folds)
 
     @property
     def always_none(self) -> float:
         return float(np.average(self.labels == NONE, weights=self.weights))
 
-    def instance_of_word(self, problem: Problem) -> NDArray[np.intp]:
-        return self.unit_of_word([problem.dataset.units[at] for at in self.annotated])
-
-    def unit_of_word(self, units: list[list[Unit]]) -> NDArray[np.intp]:
-        """Each word's unit, numbered through the dialogues. Of two that share it, the shorter."""
-        owners, first_row = [], 0
-        for dialogue, own in zip(self.dialogues, units, strict=True):
-            owner = [0] * len(dialogue.words)
-            for row, unit in sorted(
-                enumerate(own, first_row), key=lambda pair: (-len(pair[1].words), -pair[0])
-            ):
-                for position in unit.words:
-                    owner[position] = row
-            owners += owner
-            first_row += len(own)
-        return np.array(owners, dtype=np.intp)
-
-    def score(self, predicted: Labels) -> WordScores:
-        reference = refine_labels(self.labels, self.open_to, predicted)
-        confusion, correct = (
-            Confusion.of(reference, predicted, self.weights),
-            reference == predicted,
-        )
-        low, high = self.bootstrap.interval(correct)
+    def score(self, predictions: WordPredictions) -> WordScores:
+        scored = self.weights[predictions.words] > 0
+        words, folds, predicted, units = WordPredictions._make(c[scored] for c in predictions)
+        open_to = None if self.open_to is None else self.open_to[words]
+        reference = refine_labels(self.labels[words], open_to, predicted)
+        codes, names = pd.factorize(np.concatenate([reference, predicted]), sort=True)
+        wanted, given = np.split(codes, 2)
+        weights = self.weights[words]
+        replicates = self.jackknife.of(words).count_labels(wanted, given, weights, folds)
+        units = np.where(predicted == NONE, -1, units)
         return WordScores(
-            confusion.accuracy, low, high, confusion.macro_f1, confusion, predicted, correct
+            kappa=self.jackknife.estimate(replicates.kappa),
+            accuracy=self.jackknife.estimate(replicates.accuracy, (0, 1)),
+            macro_f1=float(replicates.macro_f1[0]),
+            segment_f1=self._segment_f1(self.segment_of[words], folds, units, wanted == given),
+            confusion=Confusion.of_codes(names, wanted, given, weights),
+            replicates=replicates,
+            words=words.astype(np.int32),
+            reference=pd.Categorical.from_codes(wanted, names),
+            predicted=pd.Categorical.from_codes(given, names),
         )
 
-    def ceiling(self, instance_of_word: NDArray[np.intp]) -> float:
-        """The accuracy if every instance had the label of most of its words."""
-        codes, labels = pd.factorize(self.labels)
-        size = (instance_of_word.max() + 1) * len(labels)
-        totals = np.bincount(instance_of_word * len(labels) + codes, self.weights, size)
-        return float(totals.reshape(-1, len(labels)).max(axis=1).sum() / self.weights.sum())
+    def _segment_f1(
+        self,
+        segments: NDArray[np.intp],
+        folds: NDArray[np.intp],
+        units: NDArray[np.intp],
+        right: NDArray[np.bool_],
+    ) -> float:
+        """A unit is a hit if it has all the words of one segment, no others, and its function."""
+        n_wanted = len(np.unique((segments * self.jackknife.n_folds + folds)[segments >= 0]))
+        segments, right = segments[units >= 0], right[units >= 0]
+        _, first, unit_of, sizes = np.unique(
+            units[units >= 0], return_index=True, return_inverse=True, return_counts=True
+        )
+        agreeing = np.bincount(unit_of, right & (segments == segments[first][unit_of]), len(sizes))
+        hits = (agreeing == sizes) & (sizes == self.segment_sizes[segments[first]])
+        return share(2 * hits.sum(), n_wanted + len(sizes))
 
-    def frame(self) -> pd.DataFrame:
-        sizes = np.diff(self.starts)
+    def ceiling(self, segmentation: str) -> float:
+        """The accuracy if each of the reference's units had the label of most of its words."""
+        study, (codes, labels) = self.study, pd.factorize(self.labels)
+        right = 0.0
+        for index in study.annotated_in(self.dimension):
+            words = slice(*study.word_starts[index : index + 2])
+            units = study.units(index, segmentation, self.dimension)
+            cells = (unit_of_words(units, len(codes[words])) + 1) * len(labels) + codes[words]
+            totals = np.bincount(cells, self.weights[words], (len(units) + 1) * len(labels))
+            right += totals.reshape(-1, len(labels)).max(axis=1).sum()
+        return float(right / self.weights.sum())
+
+    def frame(self, words: NDArray[np.intp]) -> pd.DataFrame:
+        """A row for each of these words, with its place and its reference label."""
+        dialogues, dialogue_of = self.study.dialogues, self.study.dialogue_of_words(words)
+        text = np.array([text for each in dialogues for text in each.words.text], dtype=object)
         return pd.DataFrame(
             {
                 "dimension": self.dimension,
-                "dialogue": np.repeat([dialogue.id for dialogue in self.dialogues], sizes),
-                "position": np.concatenate([np.arange(size) for size in sizes]),
-                "word": [text for dialogue in self.dialogues for text in dialogue.words.text],
-                "reference": self.labels,
+                "dialogue": np.array([each.id for each in dialogues], dtype=object)[dialogue_of],
+                "position": words - self.study.word_starts[dialogue_of],
+                "word": text[words],
+                "reference": self.labels[words],
             }
         )

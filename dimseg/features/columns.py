@@ -24,9 +24,13 @@ def stack_columns(parts: Sequence[Columns], sizes: Sequence[int]) -> Columns:
     """One set of columns from those of successive dialogues with so many instances each."""
     starts = np.cumsum([0, *sizes[:-1]])
     columns: Columns = {}
-    for name, first in parts[0].items():
-        pieces: list[Any] = [part[name] for part in parts]
-        if isinstance(first, Bag):
+    for name in dict.fromkeys(name for part in parts for name in part):
+        # A user's function may give a column only in some dialogues.
+        pieces: list[Any] = [
+            part[name] if name in part else np.full(size, np.nan)
+            for part, size in zip(parts, sizes, strict=True)
+        ]
+        if isinstance(pieces[0], Bag):
             owners = [bag.owner + start for bag, start in zip(pieces, starts, strict=True)]
             items = np.concatenate([bag.items for bag in pieces])
             columns[name] = Bag(np.concatenate(owners), items)

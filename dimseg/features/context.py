@@ -23,10 +23,18 @@ class Neighbours(NamedTuple):
 
 
 class Context:
-    """The units of one segmentation of a dialogue, as context for instances, and their tags."""
+    """The units of one segmentation of a dialogue, as context for instances, and their tags.
 
-    def __init__(self, timeline: Timeline, tags: Sequence[str | None] | None = None) -> None:
-        self.timeline, self.segmenter = timeline, timeline.segmenter
+    With ``block_of``, which numbers the words, an instance sees only the units of its own block.
+    """
+
+    def __init__(
+        self,
+        timeline: Timeline,
+        tags: Sequence[str | None] | None = None,
+        block_of: NDArray[np.intp] | None = None,
+    ) -> None:
+        self.timeline, self.segmenter, self.block_of = timeline, timeline.segmenter, block_of
         self.tags = [None] * len(timeline) if tags is None else tags
         order = np.lexsort((-timeline.last, timeline.start, timeline.first))
         self.order: list[int] = order.tolist()
@@ -57,16 +65,16 @@ class Context:
                     at -= 1
                 previous.append(max(at, -1))
                 at, found = at - 1, found + 1
-            if annotated_links:
-                reply.append(self._annotated_reply(instance, related))
-            elif latest >= 0 and self.units[latest].speaker == instance.speaker:
-                reply.append(self.latest_of_other[latest])
-            else:
-                reply.append(latest)
+            reply.append(self._reply(instance, int(latest), related, annotated_links))
             within.append(self._enclosing(int(latest), opens[row], closes[row], related))
         index = np.array([*self.order, -1], dtype=np.intp)
-        history = index[previous].reshape(len(instances), length)
-        return Neighbours(history, index[reply], index[within])
+        rows = np.column_stack(
+            [index[previous].reshape(len(instances), length), index[reply], index[within]]
+        )
+        if self.block_of is not None:
+            blocks = np.append(self.block_of[self.timeline.first.astype(np.intp)], -1)
+            rows[blocks[rows] != self.block_of[instances.first.astype(np.intp), None]] = -1
+        return Neighbours(rows[:, :length], rows[:, -2], rows[:, -1])
 
     def _n_earlier(self, instances: Timeline) -> NDArray[np.intp]:
         # Complex numbers sort by position first; time orders units with no word between them.
@@ -88,7 +96,10 @@ class Context:
             at -= 1
         return -1
 
-    def _annotated_reply(self, instance: Unit, related: set[int]) -> int:
+    def _reply(self, instance: Unit, latest: int, related: set[int], annotated: bool) -> int:
+        if not annotated:
+            is_own = latest >= 0 and self.units[latest].speaker == instance.speaker
+            return self.latest_of_other[latest] if is_own else latest
         dialogue = self.segmenter.dialogue
         for index in acts_of(instance, self.segmenter):
             if (target := dialogue.segments[index].responds_to) is not None:
@@ -96,6 +107,19 @@ class Context:
                 if allowed := [at for at in holders if at not in related]:
                     return max(allowed, key=lambda at: len(self.units[at].words))
         return -1
+
+
+class DescribedContext(Context):
+    """For a table that describes: a unit replies to what its own segment is linked to, or nothing.
+
+    That gives labels away, so experiments never use it.
+    """
+
+    def _reply(self, instance: Unit, latest: int, related: set[int], annotated: bool) -> int:
+        dialogue = self.segmenter.dialogue
+        targets = (dialogue.segments[index].responds_to for index in instance.segments)
+        target = next(filter(None, targets), None)
+        return -1 if target is None else self._of_segment[dialogue.segment_index[target]][0]
 
 
 def acts_of(unit: Unit, segmenter: Segmenter) -> list[int]:

@@ -1,6 +1,6 @@
 """The feature table for people: a row per segment, or per stretch, word, turn or interval."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -11,7 +11,8 @@ from dimseg.dialogue import Dialogue
 from dimseg.errors import InputError, listed
 from dimseg.features import voice
 from dimseg.features.columns import Bag, Columns, presence, stack_columns
-from dimseg.features.context import Context
+from dimseg.features.context import Context, DescribedContext
+from dimseg.features.custom import FeatureFunction
 from dimseg.features.extraction import FeatureExtractor
 from dimseg.features.rows import Rows, rows_of
 from dimseg.features.timeline import Timeline
@@ -19,16 +20,19 @@ from dimseg.formats.tables.segment_table import speaker_columns
 from dimseg.runtime.progress import track
 from dimseg.segmentation import Reference, Segmenter
 
-_COUNTS = ("voice_breaks", "voiced_frames", "n_words", "overlap")
+_COUNTS = ("voice_breaks", "voiced_frames", "n_words", "overlap", "repeated_words")
 
 
 @dataclass(frozen=True)
 class FrameSettings:
+    """Without ``links``, they are the reference's where the source has any."""
+
     groups: tuple[str, ...]
+    functions: Mapping[str, FeatureFunction]
     unit: str | None
     dimensions: tuple[str, ...]
     contour_points: int
-    annotated_links: bool
+    links: str | None
     turn_pause: float
     stretch_pause: float
     ignore_clicks: bool
@@ -57,16 +61,20 @@ def feature_frame(dialogues: Sequence[Dialogue], settings: FrameSettings) -> pd.
         [each.segmenter for each in rows],
         [name for name in settings.groups if annotated or name != "history"],
         [each.units for each in rows],
-        annotated_links=settings.annotated_links,
+        functions=settings.functions,
+        annotated_links=settings.links == "reference",
         contour_points=settings.contour_points,
         ignore_clicks=settings.ignore_clicks,
         expects_sound=True,
         jobs=settings.jobs,
     )
     has_sound = any(extractor.tracks)
+    is_linked = any(segment.responds_to for each in dialogues for segment in each.segments)
+    links = settings.links or ("reference" if is_linked else "latest")
+    kind = DescribedContext if links == "reference" else Context
     heads, parts = [], []
     for index, each in track(enumerate(rows), "Extracting features", len(rows)):
-        instances = extractor.instances(index, each.units, _annotated_context(each.segmenter))
+        instances = extractor.instances(index, each.units, _annotated_context(each.segmenter, kind))
         heads.append(_head(each, instances.timeline))
         parts.append(
             extractor.columns(instances) | (voice.analysis(instances) if has_sound else {})
@@ -81,11 +89,11 @@ def feature_frame(dialogues: Sequence[Dialogue], settings: FrameSettings) -> pd.
     return pd.concat([head, *_as_frames(features, len(head))], axis=1)
 
 
-def _annotated_context(segmenter: Segmenter) -> Context | None:
+def _annotated_context(segmenter: Segmenter, kind: type[Context]) -> Context | None:
     if not segmenter.functional:
         return None
     tags = list(map(Reference(segmenter.dialogue).tag, segmenter.functional))
-    return Context(Timeline(segmenter, segmenter.functional), tags)
+    return kind(Timeline(segmenter, segmenter.functional), tags)
 
 
 def _head(rows: Rows, timeline: Timeline) -> list[dict[str, Any]]:

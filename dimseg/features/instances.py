@@ -21,11 +21,10 @@ class Instances:
 
     timeline: Timeline
     given_context: Context | None
-    unused: object
     tracks: Mapping[str, Track]
-    history_length: int = 4
-    annotated_links: bool = False
-    contour_points: int = 0
+    history_length: int
+    annotated_links: bool
+    contour_points: int
 
     def __post_init__(self) -> None:
         self.dialogue, self.words = self.timeline.segmenter.dialogue, self.timeline.words

@@ -1,7 +1,7 @@
 """Features of many dialogues, stacked for the learners."""
 
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, Self
 
@@ -12,6 +12,7 @@ from scipy.sparse import csr_array, hstack
 
 from dimseg.classifiers.table import MISSING, UNSEEN, Table
 from dimseg.features.columns import Bag, Columns, presence
+from dimseg.features.history import NO_UNIT
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,22 +45,31 @@ class FeatureTable:
                     named[0].append((name, group))
         labels = np.array([pair for block in named for pair in block], dtype=object).reshape(-1, 2)
         table = Table(
-            np.array(numbers, dtype=np.float64).reshape(-1, n_rows).T.copy(),
-            np.array(codes, dtype=np.int32).reshape(-1, n_rows).T.copy(),
+            np.array(numbers, dtype=np.float64).reshape(len(numbers), n_rows).T.copy(),
+            np.array(codes, dtype=np.int32).reshape(len(codes), n_rows).T.copy(),
             hstack(bags, format="csr"),
             labels[:, 0],
             tuple(levels),
         )
         return cls(table, labels[:, 1])
 
-    @property
+    @cached_property
     def groups(self) -> set[str]:
         return set(self.column_groups)
 
     def restricted(self, groups: Collection[str]) -> Table:
         if self.groups <= set(groups):
             return self.table
-        return self.table.select(np.array([group in groups for group in self.column_groups], bool))
+        key = frozenset(groups)
+        if key not in self._restricted:
+            kept = np.array([group in key for group in self.column_groups], dtype=bool)
+            self._restricted[key] = self.table.select(kept)
+        return self._restricted[key]
+
+    @cached_property
+    def _restricted(self) -> dict[frozenset[str], Table]:
+        """Kept, so that tasks share one copy."""
+        return {}
 
 
 @dataclass(frozen=True)
@@ -79,25 +89,24 @@ class Schema:
         return cls(numbers, dict(zip(categories, table.levels, strict=True)), sparse)
 
     def table(self, columns: Columns, n_rows: int) -> Table:
-        numbers = np.array([columns[name] for name in self.numbers], dtype=np.float64).reshape(
-            len(self.numbers), n_rows
-        )
+        """A column that the instances lack is missing."""
+        missing = np.full(n_rows, np.nan)
+        numbers = np.array([columns.get(name, missing) for name in self.numbers], dtype=np.float64)
         codes = np.empty((n_rows, len(self.categories)), dtype=np.int32)
-        for at, (name, lookup) in enumerate(self._codes.items()):
-            codes[:, at] = [lookup.get(value, UNSEEN) for value in columns[name]]
-        cells = {
-            (row, self._sparse_columns[key])
-            for name, bag in columns.items()
-            if isinstance(bag, Bag)
-            for row, item in zip(bag.owner.tolist(), bag.items, strict=True)
-            if (key := f"{name}={item}") in self._sparse_columns
-        }
-        rows, found = np.array(sorted(cells), dtype=np.int32).reshape(-1, 2).T
-        return self.assembled(
-            numbers.T.copy(),
-            codes,
-            csr_array((np.ones(len(rows)), (rows, found)), shape=(n_rows, len(self.sparse))),
-        )
+        for index, (name, lookup) in enumerate(self._codes.items()):
+            given, values = pd.factorize(columns.get(name, missing))
+            known = [lookup.get(value, UNSEEN) for value in values]
+            codes[:, index] = np.array([*known, MISSING])[given]
+        cells = [np.empty(0, dtype=np.intp)]
+        for name, bag in columns.items():
+            if isinstance(bag, Bag):
+                given, items = pd.factorize(bag.items)
+                known = [self._sparse_columns.get(f"{name}={item}", -1) for item in items]
+                column = np.array(known, dtype=np.intp)[given]
+                cells.append((bag.owner * len(self.sparse) + column)[column >= 0])
+        places = np.array(np.divmod(np.unique(np.concatenate(cells)), len(self.sparse) or 1), "i4")
+        sparse = csr_array((np.ones(places.shape[1]), tuple(places)), (n_rows, len(self.sparse)))
+        return self.assembled(numbers.reshape(len(self.numbers), n_rows).T.copy(), codes, sparse)
 
     def assembled(
         self, numbers: NDArray[np.float64], categories: NDArray[np.int32], sparse: csr_array
@@ -118,10 +127,29 @@ class Schema:
     @cached_property
     def _codes(self) -> dict[str, dict[Any, int]]:
         return {
-            name: {None: MISSING} | {level: code for code, level in enumerate(levels)}
+            name: {level: code for code, level in enumerate(levels)}
             for name, levels in self.categories.items()
         }
 
     @cached_property
     def _sparse_columns(self) -> dict[str, int]:
         return {name: at for at, name in enumerate(self.sparse)}
+
+
+def with_history(
+    table: Table, shown: NDArray[np.intp], tags: NDArray[Any], known: NDArray[Any]
+) -> Table:
+    """The table with other tags in its history columns, if it has those.
+
+    ``shown`` says, for each row and history column, which of the ``tags`` it has; -1 is no unit. A
+    tag that is not among the ``known`` ones is missing.
+    """
+    names = table.names[table.first_category : table.first_sparse].tolist()
+    if "prev1" not in names:
+        return table
+    columns = slice(names.index("prev1"), names.index("prev1") + shown.shape[1])
+    values = sorted({*known, NO_UNIT})
+    categories, levels = table.categories.copy(), list(table.levels)
+    categories[:, columns] = pd.Index(values, object).get_indexer(np.append(tags, NO_UNIT))[shown]
+    levels[columns] = [tuple(values)] * shown.shape[1]
+    return replace(table, categories=categories, levels=tuple(levels))

@@ -1,8 +1,49 @@
 """What a result has to say, apart from how it is drawn."""
 
 import math
-from collections.abc import Sequence
-from typing import NamedTuple
+from collections.abc import Callable, Mapping, Sequence
+from itertools import groupby
+from typing import Any, NamedTuple, Self
+
+
+class Figure(str):
+    """A number as it is shown. A CSV table gets its ``value``, and the ``best`` is marked."""
+
+    value: float
+    best: bool
+
+    def __new__(cls, value: float, pattern: str, best: bool = False) -> Self:
+        figure = super().__new__(cls, "-" if math.isnan(value) else format(value, pattern))
+        figure.value, figure.best = round(float(value), 4), best
+        return figure
+
+
+def percent(share: float, best: bool = False) -> Figure:
+    return Figure(100 * share, ".1f", best)
+
+
+def points(difference: float) -> Figure:
+    return Figure(100 * difference, "+z.1f")
+
+
+def decimal(value: float, best: bool = False) -> Figure:
+    return Figure(value, "z.2f", best)
+
+
+def signed(difference: float) -> Figure:
+    return Figure(difference, "+z.2f")
+
+
+def whole(count: float) -> Figure:
+    return Figure(count, ",.0f")
+
+
+def mark_best(values: Sequence[float], show: Callable[[float, bool], Figure]) -> list[Figure]:
+    """The highest is marked, unless all are shown alike."""
+    texts = [show(value, False) for value in values]
+    highest = max((value for value in values if not math.isnan(value)), default=math.nan)
+    best = show(highest, False) if len(set(texts)) > 1 else None
+    return [show(value, text == best) for value, text in zip(values, texts, strict=True)]
 
 
 class Heading(NamedTuple):
@@ -10,31 +51,86 @@ class Heading(NamedTuple):
 
 
 class Paragraph(NamedTuple):
-    """``style`` is ``finding``, ``note`` or ``plain``."""
+    """``style`` is ``finding``, ``note``, ``plain``, ``verbatim`` or a list's ``item``."""
 
     text: str
     style: str = "plain"
 
 
+class Terms(NamedTuple):
+    """Names, each with a sentence about it."""
+
+    entries: Mapping[str, str]
+    style: str = "plain"
+
+
 class Grid(NamedTuple):
-    """A table whose first ``n_labels`` columns are text; a header cell may have two lines."""
+    """A table whose first ``n_labels`` columns are text.
+
+    Attributes
+    ----------
+    name
+        Names its files in a report.
+    above
+        For each column, a heading that it shares with its neighbours, or "".
+    grouped
+        Whether the first column is shown as a line above each run of rows that share it.
+    """
 
     name: str
     header: Sequence[str]
     rows: Sequence[Sequence[str]]
     n_labels: int = 1
+    caption: str = ""
+    above: Sequence[str] = ()
+    grouped: bool = False
+
+    @property
+    def spans(self) -> list[tuple[str, int]]:
+        """The upper headings, each with the number of its columns."""
+        return [(text, len(list(run))) for text, run in groupby(self.above)]
+
+    def split_groups(self) -> tuple["Grid", list[tuple[str, list[Sequence[str]]]]]:
+        """The grid as it is drawn, and its rows under each group's name."""
+        if not self.grouped:
+            return self, [("", list(self.rows))]
+        runs = groupby(self.rows, lambda row: row[0])
+        groups = [(name, [row[1:] for row in rows]) for name, rows in runs]
+        drawn = self._replace(
+            header=self.header[1:],
+            rows=[row[1:] for row in self.rows],
+            n_labels=self.n_labels - 1,
+            above=self.above[1:],
+            grouped=False,
+        )
+        return drawn, groups
 
 
-Block = Heading | Paragraph | Grid
+class Plot(NamedTuple):
+    """A figure as SVG. Only pages show it; ``name`` names its file in a report."""
+
+    name: str
+    svg: str
+    caption: str
 
 
-def percent(share: float) -> str:
-    return "-" if math.isnan(share) else f"{100 * share:.1f}"
+class Widget(NamedTuple):
+    """A part of a page that is drawn by a template of its own, which gets ``data``.
+
+    ``tables`` are written beside the page, and the template links to them.
+    """
+
+    template: str
+    data: Any
+    tables: Sequence[Grid] = ()
 
 
-def points(difference: float) -> str:
-    return f"{100 * difference:+z.1f}"
+Block = Heading | Paragraph | Terms | Grid | Plot | Widget
 
 
-def decimal(value: float) -> str:
-    return "-" if math.isnan(value) else f"{value:z.2f}"
+class Page(NamedTuple):
+    """A report. ``frames`` are DataFrames to write beside it, by the name of their file."""
+
+    title: str
+    blocks: Sequence[Block]
+    frames: Mapping[str, Any]

@@ -1,22 +1,30 @@
-"""Which blocks each kind of result has."""
+"""Which blocks, and which report, each kind of result has."""
 
 from collections.abc import Iterable
-from importlib import import_module
+from pkgutil import resolve_name
 
-from dimseg.report.blocks import Block
+from dimseg.report.blocks import Block, Page
 
 # By name, so that printing a check does not import scikit-learn.
 _BLOCKS = {
-    "Comparison": ("experiments", "comparison_blocks"),
-    "Evaluation": ("experiments", "evaluation_blocks"),
-    "Rules": ("experiments", "rule_blocks"),
-    "Check": ("summaries", "check_blocks"),
-    "DataFrame": ("summaries", "frame_blocks"),
-    "Agreement": ("agreement", "agreement_blocks"),
-    "SchemeTable": ("summaries", "scheme_blocks"),
+    "Comparison": "comparison:comparison_blocks",
+    "Evaluation": "evaluation:evaluation_blocks",
+    "Rules": "rules:rule_blocks",
+    "Check": "summaries:check_blocks",
+    "DataFrame": "summaries:frame_blocks",
+    "Agreement": "agreement:agreement_blocks",
+    "SchemeTable": "summaries:scheme_blocks",
+}
+_PAGES = {
+    "Comparison": "comparison:comparison_page",
+    "Evaluation": "evaluation:evaluation_page",
+    "Rules": "rules:rules_page",
 }
 
 
 def blocks_of(result: object) -> Iterable[Block]:
-    module, function = _BLOCKS[type(result).__name__]
-    return getattr(import_module(f"dimseg.report.{module}"), function)(result)
+    return resolve_name(f"dimseg.report.{_BLOCKS[type(result).__name__]}")(result)
+
+
+def page_of(result: object) -> Page:
+    return resolve_name(f"dimseg.report.{_PAGES[type(result).__name__]}")(result)

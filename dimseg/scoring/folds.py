@@ -1,12 +1,41 @@
-"""Which fold holds out each instance. A fold of -1 is never held out."""
+"""Which instances train each model, and which it is tested on."""
 
-from typing import Any
+from collections.abc import Sequence
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 Folds = NDArray[np.intp]
+"""The fold that holds out each instance."""
+
 TRAINING_ONLY = -1
+
+
+class Split(NamedTuple):
+    """One fold, as two masks over the instances. A user's splitter may leave some in neither."""
+
+    training: NDArray[np.bool_]
+    held_out: NDArray[np.bool_]
+
+    def of(self, instances: NDArray[np.intp]) -> "Split":
+        """The split of items that each belong to one of the instances."""
+        return Split(self.training[instances], self.held_out[instances])
+
+
+class Trials(NamedTuple):
+    """Each time that an instance is held out: the instance and the fold, in order of instance."""
+
+    instances: NDArray[np.intp]
+    folds: NDArray[np.intp]
+
+
+def make_splits(folds: Folds) -> list[Split]:
+    return [Split(folds != fold, folds == fold) for fold in np.setdiff1d(folds, TRAINING_ONLY)]
+
+
+def list_trials(splits: Sequence[Split]) -> Trials:
+    return Trials(*np.nonzero(np.column_stack([split.held_out for split in splits])))
 
 
 def stratified_folds(labels: NDArray[Any], groups: NDArray[Any], n_folds: int, seed: int) -> Folds:

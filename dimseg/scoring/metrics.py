@@ -7,13 +7,41 @@ Macro-F1 averages over the classes that occur in the reference or the prediction
 import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
 Floats = NDArray[np.float64]
+
+_NOTHING = 1e-9  # what may be left of a weighted count when all of it has been taken away
+
+
+class LabelCounts(NamedTuple):
+    """For each label, along the last axis: how often it was found, was there, and was given."""
+
+    hits: Floats
+    support: Floats
+    predicted: Floats
+
+    @property
+    def accuracy(self) -> Floats:
+        return shares(self.hits.sum(axis=-1), self.support.sum(axis=-1))
+
+    @property
+    def kappa(self) -> Floats:
+        agreeing = (self.support * self.predicted).sum(axis=-1)
+        expected = shares(agreeing, self.support.sum(axis=-1) ** 2)
+        return shares(self.accuracy - expected, 1 - expected)
+
+    @property
+    def f1(self) -> Floats:
+        return np.nan_to_num(shares(2 * self.hits, self.support + self.predicted))
+
+    @property
+    def macro_f1(self) -> Floats:
+        return shares(self.f1.sum(axis=-1), (self.support + self.predicted > _NOTHING).sum(axis=-1))
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,17 +61,25 @@ class Confusion:
             [np.asarray(reference, dtype=object), np.asarray(predicted, dtype=object)]
         )
         codes, labels = pd.factorize(both, sort=True)
-        cells = codes[: len(reference)] * len(labels) + codes[len(reference) :]
-        counts = np.bincount(cells, weights, len(labels) ** 2).astype(float)
-        return cls(tuple(labels), counts.reshape(len(labels), len(labels)))
+        return cls.of_codes(labels, codes[: len(reference)], codes[len(reference) :], weights)
+
+    @classmethod
+    def of_codes(cls, labels: Any, reference: Any, predicted: Any, weights: Any = None) -> Self:
+        """From the indices of the labels."""
+        counts = np.bincount(reference * len(labels) + predicted, weights, len(labels) ** 2)
+        return cls(tuple(labels), counts.astype(float).reshape(len(labels), len(labels)))
 
     @property
     def support(self) -> Floats:
         return self.counts.sum(axis=1)
 
     @property
+    def by_label(self) -> LabelCounts:
+        return LabelCounts(self.counts.diagonal(), self.support, self.counts.sum(axis=0))
+
+    @property
     def accuracy(self) -> float:
-        return share(np.trace(self.counts), self.counts.sum())
+        return float(self.by_label.accuracy)
 
     @property
     def chance(self) -> float:
@@ -52,8 +88,7 @@ class Confusion:
 
     @property
     def kappa(self) -> float:
-        expected = share(self.support @ self.counts.sum(axis=0), self.counts.sum() ** 2)
-        return share(self.accuracy - expected, 1 - expected)
+        return float(self.by_label.kappa)
 
     @property
     def precision(self) -> Floats:
@@ -65,14 +100,11 @@ class Confusion:
 
     @property
     def f1(self) -> Floats:
-        return (
-            2 * self.counts.diagonal() / np.maximum(self.support + self.counts.sum(axis=0), 1e-12)
-        )
+        return self.by_label.f1
 
     @property
     def macro_f1(self) -> float:
-        occurs = self.support + self.counts.sum(axis=0) > 0
-        return share(self.f1[occurs].sum(), occurs.sum())
+        return float(self.by_label.macro_f1)
 
     def hierarchical_f1(self, ancestors: Callable[[str], Sequence[str]]) -> float:
         """Partial credit: each label stands for itself and the labels above it.
@@ -94,3 +126,8 @@ class Confusion:
 def share(part: Any, whole: Any) -> float:
     """NaN where there is nothing to divide by."""
     return float(part / whole) if whole else math.nan
+
+
+def shares(parts: Any, wholes: Any) -> Floats:
+    """:func:`share` for arrays."""
+    return parts / np.where(wholes > _NOTHING, wholes, np.nan)

@@ -11,6 +11,7 @@ from dimseg.dialogue import Dialogue, Segment
 from dimseg.segmentation.units import Unit
 
 NONE = "none"
+OUTSIDE, BEGINS, CONTINUES = "outside", "begins", "continues"
 
 # One stretch can both take and keep the turn, so the two kinds are scored apart.
 _TURN = "turnManagement"
@@ -37,6 +38,15 @@ def scored_dimensions(dialogues: Sequence[Dialogue]) -> dict[str, str]:
     return {name: found[name] for name in names}
 
 
+def unit_of_words(units: Sequence[Unit], n_words: int) -> NDArray[np.intp]:
+    """The index of each word's unit, or -1. A word in two units goes to the shorter."""
+    owner = [-1] * n_words
+    for index in sorted(range(len(units)), key=lambda at: (len(units[at].words), at), reverse=True):
+        for position in units[index].words:
+            owner[position] = index
+    return np.array(owner, dtype=np.intp)
+
+
 class Reference:
     """Which of a dialogue's segments gives a word or a unit its label. -1 stands for none."""
 
@@ -52,13 +62,12 @@ class Reference:
         return [NONE if index < 0 else self.segments[index].function for index in indices]
 
     def word_segments(self, dimension: str) -> NDArray[np.intp]:
-        """Each word's segment. Where two share a word, the shorter has it."""
+        """Each word's segment. Where two segments share a word, it goes to the shorter."""
         if dimension not in self._word_segments:
-            owner = [-1] * len(self.dialogue.words)
-            for index in sorted(self.in_dimension(dimension), key=self._precedence, reverse=True):
-                for position in self.segments[index].words:
-                    owner[position] = index
-            self._word_segments[dimension] = np.array(owner, dtype=np.intp)
+            indices = self.in_dimension(dimension)
+            units = [Unit("", self.segments[index].words) for index in indices]
+            owner = unit_of_words(units, len(self.dialogue.words))
+            self._word_segments[dimension] = np.array([*indices, -1], dtype=np.intp)[owner]
         return self._word_segments[dimension]
 
     def touching_segment(self, unit: Unit, dimension: str) -> int:

@@ -8,13 +8,33 @@ from numpy.typing import NDArray
 from dimseg.dialogue import Dialogue, Word, Words
 from dimseg.segmentation.units import Segmenter
 
+_SAME_TIME = 0.002  # seconds; files round times to a millisecond
+
 
 def needs_time_scoring(dialogue: Dialogue) -> bool:
     """Whether it is uncertain which words the drawn segments hold, or there are no words."""
     words, segments = dialogue.words, dialogue.segments
     if 2 * words.estimated.sum() > len(words):
         return any(segment.drawn for segment in segments)
-    return 2 * sum(not segment.words for segment in segments) > len(segments)
+    return lacks_words(dialogue)
+
+
+def lacks_words(dialogue: Dialogue) -> bool:
+    """Whether most segments were drawn where the transcript has no word."""
+    return 2 * sum(not segment.words for segment in dialogue.segments) > len(dialogue.segments)
+
+
+def count_uncertain_edges(dialogue: Dialogue) -> tuple[int, int]:
+    """How many edges of segments were drawn inside a word with estimated times, and of how many."""
+    words, n_uncertain = dialogue.words, 0
+    for speaker, positions in words.by_speaker.items():
+        drawn = (part for s in dialogue.segments if s.speaker == speaker for part in s.drawn)
+        edges, estimated = np.ravel(list(drawn)), positions[words.estimated[positions]]
+        begun = np.searchsorted(np.sort(words.start[estimated]), edges - _SAME_TIME)
+        ended = np.searchsorted(np.sort(words.end[estimated]), edges + _SAME_TIME)
+        n_uncertain += int((begun > ended).sum())
+    n_parts = sum(len(s.drawn or words.runs(s.words)) for s in dialogue.segments)
+    return n_uncertain, 2 * n_parts
 
 
 def in_time_slices(dialogue: Dialogue) -> Dialogue:

@@ -13,7 +13,7 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable
 from functools import cached_property
 from itertools import groupby, pairwise
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -21,6 +21,7 @@ from numpy.typing import NDArray
 from dimseg.dialogue import Dialogue, Words
 
 UNIFORM, SPLIT, PER_DIMENSION = CONDITIONS = ("uniform", "split", "per-dimension")
+Segmentation = Literal["uniform", "split", "per-dimension"]
 TURN_PAUSE = 1.0
 
 
@@ -60,6 +61,13 @@ class Segmenter:
         self.dialogue, self.words, self.pause = dialogue, dialogue.words, pause
 
     @cached_property
+    def unannotated(self) -> "Segmenter":
+        """The same words and speakers, with nothing that an annotator added."""
+        dialogue = self.dialogue
+        bare = Dialogue(dialogue.id, self.words, speakers=dialogue.speakers, source=dialogue.source)
+        return Segmenter(bare, self.pause)
+
+    @cached_property
     def turns(self) -> list[tuple[int, ...]]:
         return turns(self.words, self.pause)
 
@@ -70,6 +78,13 @@ class Segmenter:
             for position in turn:
                 index[position] = number
         return index
+
+    @cached_property
+    def in_turn_order(self) -> tuple[NDArray[np.intp], NDArray[np.intp], NDArray[np.intp]]:
+        """The positions turn by turn, each position's place among them, and each place's turn."""
+        turn_of = np.array(self.turn_of, dtype=np.intp)
+        order = np.argsort(turn_of, kind="stable")
+        return order, np.argsort(order), turn_of[order]
 
     @cached_property
     def covering(self) -> list[tuple[int, ...]]:

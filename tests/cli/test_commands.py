@@ -20,9 +20,10 @@ def test_a_command_has_its_functions_keywords_as_options(run, name):
         if each.kind == each.VAR_KEYWORD:
             (typed_dict,) = typing.get_args(each.annotation) or [api.ReadOptions]
             keywords |= set(typed_dict.__annotations__)
-    keywords |= {"train": tagger_option_names(), "evaluate": set(CascadeSettings.names())}.get(
-        name, set()
-    )
+    keywords |= {
+        "train": tagger_option_names(),
+        "evaluate": {*CascadeSettings.names(), *api.StudyOptions.__annotations__},
+    }.get(name, set())
     command = program.get_command(None, name)
     options = {each.name for each in command.params if isinstance(each, click.Option)}
     assert options - {"json", "scheduler"} == keywords
@@ -60,7 +61,7 @@ def test_json_is_one_list_of_flat_records(run):
         "turnManagement.final",
     }
     assert all(isinstance(value, str | int | float) for each in records for value in each.values())
-    accuracies = [each for each in records if each["metric"] in ("accuracy", "word_accuracy")]
+    accuracies = [each for each in records if each["metric"] in ("segment_f1", "word_accuracy")]
     assert len(accuracies) == 12 and all(0 <= each["value"] <= 1 for each in accuracies)
 
 

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from dimseg import api
-from dimseg.classifiers.registry import PAPER_LEARNERS, make_classifiers
+from dimseg.classifiers.registry import PAPER_CLASSIFIERS, make_classifiers
 from dimseg.dialogue import Speaker
 from dimseg.experiments.protocol import Protocol
 from dimseg.experiments.study import Study
@@ -20,7 +20,9 @@ def silent(dialogue):
 
 def features_of(dialogue, condition, dimension, links, words):
     """Of each instance that has one of the words."""
-    dataset = Study([dialogue], Protocol(annotated_links=links)).dataset(condition, dimension)
+    dataset = Study([dialogue], Protocol(annotated_links=links, remainders=True)).dataset(
+        condition, dimension
+    )
     table = dataset.features.table
     return [
         (
@@ -71,9 +73,9 @@ def test_with_labels_shuffled_before_extraction_kappa_is_about_zero(example, con
             for s in dialogue.segments
         ]
         dialogues.append(replace(dialogue, id=str(number), segments=tuple(segments)))
-    study = Study(dialogues, Protocol(jobs=1))
+    study = Study(dialogues, Protocol(jobs=1, remainders=True))
     problem = study.problem(condition, "task")
-    runs = [Run(problem, *pair) for pair in make_classifiers(PAPER_LEARNERS, 0).items()]
+    runs = [Run(problem, *pair) for pair in make_classifiers(PAPER_CLASSIFIERS, 0).items()]
     for predicted in out_of_fold(study, runs):
         # Whether there is a function at all is not shuffled, so it can still be learned.
         both = (problem.labels != "none") & (predicted != "none")
@@ -84,7 +86,7 @@ def test_with_labels_shuffled_before_extraction_kappa_is_about_zero(example, con
 def test_the_pieces_of_one_segment_share_a_fold(example):
     study = Study(list(map(silent, example)), Protocol())
     problem, folds = study.problem("split", "task"), {}
-    for row, fold in zip(problem.rows, problem.folds, strict=True):
+    for row, fold in zip(problem.rows, problem.trials.folds, strict=True):
         at = problem.dataset.dialogue_of[row]
         if (
             source := study.references[at].touching_segment(problem.dataset.unit(row), "task")
@@ -127,7 +129,7 @@ def test_folds_hold_out_whole_dialogues_or_people(example):
     ]
     for kind in ("dialogue", "speaker"):
         problem, folds = Study(people, Protocol(folds=kind)).problem("uniform", "task"), {}
-        for row, fold in zip(problem.rows, problem.folds, strict=True):
+        for row, fold in zip(problem.rows, problem.trials.folds, strict=True):
             at, speaker = problem.dataset.dialogue_of[row], problem.dataset.unit(row).speaker
             folds.setdefault(
                 at if kind == "dialogue" else people[at].speaker(speaker).person or at, set()
@@ -140,7 +142,7 @@ def test_a_dialogue_in_the_test_set_is_not_trained_on(example):
         result = api.evaluate(
             example, test=example[0].changed(id="renamed"), classifier="nb", dimension="task"
         )
-    assert len(result.setting.dialogues) == 6
+    assert len(result.summary.dialogues) == 6
 
 
 def test_an_annotated_addressee_does_not_tell_segments_from_the_rest(example):

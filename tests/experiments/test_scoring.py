@@ -8,7 +8,6 @@ from sklearn import metrics
 from dimseg import api
 from dimseg.errors import InputError
 from dimseg.schemes import load_scheme
-from dimseg.scoring.intervals import Bootstrap, blocks
 from dimseg.scoring.metrics import Confusion
 
 
@@ -33,21 +32,6 @@ def test_partial_credit_along_the_hierarchy():
     assert Confusion.of(["answer"], ["inform"]).hierarchical_f1(
         load_scheme("iso").ancestors
     ) == pytest.approx(2 / 3)
-
-
-def test_the_interval_is_that_of_a_proportion_and_wider_for_clustered_words():
-    values = np.arange(400) < 200
-    assert Bootstrap(np.arange(400), np.ones(400), 0).interval(values) == pytest.approx(
-        (0.451, 0.549), abs=0.01
-    )
-    assert Bootstrap(np.arange(400) // 16, np.ones(400), 0).interval(values) == pytest.approx(
-        (0.31, 0.69), abs=0.04
-    )
-
-
-def test_few_dialogues_are_resampled_in_blocks_of_turns():
-    assert len(set(blocks([np.arange(200)] * 2))) == 40
-    assert len(set(blocks([np.arange(200)] * 25))) == 25
 
 
 def test_segment_scores_by_a_worked_example():

@@ -3,6 +3,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 from builders import dialogue_of, library, words_of
+from sklearn.dummy import DummyClassifier
 from sklearn.tree import DecisionTreeClassifier
 
 from dimseg import api
@@ -20,7 +21,11 @@ def figure(result, **where):
 
 def test_both_measures_and_the_ceilings_by_a_worked_example():
     result = api.compare(
-        copies(library()), classifier="ib1", dimension="timeManagement", features="words"
+        copies(library()),
+        classifier="ib1",
+        dimension="timeManagement",
+        features="words",
+        boundaries="reference",
     )
     # Eight words, one of them "um". A uniform unit that has it is a stall by instance,
     # but not by word.
@@ -34,11 +39,8 @@ def test_both_measures_and_the_ceilings_by_a_worked_example():
         for name in ("uniform", "split", "per-dimension")
     ] == [7 / 8, 1, 1]
     assert figure(result, metric="accuracy", segmentation="uniform") == 1
-    assert result.dimensions[0].differences["ib1"] == ("split", 0, 0, 0)
-    assert (
-        "reference's boundaries" in result.finding
-        and "not clearly different in timeManagement" in result.finding
-    )
+    assert figure(result, metric="word_accuracy_difference", rival="split") == 0
+    assert "reference's boundaries" in result.finding and "support no verdict" in result.finding
 
 
 def test_the_same_seed_gives_the_same_result_whatever_the_jobs():
@@ -85,11 +87,12 @@ def test_estimated_word_times_are_scored_by_time():
     result = api.compare(
         copies(replace(library(), words=words, segments=(*library().segments[:3], stall))),
         classifier="nb",
+        boundaries="reference",
     )
     assert figure(result, metric="none_word_accuracy", dimension="timeManagement") == pytest.approx(
         1 - 0.2 / 4
     )
-    assert "by time" in result.finding
+    assert "Accuracy by time" in str(result)
 
 
 def test_the_preset_is_marked_as_an_oracle_and_names_the_rows_it_cannot_fill():
@@ -100,7 +103,7 @@ def test_the_preset_is_marked_as_an_oracle_and_names_the_rows_it_cannot_fill():
         "turnManagement.final",
         "ownCommunicationManagement",
     )
-    assert result.setting.groups == ("prosody", "timing", "history", "parties", "words")
+    assert result.summary.groups == ("prosody", "timing", "history", "parties", "words")
 
 
 def test_evaluate_has_three_kinds_of_target_two_baselines_and_any_classifier():
@@ -149,26 +152,14 @@ def test_a_rule_has_its_counts_its_held_out_score_and_examples():
     ] == [10, 24, 3, "um", "um [pausing]"]
 
 
-def test_predicted_boundaries_take_nothing_from_the_reference():
-    result = api.compare(
-        "example",
-        boundaries="predicted",
-        folds="dialogue:2",
-        dimension="timeManagement",
-        without="prosody,intonation",
-    )
-    assert result.finding.startswith("Given nothing from the reference")
-    assert figure(result, metric="word_accuracy", segmentation="per-dimension") > figure(
-        result, metric="word_accuracy", segmentation="uniform"
-    )
-
-
 @pytest.mark.parametrize(
     "options",
     [
         {"folds": 1},
         {"folds": "words"},
-        {"history": "predicted", "folds": "speaker"},
+        {"history": "predicted", "boundaries": "reference", "folds": "speaker"},
+        {"boundaries": "predicted", "links": "reference"},
+        {"features": [3]},
         {"classifier": "riper"},
         {"features": "colour"},
         {"dimension": "mood"},
@@ -179,22 +170,32 @@ def test_a_wrong_option_is_a_usage_error(options):
         api.compare(copies(library()), **options)
 
 
-def test_counts_roll_up_subtypes_and_have_rows_for_zero():
-    table = api.count(library(), by="speaker", dimension="task").set_index(["speaker", "function"])
-    assert table.loc[
-        ("A", "question"), ["count", "exact", "per_minute", "per_100_words"]
-    ].tolist() == [1, 0, 15, 50]
-    assert table.loc[("B", "question"), "count"] == 0
-    assert table.loc[("B", "inform"), "count"] == 1
+def test_remainders_are_scored_only_in_the_papers_setting():
+    labels = [
+        set(
+            api.evaluate(
+                copies(library()),
+                classifier="nb",
+                segmentation="per-dimension",
+                dimension="task",
+                **more,
+            )
+            .targets[0]
+            .labels
+        )
+        for more in ({}, {"preset": "geertzen2007"})
+    ]
+    assert labels == [{"setQuestion", "answer"}, {"setQuestion", "answer", "none"}]
 
 
-def test_an_unannotated_dimension_is_not_measurable_rather_than_zero():
-    table = api.count(
-        library(),
-        replace(library().in_dimensions({"task"}), id="partly"),
-        dimension="timeManagement",
-    )
-    assert (
-        table[table["dialogue"] == "partly"][["count", "note"]].isna().to_numpy().tolist()
-        == [[True, False]] * 2
-    )
+def test_a_classifier_does_best_only_by_a_paired_difference_that_excludes_zero():
+    said = np.random.default_rng(0).choice(["yes", "no"], 200)
+    words = words_of(*(f"A: {word}" for word in said))
+
+    def finding(labels, classifiers):
+        dialogue = dialogue_of(words, *((f"act:{name}", [n]) for n, name in enumerate(labels)))
+        return api.evaluate(dialogue, classifier=classifiers, features="words").finding
+
+    assert "cannot be told apart" in finding(said, ["nb", "ib1"])
+    assert "nb does best" in finding(said, ["nb", DummyClassifier()])
+    assert "no classifier clearly beats the baselines" in finding(np.roll(said, 50), ["nb", "ib1"])

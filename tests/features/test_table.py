@@ -36,7 +36,7 @@ def test_the_table_starts_with_the_segment_tables_columns_and_has_words_on_reque
 
 
 def test_history_reply_within_and_timing_of_a_stall():
-    stall = api.features(library()).iloc[3]
+    stall = api.features(library(), links="latest").iloc[3]
     assert stall[["prev1", "prev2", "prev3", "prev4"]].tolist() == [
         "autoFeedback:autoPositive",
         "task:answer",
@@ -57,17 +57,23 @@ def test_a_segment_is_never_its_own_context():
     assert feedback[["prev1", "within"]].tolist() == ["task:setQuestion", "nothing"]
 
 
-def test_annotated_links_are_used_only_on_request():
+def test_a_table_agrees_with_its_own_links():
     words = words_of("A: why", "C: hm", "B: because")
     dialogue = dialogue_of(
         words, ("task:question", [0]), ("task:inform", [1]), ("task:answer", [2], "s1")
     )
-    assert api.features(dialogue)["reply"].tolist() == ["nothing", "task:question", "task:inform"]
-    assert api.features(dialogue, links="reference")["reply"].tolist() == [
-        "nothing",
-        "nothing",
-        "task:question",
-    ]
+    latest = api.features(dialogue, links="latest")
+    assert latest["reply"].tolist() == ["nothing", "task:question", "task:inform"]
+    assert api.features(dialogue)["reply"].tolist() == ["nothing", "nothing", "task:question"]
+
+
+def test_the_times_since_the_reply_are_those_of_the_rows_own_link(example):
+    table = api.features(example[0], features="timing").set_index("id")
+    linked = table["responds_to"].isin(table.index)
+    targets = table.loc[table["responds_to"][linked]]
+    assert table["dss_reply"].notna().equals(linked) and linked.any()
+    since = table["start"][linked].to_numpy() - targets["start"].to_numpy()
+    assert table["dss_reply"][linked].tolist() == pytest.approx(since)
 
 
 def test_the_rows_of_an_unannotated_transcript():

@@ -2,40 +2,42 @@
 
 import csv
 import json
+import re
 import shlex
+import shutil
+import subprocess
 from xml.etree import ElementTree
 
+import pandas as pd
 import pytest
+from builders import dialogue_of, meeting_of, words_of
 
 from dimseg import api
 
 TRAP = "</script><script>window.ran=1</script><img/src=x/onerror=window.ran=1>"
+A4 = {"width": 718, "height": 1040}  # inside margins of 1 cm
 
 
-def test_the_comparisons_report(opened, run, tmp_path):
+@pytest.fixture(scope="module")
+def reports(tmp_path_factory):
+    folder, options = tmp_path_factory.mktemp("reports"), {"folds": 3, "without": "intonation"}
+    api.compare("example", output=folder / "compare", **options)
+    api.compare(
+        "example", output=folder / "paper", boundaries="reference", dimension="task", **options
+    )
+    api.evaluate("example", output=folder / "evaluate", classifier="nb", ablation=True, **options)
+    api.rules("example", output=folder / "rules", **options)
+    return folder
+
+
+def test_the_comparison_leads_with_its_answer_and_can_be_repeated(opened, run, tmp_path):
     ran = run(
-        "compare",
-        "example",
-        "--dimension",
-        "timeManagement",
-        "--classifier",
-        "nb",
-        "--folds",
-        "3",
-        "-o",
-        "out",
+        *shlex.split("compare example --dimension timeManagement --classifier nb --folds 3 -o out")
     )
     page = opened(tmp_path / "out" / "report.html")
-    assert page.inner_text(".finding") in " ".join(ran.out.split())
-    page.get_by_label("stalling taken for stalling").first.click()
-    assert page.locator(".examples mark").count() >= 4
+    assert page.inner_text("h1 + .finding") in " ".join(ran.out.split())
+    assert "All of the speech has sound" in page.inner_text("main")
     assert ElementTree.parse(tmp_path / "out" / "differences.svg").getroot().tag.endswith("svg")
-    assert (
-        (tmp_path / "out" / "tables" / "word-accuracy.tex")
-        .read_text()
-        .startswith(r"\begin{tabular}{llrrrrrrr}")
-    )
-
     rows = list(csv.DictReader((tmp_path / "out" / "predictions.csv").read_text().splitlines()))
     record = json.loads((tmp_path / "out" / "run.json").read_text())
     again = run(*shlex.split(record["command"])[1:], "--json").records
@@ -50,16 +52,125 @@ def test_the_comparisons_report(opened, run, tmp_path):
     assert len(record["files"]) == 7 and len(record["dialogues"]) == 6
 
 
-def test_rules_can_be_searched_sorted_and_opened(opened, tmp_path):
-    api.rules("example", folds=3, output=tmp_path)
+def test_a_cell_brings_a_sample_of_examples_into_view(opened, reports):
+    page = opened(reports / "compare" / "report.html", viewport={"width": 900, "height": 500})
+    matrix = page.locator(".matrix[open]", has=page.get_by_label("stalling taken for stalling"))
+    heading = matrix.evaluate("matrix => matrix.parentNode.previousElementSibling.textContent")
+    assert matrix.locator("summary").inner_text().split(",")[0] in heading.split()
+    matrix.get_by_label("stalling taken for stalling").click()
+    assert 0 <= matrix.locator(".examples h3").bounding_box()["y"] < 500
+    assert matrix.locator("blockquote").count() == 4
+    matrix.get_by_role("button", name="Show more").click()
+    places = matrix.locator("blockquote small").all_inner_texts()
+    assert len(places) == 8 and len({place.split(",")[0] for place in places}) > 2
+
+
+def test_examples_have_whole_earlier_utterances_and_show_every_cut(opened, tmp_path):
+    long = " ".join(f"w{n}" for n in range(100))
+    lines = [("act:tell", f"A: {long}"), ("act:ask", "B: is that so"), ("act:nod", "A: yes")]
+    api.evaluate(meeting_of(*lines * 8), classifier="nb", output=tmp_path)
     page = opened(tmp_path / "report.html")
-    page.get_by_role("button", name="covers").click()
-    covered = [
-        int(text)
-        for text in page.locator("#rules tbody tr:first-child td:nth-child(4)").all_inner_texts()
-    ]
-    assert covered == sorted(covered, reverse=True)
-    page.fill("#search", "stalling timeman")
-    page.locator("#rules tbody:visible [aria-expanded]").first.click()
-    assert 0 < page.locator("#rules tbody:visible").count() < len(covered)
-    assert page.locator("#rules mark").count() > 0
+    page.get_by_label("nod taken for nod").click()
+    first, *others = page.locator("blockquote").first.locator("p").all_inner_texts()
+    assert [line.strip() for line in others] == ["B: is that so", "A: yes"]
+    assert first.strip() == "A: … " + " ".join(f"w{n}" for n in range(60, 100))
+
+
+def test_the_cell_of_other_labels_is_not_marked_right(opened, tmp_path):
+    lines = [(f"act:label{n}", "A: so") for n in range(15)] * 3
+    api.evaluate(meeting_of(*lines), classifier="ib1", features="words", folds=3, output=tmp_path)
+    matrix = opened(tmp_path / "report.html").locator(".matrix[open]")
+    assert matrix.locator("tbody th").last.inner_text() == "(others)"
+    assert matrix.locator("td.right").count() == matrix.locator("tbody tr").count() - 1
+
+
+def test_rules_are_found_by_whole_words_and_sorted_by_what_they_prove(opened, tmp_path):
+    said = ["um"] * 201 + ["umbrella"] * 8 + ["so"] * 300
+    labels = ["stall"] * 200 + ["other"] + ["thing"] * 8 + ["other"] * 300
+    acts = ((f"act:{label}", [n]) for n, label in enumerate(labels))
+    api.rules(
+        dialogue_of(words_of(*(f"A: {w}" for w in said)), *acts), features="edges", output=tmp_path
+    )
+    page = opened(tmp_path / "report.html")
+
+    def shown():
+        return [
+            text.split(":")[-1] for text in page.locator("tbody:visible code").all_inner_texts()
+        ]
+
+    page.get_by_role("button", name="% right", exact=True).click()
+    assert shown().index("stall") < shown().index("thing")  # 200 of 201, and 8 of 8
+    for query, expected in (("UM", ["stall"]), ("act:thing", ["thing"]), ("umb", [])):
+        page.fill("#search", query)
+        assert shown() == expected
+    page.fill("#search", "um")
+    page.locator("tbody:visible [aria-expanded]").click()
+    assert page.locator(".rules mark").first.inner_text() == "um"
+
+
+@pytest.mark.parametrize("name", ["compare", "paper", "evaluate", "rules"])
+@pytest.mark.parametrize("media", ["screen", "print"])
+def test_no_column_is_lost_on_a_narrow_screen_or_on_a4(opened, reports, name, media):
+    size = A4 if media == "print" else {"width": 640, "height": 900}
+    page = opened(reports / name / "report.html", viewport=size)
+    page.emulate_media(media=media)
+    tables = "table" if media == "print" else ".rules table, .grid:has([scope=rowgroup])"
+    edges = page.locator(f":is({tables}):visible, svg").evaluate_all(
+        "all => all.map(each => each.getBoundingClientRect().right)"
+    )
+    assert max(edges) <= size["width"] == page.evaluate("document.documentElement.scrollWidth")
+    if name == "rules":
+        assert page.locator(".rules td").first.bounding_box()["width"] > 300
+
+
+def test_tables_hold_plain_numbers_and_have_their_links_beside_them(opened, reports):
+    table = pd.read_csv(reports / "compare" / "tables" / "word-kappa.csv")
+    assert list(table.select_dtypes("number")) == list(table)[2:]
+    for name in ("compare", "evaluate", "rules"):
+        page = opened(reports / name / "report.html")
+        n_tables = page.locator(".grid, .rules table").count()
+        assert page.locator(":is(.scrolls, table) + .files a").count() == 2 * n_tables > 0
+        linked = set(page.locator("a").evaluate_all("all => all.map(a => a.getAttribute('href'))"))
+        files = {str(path.relative_to(reports / name)) for path in (reports / name).rglob("*.*")}
+        assert linked == files - {"report.html"}
+
+
+@pytest.mark.skipif(not shutil.which("pdflatex"), reason="LaTeX is not installed")
+def test_latex_tables_have_captions_and_fit_an_articles_page(reports, tmp_path):
+    tables = [path.read_text() for path in sorted(reports.glob("*/tables/*.tex"))]
+    assert all(r"\caption{" in table for table in tables)
+    body = "\\clearpage\n".join(tables)
+    source = (
+        rf"\documentclass{{article}}\usepackage{{booktabs}}\begin{{document}}{body}\end{{document}}"
+    )
+    (tmp_path / "all.tex").write_text(source)
+    log = subprocess.run(
+        ["pdflatex", "-halt-on-error", "all.tex"], cwd=tmp_path, capture_output=True, check=True
+    ).stdout
+    assert not re.findall(rb"Overfull.*|Float too large.*", log)
+
+
+def test_a_reused_folder_keeps_the_users_files_and_nothing_of_the_earlier_run(reports, tmp_path):
+    shutil.copytree(reports / "compare", tmp_path / "out")
+    (tmp_path / "out" / "tables" / "mine.csv").write_text("a,b\n")
+    api.rules("example", dimension="timeManagement", folds=2, output=tmp_path / "out")
+    names = {path.stem for path in (tmp_path / "out").rglob("*.*")}
+    assert names == {
+        "report",
+        "run",
+        "results",
+        "accuracy",
+        "mine",
+        "timeManagement-where",
+        "timeManagement-which",
+    }
+
+
+def test_a_script_in_a_transcript_stays_text(opened, tmp_path):
+    dialogue = meeting_of(*[(f"act:{TRAP}", f"A: {TRAP}"), ("act:plain", "B: so")] * 12)
+    for command in (api.rules, api.evaluate):
+        command(dialogue, features="words", output=tmp_path)
+        page = opened(tmp_path / "report.html")
+        page.locator("tbody button").first.click()
+        assert TRAP in page.locator(".examples").first.inner_text()
+        assert page.evaluate("window.ran") is None

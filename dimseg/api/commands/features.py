@@ -1,7 +1,7 @@
 """The function behind `dimseg features`."""
 
 from pathlib import Path
-from typing import Unpack
+from typing import Literal, Unpack
 
 import pandas as pd
 
@@ -14,6 +14,11 @@ from dimseg.api.reading import (
     with_pitch_range,
 )
 from dimseg.errors import UsageError, choose, warn
+from dimseg.features.custom import Features
+from dimseg.features.extraction import choose_features
+from dimseg.features.frame import FrameSettings, feature_frame
+from dimseg.features.groups import DEFAULT, TABLE_GROUPS
+from dimseg.formats.tables.feature_table import table_writer, write_table
 from dimseg.segmentation import TURN_PAUSE
 
 
@@ -22,13 +27,13 @@ def features(
     output: str | Path | None = None,
     unit: str | None = None,
     dimension: Names = (),
-    features: Names = (),
+    features: Features = (),
     without: Names = (),
     words: bool = False,
     contour: int = 0,
     pitch_range: tuple[float, float] | None = None,
-    level: str = "robust",
-    links: str = "latest",
+    level: Literal["robust", "peak"] = "robust",
+    links: Literal["latest", "reference"] | None = None,
     pause: float = 0.2,
     turn_pause: float = TURN_PAUSE,
     jobs: int | None = None,
@@ -52,7 +57,13 @@ def features(
     level
         ``robust`` keeps a click from setting Praat's silence threshold; ``peak`` is plain Praat.
     links
-        ``reference`` takes the segment responded to from the annotation.
+        The segment responded to: the ``reference``'s own link, which is the default where the
+        source has links, or the ``latest`` unit of another speaker.
+
+    Returns
+    -------
+    DataFrame
+        A row per unit: where it is and what it says, then its features.
 
     Examples
     --------
@@ -60,29 +71,34 @@ def features(
     >>> table.loc[0, ["function", "text"]].tolist()
     ['initGreeting', 'Hi.']
     """
-    from dimseg.features.frame import FrameSettings, feature_frame
-    from dimseg.features.groups import TABLE_GROUPS, choose_groups
-    from dimseg.formats.tables.feature_table import table_writer, write_table
-
     if output is not None:
         table_writer(Path(output))
     if not 0 <= contour <= 1000 or not (pause >= 0 and turn_pause >= 0):
         raise UsageError("--contour takes 0 to 1000 points, and a pause cannot be negative.")
     wanted = [
-        *(as_names(features) or TABLE_GROUPS),
+        *(as_names(features) or [DEFAULT]),
         *["words"] * words,
         *["phonetics"] * bool(contour),
     ]
-    groups = choose_groups(wanted, as_names(without), TABLE_GROUPS)
+    groups, functions = choose_features(wanted, as_names(without), TABLE_GROUPS)
     ignore_clicks = choose("level", level, ["robust", "peak"]) == "robust"
-    annotated_links = choose("kind of links", links, ["latest", "reference"]) == "reference"
-    found = load_sources(sources, options, as_names(dimension))
+    link_kind = links and choose("kind of links", links, ["latest", "reference"])
+    found = load_sources(sources, options, as_names(dimension), align=True, jobs=jobs)
     for error in found.errors:
         warn(f"{error} It is left out.")
     known = dict.fromkeys(name for dialogue in found.dialogues for name in dialogue.dimensions)
     dimensions = tuple(choose("dimension", name, known) for name in as_names(dimension))
     settings = FrameSettings(
-        groups, unit, dimensions, contour, annotated_links, turn_pause, pause, ignore_clicks, jobs
+        groups,
+        functions,
+        unit,
+        dimensions,
+        contour,
+        link_kind,
+        turn_pause,
+        pause,
+        ignore_clicks,
+        jobs,
     )
     frame = feature_frame(with_pitch_range(found.dialogues, pitch_range), settings)
     if output is not None:

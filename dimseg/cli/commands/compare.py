@@ -19,8 +19,12 @@ COMMAND = Command(
     ],
     {
         "Protocol": [
-            option("--boundaries", "KIND", "reference, or predicted by the light tagger."),
-            option("--history", "KIND", "Earlier tags: reference, predicted or none."),
+            option(
+                "--boundaries",
+                "KIND",
+                "predicted by the classifier (default), or reference (the paper's).",
+            ),
+            option("--history", "KIND", "Earlier labels: predicted, reference or none."),
             *PROTOCOL,
         ],
         "Reading": READING,

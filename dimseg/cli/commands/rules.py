@@ -16,6 +16,7 @@ COMMAND = Command(
         "Protocol": [
             option("--segmentation", "KIND", "uniform, split or per-dimension (default)."),
             flag("--whole-tag", "One rule list for all dimensions together."),
+            option("--boundaries", "KIND", "reference gives the paper's one list per dimension."),
             *PROTOCOL,
         ],
         "Reading": READING,

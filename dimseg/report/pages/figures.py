@@ -2,82 +2,86 @@
 
 import math
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from dimseg.report.pages.rendering import render
 
-_LEFT, _WIDTH, _ROW, _GAP, _TOP = 230, 440, 15, 14, 34
+_LEFT, _WIDTH, _ROW, _GAP, _LEGEND_LINE = 210, 400, 15, 14, 20
+_LETTER_WIDTH, _LONGEST_NAME = 6.8, 31
 
 
 class Dot(NamedTuple):
     group: str
     series: str
     value: float
-    low: float | None = None
-    high: float | None = None
+    low: float = math.nan
+    high: float = math.nan
 
 
-def dot_plot(dots: Sequence[Dot], axis: str, *, signed: bool = False) -> str:
-    """Values are shares, drawn as points or percent. Series differ in shape as well as colour."""
-    values = [100 * v for dot in dots for v in (dot.value, dot.low, dot.high) if v is not None] + [
-        0.0
-    ] * signed
-    rough = max(max(values) - min(values), 1) / 6
-    step = next(
-        size * 10 ** math.floor(math.log10(rough))
-        for size in (1, 2, 5, 10)
-        if size * 10 ** math.floor(math.log10(rough)) >= rough
-    )
-    first, last = math.floor(min(values) / step), math.floor(max(values) / step) + 1
-    last -= (last - 1) * step >= max(values) and last - 1 > first
+def choose_ticks(values: Sequence[float]) -> list[float]:
+    """About six round numbers that reach from the least value to the greatest.
 
-    def x(share: float | None) -> float | None:
-        return (
-            None
-            if share is None
-            else round(_LEFT + _WIDTH * (100 * share / step - first) / (last - first), 1)
-        )
+    >>> choose_ticks([0.03, 0.62])
+    [0.0, 0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7]
+    """
+    low, high = min(values, default=0), max(values, default=0)
+    rough = max(high - low, 0.05) / 6
+    power = 10.0 ** math.floor(math.log10(rough))
+    step = next(size * power for size in (1, 2, 5, 10) if size * power >= rough)
+    first = math.floor(low / step)
+    return [round(n * step, 10) for n in range(first, max(math.ceil(high / step), first + 1) + 1)]
 
-    series, groups, y = list(dict.fromkeys(dot.series for dot in dots)), [], _TOP
+
+def dot_plot(
+    dots: Sequence[Dot], axis: str, *, signed: bool = False, from_zero: bool = False
+) -> str:
+    """Series differ in shape as well as colour. A ``signed`` axis has a line at zero."""
+    dots = [dot for dot in dots if not math.isnan(dot.value)]
+    values = [end for dot in dots for end in dot[2:] if not math.isnan(end)]
+    ticks = choose_ticks([*values, 0] if signed or from_zero else values)
+
+    def x(value: float) -> float | None:
+        share = (value - ticks[0]) / (ticks[-1] - ticks[0])
+        return None if math.isnan(value) else round(_LEFT + _WIDTH * share, 1)
+
+    series = list(dict.fromkeys(dot.series for dot in dots))
+    legend = _lay_out_legend(series)
+    groups, top = [], max((entry["y"] for entry in legend), default=0) + _LEGEND_LINE
+    y = top
     for name in dict.fromkeys(dot.group for dot in dots):
-        own = [dot for dot in dots if dot.group == name]
         marks = [
             {
                 "y": y + _GAP / 2 + _ROW * (row + 0.5),
-                "x": x(d.value),
-                "low": x(d.low),
-                "high": x(d.high),
-                "series": series.index(d.series),
-                "title": f"{d.series}: {100 * d.value:.1f}",
+                "x": x(dot.value),
+                "low": x(dot.low),
+                "high": x(dot.high),
+                "series": series.index(dot.series),
+                "title": f"{dot.series}: {dot.value:.3g}",
             }
-            for row, d in enumerate(own)
+            for row, dot in enumerate(dot for dot in dots if dot.group == name)
         ]
-        height = _ROW * len(own) + _GAP
-        groups.append(
-            {
-                "name": name if len(name) <= 34 else name[:33] + "…",
-                "top": y,
-                "middle": y + height / 2,
-                "marks": marks,
-            }
-        )
+        height = _ROW * len(marks) + _GAP
+        shown = name if len(name) <= _LONGEST_NAME else f"{name[: _LONGEST_NAME - 1]}…"
+        groups.append({"name": shown, "top": y, "middle": y + height / 2, "marks": marks})
         y += height
-    ticks = [
+    labelled = [
         {
-            "x": x(n * step / 100),
-            "text": f"{n * step:{'+' if signed and n else ''}g}",
-            "zero": signed and not n,
+            "x": x(tick),
+            "text": f"{tick:{'+' if signed and tick else ''}g}",
+            "zero": signed and not tick,
         }
-        for n in range(first, last + 1)
+        for tick in ticks
     ]
-    return render(
-        "dot_plot.svg",
-        groups=groups,
-        series=series,
-        ticks=ticks,
-        axis=axis,
-        left=_LEFT,
-        right=_LEFT + _WIDTH,
-        top=_TOP,
-        bottom=y,
-    )
+    frame = {"right": _LEFT + _WIDTH, "top": top, "bottom": y}
+    return render("dot_plot.svg", groups=groups, legend=legend, ticks=labelled, axis=axis, **frame)
+
+
+def _lay_out_legend(series: Sequence[str]) -> list[dict[str, Any]]:
+    entries, x, y = [], 10.0, 14
+    for name in series:
+        width = 30 + _LETTER_WIDTH * len(name)
+        if x > 10 and x + width > _LEFT + _WIDTH:
+            x, y = 10.0, y + _LEGEND_LINE
+        entries.append({"name": name, "x": round(x), "y": y})
+        x += width
+    return entries

@@ -1,119 +1,103 @@
-"""Confusion matrices whose cells hold examples from the corpus, in their context."""
+"""Confusion matrices whose cells hold a random sample of examples."""
 
-from collections.abc import Iterable, Iterator, Sequence
-from itertools import groupby
+from collections.abc import Callable, Iterator
 from typing import Any
 
 import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
 
-from dimseg.dialogue import Dialogue
-from dimseg.experiments.compare import DimensionComparison
-from dimseg.experiments.evaluate import Evaluation, Target
+from dimseg.classifiers.registry import BASELINES
+from dimseg.experiments.comparison import DimensionComparison
+from dimseg.experiments.evaluation import Target
+from dimseg.experiments.summary import RunSummary
+from dimseg.experiments.word_scores import WordScores
+from dimseg.report.blocks import Block, Heading, Widget
+from dimseg.report.pages.excerpts import Excerpts
 from dimseg.scoring.metrics import Confusion
-from dimseg.segmentation import PER_DIMENSION
+from dimseg.segmentation import PER_DIMENSION, UNIFORM, Unit
 
-_MOST_LABELS, _MOST_EXAMPLES, _CONTEXT_WORDS = 16, 4, 8
+_MOST_LABELS, _MOST_EXAMPLES = 12, 12
 _OTHERS = "(others)"
 
-Case = tuple[str, str, Dialogue, Sequence[int]]
-"""A reference label, a predicted one, and the words that have them."""
+
+def target_matrices(summary: RunSummary, target: Target) -> Iterator[Block]:
+    """The leading classifier's comes first, and is open."""
+    excerpts, matrices = Excerpts(summary), []
+    for name in sorted(target.scores, key=lambda name: name != target.leader):
+        scores = target.scores[name]
+        if name == target.leader or name not in BASELINES:
+            pairs = (target.labels, scores.predicted)
+            matrix = _matrix(scores.confusion, pairs, target.units.__getitem__, excerpts)
+            matrices.append({"title": f"{target.name} with {name}", **matrix})
+    yield Widget("matrices.html", {"matrices": matrices, "lines": excerpts.lines, "unit": "units"})
 
 
-def in_context(dialogue: Dialogue, positions: Sequence[int]) -> dict[str, Any]:
-    """The words with a few around them.
+def word_matrices(summary: RunSummary, each: DimensionComparison) -> Iterator[Block]:
+    """Those of the classifier with the highest kappa per dimension come first."""
+    names = sorted(each.scores, key=lambda name: -each.scores[name][PER_DIMENSION].kappa.value)
+    excerpts, matrices = Excerpts(summary), []
+    for name in names:
+        for segmentation in (PER_DIMENSION, UNIFORM):
+            scores = each.scores[name][segmentation]
+            matrix = _matrix(scores.confusion, *_runs_of_words(each, scores), excerpts)
+            matrices.append({"title": f"{name}, {segmentation}", **matrix})
+    yield Heading(f"{each.dimension}: what {names[0]} confuses")
+    unit = "seconds" if summary.by_time else "words"
+    yield Widget("matrices.html", {"matrices": matrices, "lines": excerpts.lines, "unit": unit})
 
-    They come as runs of (speaker if new, text, whether it is the example).
-    """
-    if not positions:
-        return {"where": dialogue.id, "runs": []}
-    words, own = dialogue.words, set(positions)
-    near = sorted(
-        {
-            at
-            for p in positions
-            for at in range(
-                max(p - _CONTEXT_WORDS, 0), min(p + _CONTEXT_WORDS // 2 + 1, len(words))
-            )
-        }
+
+def _runs_of_words(
+    each: DimensionComparison, scores: WordScores
+) -> tuple[tuple[Any, Any], Callable[[int], tuple[int, Unit]]]:
+    """The two labels of each run of a turn's words that share them, and the unit of a run."""
+    study = each.scorer.study
+    order = np.argsort(study.turn_of_words[scores.words], kind="stable")
+    words = scores.words[order]
+    keys = np.stack(
+        [study.turn_of_words[words], scores.reference.codes[order], scores.predicted.codes[order]]
     )
-    runs, speaker = [], None
-    for (who, marked), run in groupby(near, lambda at: (words.speaker[at], at in own)):
-        runs.append(["" if who == speaker else who, words.quote(run), marked])
-        speaker = who
-    start = words.start[positions[0]]
-    return {
-        "where": (
-            f"{dialogue.id}, {f'word {positions[0]}' if np.isnan(start) else f'{start:.1f} s'}"
-        ),
-        "runs": runs,
-    }
+    starts = np.flatnonzero(np.diff(keys, prepend=-1).any(axis=0))
+    stops = np.append(starts[1:], len(words))
+
+    def unit_of(run: int) -> tuple[int, Unit]:
+        index = int(study.dialogue_of_words(words[starts[run]]))
+        positions = np.unique(words[starts[run] : stops[run]]) - study.word_starts[index]
+        speaker = study.dialogues[index].words.speaker[positions[0]]
+        return index, Unit(speaker, tuple(positions.tolist()))
+
+    return (scores.reference[order[starts]], scores.predicted[order[starts]]), unit_of
 
 
-def matrix(title: str, confusion: Confusion, cases: Iterable[Case]) -> dict[str, Any]:
+def _matrix(
+    confusion: Confusion,
+    cases: tuple[Any, Any],
+    unit_of: Callable[[int], tuple[int, Unit]],
+    excerpts: Excerpts,
+) -> dict[str, Any]:
+    """``cases`` has the reference and the predicted label of each possible example."""
     order = np.argsort(-confusion.support, kind="stable")
-    labels = [confusion.labels[at] for at in order[:_MOST_LABELS]] + [_OTHERS] * (
-        len(order) > _MOST_LABELS
-    )
-    place = {confusion.labels[at]: min(rank, _MOST_LABELS) for rank, at in enumerate(order)}
-    folded = np.eye(len(labels))[[place[label] for label in confusion.labels]]
+    names = [confusion.labels[index] for index in order[:_MOST_LABELS]]
+    labels = names + [_OTHERS] * (len(order) > _MOST_LABELS)
+
+    def place(values: Any) -> NDArray[np.intp]:
+        index = pd.Index(names, dtype=object).get_indexer(np.asarray(values, dtype=object))
+        return np.where(index < 0, len(labels) - 1, index)
+
+    folded = np.eye(len(labels))[place(confusion.labels)]
     counts = folded.T @ confusion.counts @ folded
-    examples: dict[str, list[Any]] = {}
-    for reference, predicted, dialogue, positions in cases:
-        if (
-            reference in place
-            and len(cell := examples.setdefault(f"{place[reference]},{place[predicted]}", []))
-            < _MOST_EXAMPLES
-        ):
-            cell.append(in_context(dialogue, positions))
-    shares = counts / np.maximum(counts.sum(axis=1, keepdims=True), 1e-9)
+    cells = pd.Series(place(cases[0]) * len(labels) + place(cases[1]))
+    sample = cells.sample(frac=1, random_state=excerpts.summary.protocol.seed % 2**32)
+    examples: dict[int, list[Any]] = {}
+    for case, cell in sample.groupby(sample).head(_MOST_EXAMPLES).items():
+        reference, predicted = cases[0][case], cases[1][case]
+        is_named = reference in names and predicted in names
+        remark = "" if is_named else f"{reference} taken for {predicted}"
+        examples.setdefault(cell, []).append(excerpts.add(*unit_of(case), remark))
     return {
-        "title": title,
         "labels": labels,
+        "n_named": len(names),
         "counts": np.ceil(counts).astype(int).tolist(),
-        "shares": shares.round(2).tolist(),
+        "shares": (counts / np.maximum(counts.sum(axis=1, keepdims=True), 1e-9)).round(2).tolist(),
         "examples": examples,
     }
-
-
-def target_matrices(
-    result: Evaluation, target: Target, classifiers: Iterable[str]
-) -> Iterator[dict[str, Any]]:
-    order = np.random.default_rng(0).permutation(len(target.labels)).tolist()
-    for name in classifiers:
-        scored = target.scores[name]
-        cases = (
-            (
-                target.labels[at],
-                scored.predicted[at],
-                result.setting.dialogues[target.units[at][0]],
-                target.units[at][1].words,
-            )
-            for at in order
-        )
-        yield matrix(f"{target.name} with {name}", scored.confusion, cases)
-
-
-def word_matrices(each: DimensionComparison) -> Iterator[dict[str, Any]]:
-    for classifier, row in each.conditions.items():
-        for name in (PER_DIMENSION, each.differences[classifier].rival):
-            scores = row[name].words
-            yield matrix(
-                f"{name} with {classifier}, by word",
-                scores.confusion,
-                _runs(each, scores.predicted),
-            )
-
-
-def _runs(each: DimensionComparison, predicted: Any) -> Iterator[Case]:
-    scorer = each.scorer
-    for dialogue, start in zip(scorer.dialogues, scorer.starts.tolist(), strict=False):
-        for own in dialogue.words.by_speaker.values():
-            scored = own[scorer.weights[start + own] > 0]
-            pairs = zip(
-                scorer.labels[start + scored],
-                predicted[start + scored],
-                scored.tolist(),
-                strict=True,
-            )
-            for (wanted_label, found_label), run in groupby(pairs, lambda pair: pair[:2]):
-                yield wanted_label, found_label, dialogue, [at for _, _, at in run][:25]

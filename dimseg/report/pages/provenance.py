@@ -14,14 +14,14 @@ from dimseg.dialogue import Dialogue
 _PACKAGES = ("numpy", "scipy", "pandas", "scikit-learn", "numba", "praat-parselmouth", "soundfile")
 
 
-def provenance(
+def describe_run(
     command: str,
     sources: Sequence[Any],
     options: Mapping[str, Any],
     files: Collection[Path],
     dialogues: Sequence[Dialogue],
 ) -> dict[str, Any]:
-    """``options`` are those that differ from the command's defaults, and the seed."""
+    """``options`` are those of the call; empty ones are left out."""
     words = [
         "dimseg",
         command,
@@ -30,7 +30,7 @@ def provenance(
     ]
     return {
         "command": shlex.join(words),
-        "seed": options["seed"],
+        "seed": options.get("seed"),
         "versions": {
             "dimseg": __version__,
             "python": platform.python_version(),
@@ -43,13 +43,15 @@ def provenance(
 
 def _flags(name: str, value: Any) -> Iterator[str]:
     flag = name.replace("_", "-")
+    if value is None:
+        return
     if isinstance(value, bool):
         yield f"--{flag}" if value else f"--no-{flag}"
     elif name == "pitch_range":
         yield from (f"--{flag}", *map(str, value))
     else:
         for each in value if isinstance(value, list | tuple) else [value]:
-            yield from (f"--{flag}", str(each))
+            yield from (f"--{flag}", getattr(each, "__name__", str(each)))
 
 
 def _file_digest(path: Path) -> str:

@@ -1,0 +1,21 @@
+"""The function behind `dimseg demo`."""
+
+from dimseg.api.commands.compare import compare
+from dimseg.api.commands.rules import rules
+from dimseg.corpora import example
+from dimseg.experiments.comparison import Comparison
+from dimseg.experiments.rule_lists import Rules
+
+
+def demo(*, seed: int = 0, jobs: int | None = None) -> tuple[Comparison, Rules]:
+    """The main job on the built-in example.
+
+    Returns
+    -------
+    The comparison for three dimensions, and the rules for time management.
+    """
+    dimensions = ["task", "autoFeedback", "timeManagement"]
+    return (
+        compare(example.FOLDER, dimension=dimensions, seed=seed, jobs=jobs),
+        rules(example.FOLDER, dimension="timeManagement", examples=1, seed=seed, jobs=jobs),
+    )

@@ -1,0 +1,106 @@
+"""The result of `rules`."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from dimseg.errors import counted
+from dimseg.experiments.summary import RunSummary
+from dimseg.result import Record, Result
+from dimseg.segmentation import Unit
+
+WHERE, WHICH = "where", "which"
+
+
+class Example(NamedTuple):
+    """A unit, the index of its dialogue, and its reference label."""
+
+    dialogue: int
+    unit: Unit
+    label: str
+
+
+@dataclass(frozen=True)
+class InducedRule:
+    """
+    Attributes
+    ----------
+    premise, sentence
+        The conditions in RIPPER's notation, and the whole rule in words.
+    folds_found
+        In how many folds it was learned again. The held-out counts are those of these folds.
+    """
+
+    premise: str
+    label: str
+    sentence: str
+    covered: int
+    errors: int
+    folds_found: int
+    held_out_covered: int
+    held_out_errors: int
+    right: tuple[Example, ...]
+    wrong: tuple[Example, ...]
+
+    def __str__(self) -> str:
+        return f"{self.premise} => {self.label} ({self.covered}/{self.errors})"
+
+
+class RuleSet(NamedTuple):
+    """One list of rules, and how the lists learned in the folds do on held-out instances.
+
+    ``step`` is ``where`` or ``which``; ``majority`` is the share of the commonest label.
+    """
+
+    dimension: str
+    step: str
+    rules: tuple[InducedRule, ...]
+    n_folds: int
+    accuracy: float
+    kappa: float
+    majority: float
+
+
+@dataclass(frozen=True, repr=False)
+class Rules(Result):
+    summary: RunSummary
+    segmentation: str
+    sets: tuple[RuleSet, ...]
+    n_examples: int
+
+    @property
+    def finding(self) -> str:
+        rules = [(rule, each.n_folds) for each in self.sets for rule in each.rules[:-1]]
+        if not rules:
+            return "RIPPER finds no rule that does better than always giving the commonest label."
+        n_stable = sum(2 * rule.folds_found > n_folds for rule, n_folds in rules)
+        others = " The others depend on which instances it sees." if n_stable < len(rules) else ""
+        return (
+            f"RIPPER finds {counted(len(rules), 'rule')}, "
+            f"and {n_stable} of them again in most folds.{others}"
+        )
+
+    def quote(self, example: Example) -> str:
+        """The example's words, with an ellipsis for each gap."""
+        words = self.summary.dialogues[example.dialogue].words
+        return " … ".join(words.quote(run) for run in words.runs(example.unit.words))
+
+    def _records(self) -> Iterator[Record]:
+        counts = ("covered", "errors", "folds_found", "held_out_covered", "held_out_errors")
+        for each in self.sets:
+            for number, rule in enumerate(each.rules, 1):
+                right, wrong = rule.right[: self.n_examples], rule.wrong[: self.n_examples]
+                yield {
+                    "dimension": each.dimension,
+                    "step": each.step,
+                    "segmentation": self.segmentation,
+                    "number": number,
+                    "rule": str(rule),
+                    "sentence": rule.sentence,
+                    "conditions": rule.premise,
+                    "label": rule.label,
+                    **{name: getattr(rule, name) for name in counts},
+                    "folds": each.n_folds,
+                    "right": " | ".join(map(self.quote, right)),
+                    "wrong": " | ".join(f"{self.quote(e)} [{e.label}]" for e in wrong),
+                }

@@ -1,0 +1,216 @@
+"""What `compare` prints, and its report."""
+
+from collections.abc import Callable, Iterator, Sequence
+
+from dimseg.experiments.comparison import RIVALS, Comparison, DimensionComparison
+from dimseg.report import runs
+from dimseg.report.blocks import (
+    Block,
+    Figure,
+    Grid,
+    Heading,
+    Page,
+    Paragraph,
+    Plot,
+    Terms,
+    decimal,
+    mark_best,
+    percent,
+    points,
+    signed,
+)
+from dimseg.report.pages.figures import Dot, dot_plot
+from dimseg.report.pages.matrices import word_matrices
+from dimseg.segmentation import CONDITIONS, UNIFORM
+
+_TITLE = "Does a dimension gain from segments of its own?"
+
+Row = Callable[[DimensionComparison, str], Sequence[Figure]]
+
+
+def comparison_blocks(result: Comparison) -> Iterator[Block]:
+    yield Heading(_TITLE)
+    yield from _answer(result)
+    for table in _tables(result)[: 1 if result.summary.protocol.predicted_boundaries else 2]:
+        yield from table
+    terms = (f"{name.capitalize()}: {text}." for name, text in runs.SEGMENTATIONS.items())
+    yield Paragraph(" ".join([*terms, runs.name_classifiers(result.dimensions[0].scores)]), "note")
+    yield Heading("Data")
+    yield from runs.describe_data(result.summary)
+    yield from runs.note_unsupplied(result.unsupplied)
+
+
+def comparison_page(result: Comparison) -> Page:
+    blocks = [*_answer(result), _plot(result)]
+    blocks.append(
+        Terms(runs.SEGMENTATIONS | runs.classifier_terms(result.dimensions[0].scores), "note")
+    )
+    blocks += [Paragraph(note, "note") for note in result.summary.notes]
+    blocks += [block for table in _tables(result) for block in table]
+    blocks += runs.note_unsupplied(result.unsupplied)
+    for each in _shown(result):
+        blocks += word_matrices(result.summary, each)
+    blocks += runs.explain_run(result.summary)
+    frames = {"results.csv": result.table, "predictions.csv": result.predictions}
+    return Page(_TITLE, blocks, frames)
+
+
+def _shown(result: Comparison) -> list[DimensionComparison]:
+    """Those with enough segments; if none has, all."""
+    return [each for each in result.dimensions if not each.is_too_small] or [*result.dimensions]
+
+
+def _answer(result: Comparison) -> Iterator[Block]:
+    yield Paragraph(result.finding, "finding")
+    yield Terms({each.dimension: each.finding for each in result.dimensions})
+
+
+def _plot(result: Comparison) -> Plot:
+    if result.summary.protocol.predicted_boundaries:
+        axis = "Gain in kappa by word over uniform segmentation"
+        caption = (
+            "Per-dimension less uniform segmentation. Right of zero it does better; a line that "
+            f"crosses zero, the 95% interval, shows no clear difference. {runs.KAPPA}"
+        )
+        dots = [
+            Dot(each.dimension, name, *each.gain(name))
+            for each in _shown(result)
+            for name in each.scores
+        ]
+    else:
+        axis = f"Gain over uniform segmentation, in points of accuracy by {_unit(result)}"
+        caption = (
+            "Each gain with its 95% interval, and under it the gain on the shifted control, where "
+            "the same segments lie in random places. That gain is the protocol's own doing."
+        )
+        dots = [
+            Dot(
+                each.dimension, series, *(100 * end for end in side.gain(name, UNIFORM, "accuracy"))
+            )
+            for each in _shown(result)
+            for name in each.scores
+            for series, side in ((name, each), (f"{name}, control", each.control or each))
+        ]
+    return Plot("differences", dot_plot(dots, axis, signed=True), caption)
+
+
+def _unit(result: Comparison) -> str:
+    return "time" if result.summary.by_time else "word"
+
+
+def _tables(result: Comparison) -> list[list[Block]]:
+    unit = _unit(result)
+    ceilings = _table(
+        result,
+        "ceilings",
+        f"The best that a segmentation allows, % right by {unit}",
+        "Each unit of the annotation has the label of most of its words. Always none gives no word "
+        "a function; it is the figure to beat.",
+        {"": ["always none"], "ceiling": CONDITIONS},
+        None,
+    )
+    if not result.summary.protocol.predicted_boundaries:
+        gains = {f"gain over {rival}": ("gain", "control") for rival in RIVALS}
+        control = "Control is the same gain with the dimension's segments moved to random places."
+        return [
+            _table(
+                result,
+                "instance-accuracy",
+                "Accuracy by instance, %",
+                "The paper's measure. The segmentations have different instances, which can flip "
+                f"the sign of a difference. {control}",
+                {"% right": CONDITIONS, **gains},
+                _by_instance,
+            ),
+            _table(
+                result,
+                "word-accuracy",
+                f"Accuracy by {unit}, %",
+                f"Each word has the label of its instance. {control}",
+                {"% right": CONDITIONS, **gains},
+                _by_word,
+            ),
+            ceilings,
+        ]
+    return [
+        _table(
+            result,
+            "word-kappa",
+            "Kappa by word",
+            f"{runs.KAPPA} A gain is per-dimension less the other segmentation. "
+            f"{runs.explain_intervals(result.summary)}",
+            {"kappa": CONDITIONS, **{f"over {rival}": ("gain", "low", "high") for rival in RIVALS}},
+            _kappas,
+        ),
+        _table(
+            result,
+            "word-accuracy",
+            "Words and whole segments",
+            "A word is right if it has its function, or rightly has none. Segment F1 joins "
+            "precision and recall, for segments with exactly the right words and function.",
+            {"% of words right": CONDITIONS, "segment F1, %": CONDITIONS},
+            _accuracies,
+        ),
+        ceilings,
+    ]
+
+
+def _table(
+    result: Comparison,
+    name: str,
+    title: str,
+    key: str,
+    columns: dict[str, Sequence[str]],
+    row: Row | None,
+) -> list[Block]:
+    """A row for each dimension and classifier; without ``row``, each dimension's ceilings."""
+    header = [column for names in columns.values() for column in names]
+    above = [heading for heading, names in columns.items() for _ in names]
+    rows: list[list[str]] = []
+    for each in _shown(result):
+        if row is None:
+            shares = (each.scorer.always_none, *each.ceilings.values())
+            rows.append([each.dimension, *map(percent, shares)])
+        else:
+            rows += [[each.dimension, name, *row(each, name)] for name in each.scores]
+    labels = ["dimension"] if row is None else ["dimension", "classifier"]
+    grid = Grid(
+        name,
+        [*labels, *header],
+        rows,
+        len(labels),
+        title,
+        [""] * len(labels) + above,
+        row is not None,
+    )
+    return [Heading(title), grid, Paragraph(key, "note")]
+
+
+def _kappas(each: DimensionComparison, classifier: str) -> list[Figure]:
+    kappas = [each.scores[classifier][name].kappa.value for name in CONDITIONS]
+    gains = (signed(end) for rival in RIVALS for end in each.gain(classifier, rival))
+    return [*mark_best(kappas, decimal), *gains]
+
+
+def _accuracies(each: DimensionComparison, classifier: str) -> list[Figure]:
+    scores = [each.scores[classifier][name] for name in CONDITIONS]
+    return [
+        *mark_best([score.accuracy.value for score in scores], percent),
+        *mark_best([score.segment_f1 for score in scores], percent),
+    ]
+
+
+def _by_instance(each: DimensionComparison, classifier: str) -> list[Figure]:
+    sides = (each, each.control or each)
+    gains = (points(side.instance_gain(classifier, rival)) for rival in RIVALS for side in sides)
+    return [
+        *mark_best([each.by_instance[classifier][name] for name in CONDITIONS], percent),
+        *gains,
+    ]
+
+
+def _by_word(each: DimensionComparison, classifier: str) -> list[Figure]:
+    accuracies = [each.scores[classifier][name].accuracy.value for name in CONDITIONS]
+    sides = (each, each.control or each)
+    gains = (side.gain(classifier, rival, "accuracy") for rival in RIVALS for side in sides)
+    return [*mark_best(accuracies, percent), *(points(gain.value) for gain in gains)]
