@@ -44,6 +44,12 @@ def check_blocks(result: Check) -> Iterator[Block]:
         yield Paragraph(
             f"…and {len(dialogues) - _MOST_DIALOGUES:,} more, which --json lists.", "note"
         )
+    if any(
+        describe_timing(d) not in ("exact", "aligned") and d.speakers[0].audio
+        for d in dialogues
+        if len(d.words)
+    ):
+        yield Paragraph("`dimseg align` measures the times of words from their sound.", "note")
     yield from _file_blocks(result.files)
     if result.roles:
         yield Heading("Tiers and columns")

@@ -19,7 +19,7 @@ from dimseg.sources.copies import without_copies
 from dimseg.sources.finding import find_files, source_path
 from dimseg.sources.readers import READERS, known_suffixes
 from dimseg.sources.reading import read_files
-from dimseg.sources.speaker_audio import recording, with_audio_beside
+from dimseg.sources.speaker_audio import read_recording, with_audio_beside
 
 Source = str | Path | Dialogue
 SEVERAL_ANNOTATORS = "holds the acts of several annotators"
@@ -80,7 +80,7 @@ def load(
             result.dialogues for result in _drop_copies(list(group), loaded, request, output)
         ]
         loaded.dialogues += _with_scheme(
-            [with_audio_beside(d, alone_in_file=len(own) == 1) for own in per_file for d in own]
+            [with_audio_beside(d, alone_in_file=len(held) == 1) for held in per_file for d in held]
         )
     # Recordings come last: one that a transcript turns out to use is no dialogue of its own.
     _add_bare_recordings(sounds, loaded, request, keep_going=keep_going)
@@ -144,7 +144,7 @@ def _add_bare_recordings(
         paths = [path for path in paths if path in request.named]
     for path in filter(lambda path: request.wants(path.stem), paths):
         try:
-            loaded.dialogues.append(recording(path))
+            loaded.dialogues.append(read_recording(path))
         except InputError as error:
             if len(paths) == 1 and not keep_going:
                 raise

@@ -38,9 +38,9 @@ def with_audio_beside(dialogue: Dialogue, *, alone_in_file: bool) -> Dialogue:
     for speaker in dialogue.speakers:
         if speaker.audio is None:
             names = [f"{stem}{mark}{speaker.label}" for stem in stems for mark in "_.-"]
-            own = audio_named(folder, *(name for name in names if Path(name).name == name))
-            speaker = replace(speaker, audio=own or shared)
-            if speaker.channel and speaker.audio and (own or _is_mono(speaker.audio)):
+            personal = audio_named(folder, *(name for name in names if Path(name).name == name))
+            speaker = replace(speaker, audio=personal or shared)
+            if speaker.channel and speaker.audio and (personal or _is_mono(speaker.audio)):
                 speaker = replace(speaker, channel=None)
         speakers.append(speaker)
     return (
@@ -58,7 +58,7 @@ def _is_mono(audio: Path | Samples) -> bool:
         return False  # whoever needs the sound will say what is wrong with it
 
 
-def recording(path: Path) -> Dialogue:
+def read_recording(path: Path) -> Dialogue:
     """A recording with no transcript. Channels with different sound are a speaker each."""
     with Channel(path) as channel:
         numbers = range(1, channel.n_channels + 1) if channel.channels_differ() else ()
@@ -76,8 +76,8 @@ def with_named_audio(dialogues: Sequence[Dialogue], audio: Audio) -> list[Dialog
         )
     (dialogue,) = dialogues
     speakers = {speaker.label: speaker for speaker in dialogue.speakers}
-    for label, sound in sorted(_by_speaker(audio), key=lambda pair: pair[0] is not None):
-        fields = _fields(sound)
+    for label, sound in sorted(_pair_with_speakers(audio), key=lambda pair: pair[0] is not None):
+        fields = _parse_sound(sound)
         for name in speakers if label is None else [choose("speaker", label, speakers)]:
             # A transcript that says which channel is whose still holds for a file named for all.
             kept = (
@@ -92,11 +92,11 @@ def with_named_audio(dialogues: Sequence[Dialogue], audio: Audio) -> list[Dialog
     return [dialogue.changed(speakers=tuple(speakers.values()))]
 
 
-def _by_speaker(audio: Any) -> list[tuple[str | None, Any]]:
+def _pair_with_speakers(audio: Any) -> list[tuple[str | None, Any]]:
     if isinstance(audio, Mapping):
         return list(audio.items())
     several = isinstance(audio, list | tuple) and all(
-        isinstance(each, str | Path) for each in audio
+        isinstance(sound, str | Path) for sound in audio
     )
     pairs: list[tuple[str | None, Any]] = []
     for sound in audio if several else [audio]:
@@ -109,9 +109,9 @@ def _by_speaker(audio: Any) -> list[tuple[str | None, Any]]:
     return pairs
 
 
-def _fields(sound: Any) -> dict[str, Any]:
+def _parse_sound(sound: Any) -> dict[str, Any]:
     if isinstance(sound, tuple):
-        sound = _samples(*sound)
+        sound = _as_samples(*sound)
     if isinstance(sound, Samples):
         return {"audio": sound, "channel": None, "offset": 0.0}
     spec = None if Path(sound).is_file() else _SPEC.fullmatch(str(sound))
@@ -133,7 +133,7 @@ def _fields(sound: Any) -> dict[str, Any]:
         ) from None
 
 
-def _samples(values: Any, rate: int) -> Samples:
+def _as_samples(values: Any, rate: int) -> Samples:
     values = np.asarray(values)
     if values.ndim not in (1, 2) or not values.size or values.dtype.kind not in "if" or rate < 1000:
         raise UsageError("Sound in memory is a pair: an array of samples, and their rate in Hz.")

@@ -182,7 +182,7 @@ def test_a_row_of_totals_is_set_aside(write):
 CALLS = "{},speaker,start,text\n7,A,13,how\n7,B,16,fine\n8,A,2,shall\n8,B,4,sure\n"
 
 
-@pytest.mark.parametrize("column", ["transcript_id", "Conversation Name", "file", "dyad"])
+@pytest.mark.parametrize("column", ["transcript_id", "Conversation Name", "file", "dyad", "ID"])
 def test_a_column_separates_conversations_by_its_name(write, column):
     dialogues = api.read(write("x.csv", CALLS.format(column)))
     assert [(d.id, d.words.text) for d in dialogues] == [
@@ -222,6 +222,14 @@ def test_several_annotators_speak_once_and_are_kept_apart(read, write, text):
     }
     with pytest.raises(UsageError, match="It has coder1, coder2"):
         read(text, annotator="coder3")
+
+
+def test_conversations_that_nothing_separates_are_not_shuffled(read):
+    rows = "A,0,2,a\nB,2,4,b\nA,5,7,c\nA,0,2,d\nB,2.5,4,e\n"
+    with pytest.raises(InputError, match="line 5: the times start again"):
+        read(f"speaker,start,end,text\n{rows}")
+    by_speaker = read("speaker,start,end,text\nA,0,2,a\nA,5,7,c\nB,2,4,b\n")
+    assert by_speaker.words.text == ("a", "b", "c")
 
 
 def test_an_annotator_may_have_corrected_the_text(read):

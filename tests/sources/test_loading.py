@@ -6,7 +6,14 @@ import pytest
 
 from dimseg import api
 from dimseg.errors import DimsegWarning, InputError
-from dimseg.sources import DialogueBuilder, ReadRequest, ReadResult, readers, register_reader
+from dimseg.sources import (
+    DialogueBuilder,
+    ReadRequest,
+    ReadResult,
+    readers,
+    reading,
+    register_reader,
+)
 
 
 def read_chat_log(file, request):
@@ -104,3 +111,13 @@ def test_accents_are_composed_in_xml_too(write):
     turn = '<Turn speaker="Zoe\u0308" startTime="0" endTime="1">cafe\u0301</Turn>'
     (word,) = api.read(write("x.trs", f"<Trans>{turn}</Trans>"))[0].words
     assert (word.speaker, word.text) == ("Zoë", "café")
+
+
+@pytest.mark.usefixtures("registered")
+def test_workers_read_what_one_process_does(talks, write, monkeypatch):
+    write("in/chat.log", "Ann>hello\n"), write("in/broken.eaf", "<")
+    alone = api.check(talks)
+    monkeypatch.setattr(reading, "_SECONDS_PER_FILE", 60)
+    shared = api.check(talks)
+    assert (shared.dialogues, shared.problems) == (alone.dialogues, alone.problems)
+    assert [problem.severity for problem in shared.problems] == ["error", "warning"]

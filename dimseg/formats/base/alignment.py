@@ -47,8 +47,8 @@ def align(
             [word] if word in places else difflib.get_close_matches(word, list(places), cutoff=0.8)
         )
         extended = {}
-        for index in (index for each in similar for index in places[each]):
-            own = word_costs[index] + (0 if words[index] == word else _MISSPELLED)
+        for index in (index for form in similar for index in places[form]):
+            word_cost = word_costs[index] + (0 if words[index] == word else _MISSPELLED)
             cost, before = min(
                 (
                     path.cost
@@ -60,7 +60,7 @@ def align(
                 if last < index
             )
             extended[index] = _Path(
-                cost + own - _PREFER_LATER * index, (*best[before].matches, index), number + 1
+                cost + word_cost - _PREFER_LATER * index, (*best[before].matches, index), number + 1
             )
         for index, path in extended.items():
             if index not in best or _total(path, number + 1) < _total(best[index], number + 1):

@@ -16,7 +16,7 @@ def merged_stretches(stretches: Iterable[Stretch]) -> list[Stretch]:
     """Stretches that share a word become one, with the function of the longest. Empty ones go."""
     groups: dict[int, Stretch] = {}
     group_of: dict[int, int] = {}
-    for number, stretch in enumerate(sorted(stretches, key=lambda each: -len(each.words))):
+    for number, stretch in enumerate(sorted(stretches, key=lambda one: -len(one.words))):
         joined = sorted({group_of[word] for word in stretch.words if word in group_of})
         members = [*(groups.pop(other) for other in joined), stretch]
         words = set().union(*(member.words for member in members))

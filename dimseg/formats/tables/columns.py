@@ -42,7 +42,7 @@ _SECOND_CHOICES = {
     "start": "time timestamp timecode timespan datetime "
     + " ".join(f"{unit}start" for unit in _UNITS),
     "end": " ".join(f"{unit}end" for unit in _UNITS),
-    "text": "message msg utt ort mots orthography turntext",
+    "text": "message msg utt ort mots orthography turntext value",
 }
 _ROLE_OF, _SECOND_ROLE_OF = (
     {name: role for role, names in table.items() for name in names.split()}

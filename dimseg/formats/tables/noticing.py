@@ -16,7 +16,7 @@ from dimseg.formats.tables.sheet import Sheet
 
 _LIKE_A_DIALOGUE = re.compile(
     r"(file|audio|audiofile|video|episode|dyad|pair|group|doc|document|thread|chat|transcript|case)"
-    r"(id|no|nr|number|name)?"
+    r"(id|no|nr|number|name)?|id"
 )
 _NAME_FIRST = re.compile(r"((?:[^\s:]+ ){0,3}[^\s:]+) ?:\s+(.*)", re.DOTALL)
 _NUMBER_OR_TIME = re.compile(r"[-\d:.,]*\d[:.,]\d+")
@@ -40,6 +40,11 @@ def split_off_speakers(layout: TableLayout) -> Sheet:
 
 def notice_columns(layout: TableLayout) -> None:
     """Give the layout the annotator and dialogue columns that it lacks, or stop at a speaker's."""
+    ids = layout.cells("id")
+    if len({pair for pair in zip(ids, layout.speakers, strict=True) if pair[0]}) > len(
+        {*ids} - {""}
+    ):
+        del layout.index["id"]  # a segment has one speaker, so these are not the ids of segments
     for role, fits in (("annotator", _repeats_speech), ("dialogue", _separates_dialogues)):
         if not layout.has(role):
             fitting = (column for column in layout.others if fits(layout, column))
@@ -89,6 +94,29 @@ def _separates_dialogues(layout: TableLayout, column: int) -> bool:
             f"--tier '{name}=dialogue'; '{name}=nothing' ends this note."
         )
     return False
+
+
+def check_one_clock(layout: TableLayout, rows: list[int]) -> None:
+    """Sorting by time would shuffle conversations that follow each other with no column to say so.
+
+    Rows may be in any order, so the sign of that is a speaker who talks over themselves.
+    """
+    start, end = (times[rows] for times in layout.times)
+    restarts = np.flatnonzero(start[1:] < start[:-1] / 2) + 1
+    if not len(restarts) or not layout.has_words or layout.has("dimension"):
+        return
+    said = {
+        (layout.speakers[row], start[i], layout.text[row]): end[i] for i, row in enumerate(rows)
+    }
+    overlaps = sum(
+        first[0] == second[0] and second[1] < (first[1] + said[first]) / 2
+        for first, second in pairwise(sorted(said))
+    )
+    problem = "the times start again. If another conversation begins, add a column named dialogue."
+    if overlaps > max(1, len(rows) / 10):
+        raise layout.sheet.error(problem, rows[restarts[0]])
+    if not (layout.has("end") or layout.has("duration")):
+        warn(f"{layout.sheet.at(rows[restarts[0]])}: {problem} The rows are sorted by time.")
 
 
 def _restarts_at(start: np.ndarray, rows: Sequence[int]) -> bool:

@@ -18,7 +18,7 @@ MILLISECOND = 0.001
 _USUAL_WORD_SECONDS, _SLOWEST_WORD_SECONDS = 0.3, 0.6
 # The time per word that a table's median row can have, pauses included.
 _MOST_SECONDS_PER_WORD, _LEAST_MILLISECONDS_PER_WORD = 20, 60
-_YEARS_IN_SECONDS, _EXCELS_DAYS_TO_1990 = 1e8, 32_874
+_DAY, _YEARS_IN_SECONDS, _EXCELS_DAYS_TO_1990 = 86_400, 1e8, 32_874
 _SPAN = re.compile(r"(.*\d[\])]?)\s*(?:-->|[-\u2013\u2014])\s*([\[(]?\d.*)")
 _NAME_THE_UNIT = (
     "Put the unit in the columns' names, as in 'start (s)' or 'start (ms)', or give a mapping "
@@ -91,34 +91,31 @@ def _are_bare_numbers(cells: Sequence[str]) -> bool:
 
 def _find_unit(sheet: Sheet, times: Mapping[str, Times], bare: list[str], words: Times) -> float:
     """Seconds or milliseconds, by which of them gives a possible speed of speech."""
-    start, gaps = times["start"], np.diff(times["start"], append=np.nan)
-    lengths = times["duration"] if "duration" in bare else np.full(len(sheet), np.nan)
-    if "start" in bare and "end" in bare:
-        lengths = np.where(np.isnan(times["end"]), lengths, times["end"] - start)
-    # Where rows have no ends, or each ends as the next starts, a pause of any length is in them.
-    with_pauses = np.isnan(lengths).all() or (
-        words.max() > 1 and len(sheet) > 2 and np.allclose(lengths[:-1], gaps[:-1])
-    )
-    rates = (gaps if with_pauses and "start" in bare else lengths) / words
+    start = times["start"] if "start" in bare else np.full(len(sheet), np.nan)
+    lengths = times["end"] - start
+    if "duration" in bare:
+        lengths = np.where(np.isnan(lengths), times["duration"], lengths)
+    gaps, no_ends = np.diff(start, append=np.nan), np.isnan(lengths).all()
+    rates = (gaps if no_ends else lengths) / words
     if not (rates > 0).any():
         return 1.0
-    rate, latest = float(np.median(rates[rates > 0])), np.nanmax(np.abs(start), initial=0)
-    if rate < MILLISECOND and not 1 <= latest <= _EXCELS_DAYS_TO_1990 and "start" in bare:
-        raise sheet.error(
-            "has times that look like Excel's fractions of a day. Format them as times."
-        )
-    if latest > _YEARS_IN_SECONDS and "start" in bare:  # counted from 1970
+    rate, latest = np.median(rates[rates > 0]), np.nanmax(start, initial=0)
+    if latest > _YEARS_IN_SECONDS:  # counted from 1970
         return MILLISECOND if latest > _YEARS_IN_SECONDS / MILLISECOND else 1.0
-    has_decimals = bool((np.append(start, lengths) % 1 > 0).any())
-    if rate <= _MOST_SECONDS_PER_WORD or (
-        rate < _LEAST_MILLISECONDS_PER_WORD and (with_pauses or has_decimals)
-    ):
+    if rate < MILLISECOND and not 1 <= latest <= _EXCELS_DAYS_TO_1990:
+        raise sheet.error("its times look like Excel's fractions of a day. Format them as times.")
+    # Where rows have no ends, or each ends as the next starts, a pause of any length is in them.
+    with_pauses = no_ends or (words.max() > 1 and len(sheet) > 2 and (lengths == gaps)[:-1].all())
+    has_decimals = (np.append(start, lengths) % 1 > 0).any()
+    slowest = (
+        _LEAST_MILLISECONDS_PER_WORD if with_pauses or has_decimals else _MOST_SECONDS_PER_WORD
+    )
+    if rate <= slowest:
         return 1.0
     possible = _LEAST_MILLISECONDS_PER_WORD <= rate <= _MOST_SECONDS_PER_WORD / MILLISECOND
-    if possible and not with_pauses:
+    if possible and (not with_pauses or latest > (_DAY if no_ends else 1 / MILLISECOND)):
         return MILLISECOND
-    whole_minutes = not np.nanmax(start % 60)
-    if possible and latest >= 1 / MILLISECOND and not (whole_minutes or has_decimals):
+    if possible and latest > 1 / MILLISECOND and (start % 60 > 0).any() and not has_decimals:
         warn(f"{sheet.place}: its times are read as milliseconds. {_NAME_THE_UNIT}")
         return MILLISECOND
     raise sheet.error(f"it is not clear in which unit the times are. {_NAME_THE_UNIT}")

@@ -23,6 +23,7 @@ from dimseg.formats.tables.workbook import WORKBOOKS, read_workbook
 
 _DELIMITERS = ",;\t|"
 MOST_TITLE_ROWS, _SAMPLE_ROWS = 30, 200
+_NAMES_OF_A_SURE_HEADER = 4
 _THOUSANDS = re.compile(r"[1-9]\d{0,2}([.,]\d{3})+")
 _DECIMAL_MARK = re.compile(r"(?m)(?:(?<=^0)|(?=.(?!\d{3}(?!\d))))([.,])")
 
@@ -153,7 +154,7 @@ def _workbook(file: SourceFile, mapping: TierMapping) -> list[Sheet]:
 def _delimited(file: SourceFile, mapping: TierMapping) -> Sheet:
     def header_score(delimiter: str) -> tuple[int, int]:
         rows = islice(read_rows(file.text[:20_000], delimiter, []), MOST_TITLE_ROWS)
-        return _find_header(list(rows), mapping)[0]
+        return _find_header(rows, mapping)[0]
 
     scores = {mark: header_score(mark) for mark in _DELIMITERS if mark in file.text[:20_000]}
     known = max((score[0] for score in scores.values()), default=0)
@@ -174,9 +175,13 @@ def _count_known(cells: Iterable[str], mapping: TierMapping) -> int:
     return sum(is_known(cell) or mapping.role(cell) is not None for cell in set(cells) if cell)
 
 
-def _find_header(rows: Sequence[Row], mapping: TierMapping) -> tuple[tuple[int, int], int]:
+def _find_header(rows: Iterable[Row], mapping: TierMapping) -> tuple[tuple[int, int], int]:
     """The known names and the filled cells of the likeliest header, and its index."""
-    scores = [(_count_known(cells, mapping), sum(map(bool, cells))) for _, cells in rows]
+    scores = []
+    for _, cells in rows:
+        scores.append((_count_known(cells, mapping), sum(map(bool, cells))))
+        if scores[-1][0] >= _NAMES_OF_A_SURE_HEADER:
+            break
     if not scores:
         return (0, 0), 0
     most = max(known for known, _ in scores)

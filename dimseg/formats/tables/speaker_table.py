@@ -52,13 +52,13 @@ def assign_speakers(dialogues: Sequence[Dialogue], path: Path, *, complete: bool
     if not any(sheet.has(key) for key in _KEYS["speaker"]):
         raise sheet.error(f"has no speaker column. The columns are {', '.join(COLUMNS)}.")
     names, labels = sheet.column(*_KEYS["dialogue"]), sheet.column(*_KEYS["speaker"])
-    changes = _changes(sheet, path.parent)
+    changes = _read_changes(sheet, path.parent)
     unused, assigned = set(range(len(sheet))), []
     for dialogue in dialogues:
         speakers = list(dialogue.speakers)
-        for row in (row for row, name in enumerate(names) if _names(name, dialogue.id)):
-            for at, speaker in enumerate(speakers):
-                if _names(labels[row], speaker.label):
+        for row in (row for row, name in enumerate(names) if _matches(name, dialogue.id)):
+            for index, speaker in enumerate(speakers):
+                if _matches(labels[row], speaker.label):
                     extra = {**(speaker.extra or {}), **changes[row]["extra"]} or None
                     moved = (
                         {"channel": None, "offset": 0.0}
@@ -66,7 +66,7 @@ def assign_speakers(dialogues: Sequence[Dialogue], path: Path, *, complete: bool
                         else {}
                     )
                     fields: dict[str, Any] = moved | changes[row] | {"extra": extra}
-                    speakers[at] = replace(speaker, **fields)
+                    speakers[index] = replace(speaker, **fields)
                     unused.discard(row)
         assigned.append(dialogue.changed(speakers=tuple(speakers)))
     if unused and (complete or len(unused) == len(sheet)):
@@ -75,18 +75,18 @@ def assign_speakers(dialogues: Sequence[Dialogue], path: Path, *, complete: bool
     return assigned
 
 
-def _names(pattern: str, name: str) -> bool:
+def _matches(pattern: str, name: str) -> bool:
     pattern, name = pattern.casefold(), name.casefold()
     return pattern in ("", name) or ("*" in pattern and fnmatchcase(name, pattern))
 
 
-def _changes(sheet: Sheet, folder: Path) -> list[dict[str, Any]]:
+def _read_changes(sheet: Sheet, folder: Path) -> list[dict[str, Any]]:
     offset, floor, ceiling = (
         sheet.numbers(sheet.keys.index(key)).tolist() if sheet.has(key) else [math.nan] * len(sheet)
         for key in ("offset", "pitchfloor", "pitchceiling")
     )
     known = {key for keys in _KEYS.values() for key in keys}
-    further = [at for at, key in enumerate(sheet.keys) if key not in known]
+    further = [index for index, key in enumerate(sheet.keys) if key not in known]
     person, role, audio, channel = (sheet.column(*_KEYS[key]) for key in COLUMNS[2:6])
     changes = []
     for row in range(len(sheet)):
@@ -109,9 +109,7 @@ def _changes(sheet: Sheet, folder: Path) -> list[dict[str, Any]]:
             if not 10 <= floor[row] < ceiling[row]:
                 raise sheet.error("needs a pitch floor in Hz, and a ceiling above it.", row)
             given["pitch_range"] = (floor[row], ceiling[row])
-        extra = {
-            sheet.header[at]: sheet.columns[at][row] for at in further if sheet.columns[at][row]
-        }
+        extra = {sheet.header[c]: sheet.columns[c][row] for c in further if sheet.columns[c][row]}
         changes.append({k: v for k, v in given.items() if v is not None} | {"extra": extra})
     return changes
 
@@ -124,6 +122,7 @@ def write(dialogues: Sequence[Dialogue], path: Path, folder: Path) -> None:
 
 def _row(dialogue: str, speaker: Speaker, folder: Path) -> list[Any]:
     audio = relative_link(speaker.audio, folder) if isinstance(speaker.audio, Path) else None
+    audio = audio if audio and audio.isprintable() else None  # such a name is not UTF-8
     channel = "mix" if speaker.channel == MIX else speaker.channel
     known = [dialogue, speaker.label, speaker.person, speaker.role, audio, channel]
     return [*known, speaker.offset or None, *(speaker.pitch_range or (None, None))]

@@ -14,7 +14,7 @@ from dimseg.formats.base.source_file import SourceFile
 from dimseg.formats.tables.annotator_rows import choose_rows
 from dimseg.formats.tables.columns import TIMES
 from dimseg.formats.tables.layout import TableLayout
-from dimseg.formats.tables.noticing import notice_columns, split_off_speakers
+from dimseg.formats.tables.noticing import check_one_clock, notice_columns, split_off_speakers
 from dimseg.formats.tables.row_times import MILLISECOND
 from dimseg.formats.tables.sheet import Sheet, sheets_of
 from dimseg.formats.tables.table_dialogue import TableDialogue
@@ -43,6 +43,7 @@ def read(file: SourceFile, request: ReadRequest) -> ReadResult:
                 skipped.append(dialogue_id)
                 continue
             chosen = choose_rows(layout, rows, request.annotator)
+            check_one_clock(layout, chosen.rows)
             table = TableDialogue(layout, DialogueBuilder(dialogue_id, file.path), chosen)
             dialogues.append(table.build())
             annotators += [*layout.annotators, *chosen.annotators]
