@@ -10,7 +10,7 @@ from dimseg.formats.base.request import ReadRequest, ReadResult
 from dimseg.formats.base.source_file import SourceFile
 from dimseg.runtime.memory import without_collection
 from dimseg.runtime.tasks import run_tasks
-from dimseg.sources.readers import CORPUS_READERS, READERS, Reader
+from dimseg.sources.readers import CORPUS_READERS, READERS, Reader, known_suffixes
 
 _BYTES_PER_SECOND, _SECONDS_PER_FILE = 15e6, 0.002
 _MOST_TASKS = 64
@@ -20,31 +20,33 @@ def read_files(
     paths: Sequence[Path], request: ReadRequest, *, keep_going: bool
 ) -> dict[Path, ReadResult | str]:
     """Each file's or corpus's result or, with ``keep_going``, the error that it ran into."""
-    files = [path for path in paths if not path.is_dir()]
+    # Corpora divide their own work, and other processes lack the readers that a script registered.
+    added = {s for r in READERS if not _is_built_in(r) for s in r.suffixes}
+    files = [path for path in paths if not path.is_dir() and path.suffix.lower() not in added]
     # A task has several files, since the request that goes with it lists them all.
     size = -(-len(files) // _MOST_TASKS) or 1
-    tasks = [
-        (files[i : i + size], request, READERS, keep_going) for i in range(0, len(files), size)
-    ]
+    tasks = [(files[i : i + size], request, keep_going) for i in range(0, len(files), size)]
     wanted = [path for path in files if request.wants(path.stem) and path.exists()]
     seconds = sum(path.stat().st_size / _BYTES_PER_SECOND + _SECONDS_PER_FILE for path in wanted)
     jobs = 1 if request.jobs == 1 else None
     batches = run_tasks(_read_batch, tasks, "Reading", jobs=jobs, seconds=seconds)
     outcomes = {path: outcome for batch in batches for path, outcome in batch.items()}
-    corpora = [path for path in paths if path not in outcomes]  # they divide their own work
-    outcomes |= _read_batch(corpora, request, READERS, keep_going)
+    outcomes |= _read_batch([path for path in paths if path not in outcomes], request, keep_going)
     return {path: outcomes[path] for path in paths}
+
+
+def _is_built_in(reader: Reader) -> bool:
+    return getattr(reader.read, "__module__", "").startswith("dimseg.")
 
 
 @without_collection()
 def _read_batch(
-    paths: Sequence[Path], request: ReadRequest, readers: Sequence[Reader], keep_going: bool
+    paths: Sequence[Path], request: ReadRequest, keep_going: bool
 ) -> dict[Path, ReadResult | str]:
-    """The readers come along, since another process lacks those that a script registered."""
     outcomes: dict[Path, ReadResult | str] = {}
     for path in paths:
         try:
-            outcomes[path] = _read(path, request, readers)
+            outcomes[path] = _read(path, request)
         except InputError as error:
             if not keep_going:
                 raise
@@ -52,13 +54,13 @@ def _read_batch(
     return outcomes
 
 
-def _read(path: Path, request: ReadRequest, readers: Sequence[Reader]) -> ReadResult:
+def _read(path: Path, request: ReadRequest) -> ReadResult:
     """The wanted dialogues of a file or corpus folder, with their labels properly spelled."""
     if path.is_dir():
         corpus = next(reader for reader in CORPUS_READERS if reader.recognises(path))
         result = replace(corpus.read(path, request), format=corpus.name)
     else:
-        result = _read_by_suffix(SourceFile(path), request, readers)
+        result = _read_by_suffix(SourceFile(path), request)
     for problem in result.problems:
         warn(problem)
     wanted = [dialogue for dialogue in result.dialogues if request.wants(dialogue.id)]
@@ -69,13 +71,11 @@ def _read(path: Path, request: ReadRequest, readers: Sequence[Reader]) -> ReadRe
     )
 
 
-def _read_by_suffix(
-    file: SourceFile, request: ReadRequest, readers: Sequence[Reader]
-) -> ReadResult:
+def _read_by_suffix(file: SourceFile, request: ReadRequest) -> ReadResult:
     """A file that holds no dialogue is an error only if the user named it."""
     suffix = file.path.suffix.lower()
-    if not (possible := [reader for reader in readers if suffix in reader.suffixes]):
-        known = ", ".join(dict.fromkeys(s for reader in readers for s in reader.suffixes))
+    if not (possible := [reader for reader in READERS if suffix in reader.suffixes]):
+        known = ", ".join(known_suffixes())
         raise file.error(
             f"{suffix or 'no extension'} is not a known format. Known: {known}, and audio."
         )
