@@ -1,8 +1,13 @@
 """Features of how an instance sounded."""
 
+import numpy as np
+
+from dimseg.audio.levels import LEVELS_PER_SECOND
 from dimseg.dialogue import MIX
 from dimseg.features.columns import Columns
 from dimseg.features.instances import Instances
+from dimseg.features.timeline import Floats
+from dimseg.speech.microphones import microphone_of
 
 METHOD = "raw autocorrelation"
 
@@ -11,6 +16,7 @@ _PROSODY = (
     *("energy", "unvoiced_fraction", "voice_breaks"),
 )
 _INTONATION = ("pitch_relative", "energy_relative", "pitch_slope")
+_MOST_BLEED = 0.1
 
 
 def prosody(instances: Instances) -> Columns:
@@ -35,6 +41,7 @@ def analysis(instances: Instances) -> Columns:
     tracks = instances.tracks.items()
     channels = {label: track.speaker.channel for label, track in tracks}
     return {
+        "bleed": _flag_bleed(instances),
         "audio": instances.by_speaker({label: str(track.speaker.audio) for label, track in tracks}),
         "channel": instances.by_speaker(
             {label: "mix" if n == MIX else str(n or "all") for label, n in channels.items()}
@@ -44,3 +51,23 @@ def analysis(instances: Instances) -> Columns:
         "pitch_ceiling": instances.by_speaker({s: t.pitch_range[1] for s, t in tracks}, float),
         "reference_level": instances.by_speaker({s: t.level for s, t in tracks}, float),
     }
+
+
+def _flag_bleed(instances: Instances) -> Floats:
+    """1 if for over a tenth of a unit its microphone holds only another microphone's speaker."""
+    timeline, flags = instances.timeline, np.full(len(instances), np.nan)
+    microphones = {label: microphone_of(track.speaker) for label, track in instances.tracks.items()}
+    if len(set(microphones.values())) < 2:
+        return flags
+    from dimseg.speech.bleed import find_bleed  # loads SciPy
+
+    bleed = find_bleed(set(filter(None, microphones.values())))
+    for label, microphone in microphones.items():
+        if microphone and (parts := timeline.parts_of(label)).any():
+            before = np.append(0, np.cumsum(bleed[microphone])) / LEVELS_PER_SECOND
+            frames = (timeline.part_spans[parts] - microphone.offset) * LEVELS_PER_SECOND
+            seconds = np.diff(np.interp(frames, np.arange(len(before)), before)).ravel()
+            rows = timeline.part_owner[parts]
+            total = np.bincount(rows, seconds, len(instances))
+            flags[rows] = (total > _MOST_BLEED * timeline.duration)[rows]
+    return flags

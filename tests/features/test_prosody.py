@@ -234,7 +234,7 @@ def test_one_bad_recording_does_not_lose_the_others(write, tmp_path):
         replace(dialogue, id=name, speakers=(Speaker("A", audio=tmp_path / f"{name}.wav"),))
         for name in ("bad", "good")
     ]
-    with pytest.warns(DimsegWarning, match=r"bad\.wav: cannot be decoded"):
+    with pytest.warns(DimsegWarning, match=r"bad\.wav: is damaged"):
         assert api.features(both)["energy"].isna().tolist() == [True, True, False, False]
 
 
@@ -291,3 +291,36 @@ def test_a_rising_against_a_falling_contour_is_learned_from_prosody_alone():
 
     assert min(accuracies("prosody")) > 0.9
     assert max(accuracies("words")) < 0.65
+
+
+@pytest.mark.filterwarnings("ignore::dimseg.errors.DimsegWarning")
+def test_nothing_is_measured_on_an_estimated_edge():
+    dialogue, sound = answer_with_stall()
+    words = replace(
+        dialogue.words, estimated=[True] * 3, start_given=[1, 0, 0], end_given=[0, 0, 1]
+    )
+    dialogue = dialogue_of(words, ("task:answer", [0, 1, 2]), ("timeManagement:stalling", [1]))
+    table = api.features(dialogue, audio=(sound, RATE)).set_index("function")
+    measures = ["duration", "pitch_mean", "energy", "speech_rate", "overlap"]
+    assert table.loc["stalling", [*measures, "pause_before", "dss_within"]].isna().all()
+    assert table.loc["answer", measures].notna().all()
+    assert table.loc["answer", "duration"] == 1.7
+
+
+def test_a_slope_across_an_octave_jump_is_missing():
+    jump = np.concatenate([voice(200, seconds=0.4), voice(100, seconds=0.1)])
+    sound = np.concatenate([hush(0.5), voice(200, 100), hush(0.5), jump, hush(0.5)])
+    words = Words.of([Word("glide", "A", 0.5, 1.0), Word("jump", "A", 1.5, 2.0)])
+    table = api.features(dialogue_of(words), audio=(sound, RATE), pitch_range=(75, 400))
+    assert table["pitch_slope"][0] == pytest.approx(-29, abs=3)
+    assert table.loc[1, ["pitch_slope", "pitch_mean"]].isna().tolist() == [True, False]
+
+
+@pytest.mark.parametrize("gain", [1, 0.1])
+def test_prosody_is_flagged_where_a_microphone_holds_only_bleed(gain):
+    first = np.concatenate([voice(110, seconds=1), hush(2), voice(110, seconds=1)])
+    second = np.concatenate([hush(1.5), voice(240, seconds=1), hush(0.5), voice(240, seconds=1)])
+    audio = {"A": (gain * (first + second / 10), RATE), "B": (second + first / 10, RATE)}
+    spans = [("A", 0.1, 0.9), ("B", 0.2, 0.8), ("B", 1.6, 2.4), ("A", 3.1, 3.9), ("B", 3.2, 3.8)]
+    dialogue = dialogue_of(Words.of(Word("so", *span) for span in spans))
+    assert api.features(dialogue, audio=audio)["bleed"].tolist() == [0, 1, 0, 0, 0]

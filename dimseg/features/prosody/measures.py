@@ -22,7 +22,8 @@ MEASURES = (
 
 _DIGITAL_SILENCE_DB = -299.0
 _LONGEST_PERIOD = 1.25  # times that of the pitch floor
-_FINAL_SECONDS = 0.2
+_FINAL_SECONDS, _SHORTEST_SLOPE = 0.2, 0.045
+_LARGEST_STEP, _FASTEST_GLIDE = 3.0, 30.0  # semitones between frames, and more for each second
 
 
 def semitones(hertz: Any) -> Any:
@@ -107,14 +108,23 @@ def _summary(unit: NDArray[np.intp], values: Floats, size: int) -> dict[str, Flo
 
 
 def _final_slope(unit: NDArray[np.intp], times: Floats, pitch: Floats, size: int) -> Floats:
-    """Semitones per second, by least squares over the last 200 ms before voicing ends."""
+    """Semitones per second, by least squares over the last 200 ms before voicing ends.
+
+    There is none across a jump that no voice could make, which is an octave error or creak, nor
+    where the voicing is so short that it shows only the consonants around it.
+    """
     last = np.full(size, -np.inf)
     np.maximum.at(last, unit, times)
     final = times >= last[unit] - _FINAL_SECONDS
     unit, times, pitch = unit[final], times[final], pitch[final]
+    jumps = abs(np.diff(pitch)) > _LARGEST_STEP + _FASTEST_GLIDE * np.diff(times)
+    jumping = unit[1:][jumps & (np.diff(unit) == 0)]
+    span = np.zeros(size)
+    np.maximum.at(span, unit, last[unit] - times)
     times = times - _mean(unit, times, size)[unit]
     slope = np.bincount(unit, times * pitch, size) / np.bincount(unit, times**2, size)
-    return np.where(np.bincount(unit, minlength=size) >= 3, slope, np.nan)
+    slope[jumping] = np.nan
+    return np.where(span >= _SHORTEST_SLOPE, slope, np.nan)
 
 
 def _voice_breaks(pulses: Floats, spans: Spans, longest_period: float) -> NDArray[np.intp]:

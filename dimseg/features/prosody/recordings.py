@@ -89,7 +89,7 @@ def _requests(index: int, segmenter: Segmenter, units: Sequence[Unit]) -> list[_
     sharing = Counter((speaker.audio, speaker.channel) for speaker in dialogue.speakers)
     requests = []
     for speaker in dialogue.speakers:
-        own = timeline.parts_of(speaker.label)
+        own = timeline.timed_parts_of(speaker.label)
         if speaker.audio is None or not own.any():
             continue
         voice = timeline.part_spans[own & is_turn if (own & is_turn).any() else own]
