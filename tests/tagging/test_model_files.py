@@ -186,3 +186,12 @@ def test_train_says_so_exactly_when_a_model_holds_words(trained, caplog):
     assert (
         ("holds words of its transcripts" in caplog.text) == holds_words == (model.name != "light")
     )
+
+
+def test_a_model_replaces_another_model_but_no_annotations(run, write, tmp_path):
+    notes = write("mine.csv", "speaker,text,function\nAnn,Hello,greeting\n")
+    ran = run("train", "example", "-o", "mine.csv")
+    assert (ran.code, "is no model" in ran.err, "greeting" in notes.read_text()) == (2, True, True)
+    for kind in ("light", "cascade"):
+        load_model(DATA / f"{kind}-v1.dimseg").save(tmp_path / "model.zip")
+    assert load_model(tmp_path / "model.zip").name == "cascade"

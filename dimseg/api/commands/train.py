@@ -7,8 +7,8 @@ from sklearn.base import BaseEstimator
 
 from dimseg.api.reading import Names, Sources, as_names, load_sources, only_dimensions
 from dimseg.errors import UsageError
-from dimseg.formats.base.output import refuse_overwriting
 from dimseg.runtime.tasks import check_jobs
+from dimseg.tagging.model_file import check_model_path
 from dimseg.tagging.tagger import Tagger
 from dimseg.tagging.training import create_tagger, tagger_option_names, train_model
 from dimseg.tagging.training_data import select_learnable
@@ -27,6 +27,8 @@ def train(
 
     Parameters
     ----------
+    output
+        The model file to write.
     classifier
         ``light`` (the default) or ``encoder`` find segments in each dimension, with gaps.
         ``cascade``, ``nb``, ``ripper``, ``ib1``, ``linear`` or any scikit-learn classifier label
@@ -40,7 +42,8 @@ def train(
 
     Returns
     -------
-    The model, with ``.card``, ``.tag(dialogue)`` and ``.save(path)``.
+    The model, with ``.tag(dialogue)``, ``.save(path)``, its ``.card``, and its held-out
+    ``.scores`` as a DataFrame.
     """
     check_jobs(jobs)
     if seed < 0:
@@ -48,9 +51,9 @@ def train(
     given = {name: options.pop(name) for name in sorted(tagger_option_names() & options.keys())}
     tagger = create_tagger(classifier, given)
     reading: Any = options
-    loaded = load_sources(sources, reading, as_names(dimension), pooled=True)
+    loaded = load_sources(sources, reading, as_names(dimension), pooled=True, align=True, jobs=jobs)
     if output is not None:
-        refuse_overwriting(Path(output), loaded.files)
+        check_model_path(Path(output), loaded.files)
     dialogues = select_learnable(only_dimensions(loaded.dialogues, as_names(dimension)))
     model = train_model(tagger, dialogues, seed=seed, jobs=jobs)
     if output is not None:
