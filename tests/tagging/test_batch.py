@@ -5,11 +5,12 @@ import shutil
 from dataclasses import replace
 from pathlib import Path
 
+import numpy as np
 import pytest
 from builders import dialogue_of, quoted, words_of
 
 from dimseg import api
-from dimseg.dialogue import Interval, Tier
+from dimseg.dialogue import Dialogue, Interval, Tier
 from dimseg.errors import DimsegWarning
 from dimseg.tagging import batch
 from dimseg.tagging.sequence import view
@@ -141,3 +142,10 @@ def test_workers_give_the_same_segments_and_warnings(monkeypatch, example, kind)
         with pytest.warns(DimsegWarning, match="example-garden: has no segments to keep"):
             results.append(api.tag(dialogues, model=model, keep_segments=True, jobs=jobs))
     assert results[0] == results[1] and len(results[0]) == 5
+
+
+def test_a_transcript_with_sound_is_aligned_first(example):
+    words = example[0].words
+    rough = replace(words, estimated=np.ones(len(words), dtype=bool))
+    (tagged,) = api.tag(Dialogue("rough", rough, speakers=example[0].speakers))
+    assert tagged.words.aligned.mean() > 0.9 and tagged.segments

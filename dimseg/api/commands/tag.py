@@ -83,7 +83,7 @@ def tag(
     known = target.dimensions if target else tagger.card.labels
     dimensions = {choose("dimension", name, known) for name in as_names(dimension)}
 
-    loaded = load_sources(sources, options, keep_going=True, output=output, jobs=jobs)
+    loaded = load_sources(sources, options, keep_going=True, output=output, align=True, jobs=jobs)
     if loaded.errors and not loaded.dialogues:
         raise InputError(loaded.errors[0])
     for error in loaded.errors:
