@@ -18,9 +18,9 @@ _ARROW = r"(?:[-=]+>|[→⇒➔])"
 _NUMBER = re.compile(rf"(?:{_ARROW}\s*)?(\d{{1,6}})[.):]?(?:\s*{_ARROW}\s*|\s+|$)")
 _WORDS = r"[^\s\[\]<>()|]{1,30}(?: [^\s\[\]<>()|]{1,30}){0,2}"
 _UNKNOWN_OPENING = re.compile(
-    rf"(?:[\[<(]{_WORDS}[\]>)]|{_WORDS}(?: ?>+| ?\|| [\u2013—-])|[A-Z]\.|\d\d?)(?= )"
+    rf"(?P<name>[\[<(]{_WORDS}[\]>)]|{_WORDS}(?: ?>+| ?\|| [\u2013—-])|[A-Z]\.|\d\d?)(?= )"
 )
-_UNKNOWN_TIME = re.compile(rf".{{0,30}}?(?<![\[\d:]){CLOCK}\W{{0,3}}(?:$|[\u2013|-] )")
+_UNKNOWN_TIME = re.compile(rf"(?P<name>.{{0,30}}?)(?<![\[\d:]){CLOCK}\W{{0,3}}(?:$|[\u2013|-] )")
 _UNKNOWN_MARKER = re.compile(r"__\w+__|<\|\w+\|>|\[(?:SEP|EOS|EOT)\]|</?(?:eou|eot|sep)>")
 
 
@@ -113,16 +113,19 @@ def refuse_unknown_layout(file: SourceFile, lines: Sequence[Line]) -> None:
         if marker := _UNKNOWN_MARKER.search(line.text):
             raise _unknown_layout(file, line, f"has the unknown marker {marker[0]!r}")
     bare = [line for line in lines if line.speaker is None and line.text]
-    timed = [line for line in bare if _UNKNOWN_TIME.match(line.text)]
-    opened = [(line, match[0]) for line in bare if (match := _UNKNOWN_OPENING.match(line.text))]
-    opened = [
-        (line, opening) for line, opening in opened if shape_of(opening[:-1] or opening) != "speech"
-    ]
+    timed = [line for line, _ in _like_names(bare, _UNKNOWN_TIME)]
+    opened = _like_names(bare, _UNKNOWN_OPENING)
     recurs = len({opening for _, opening in opened}) < len(opened) or len(opened) == len(lines)
     for suspects in (timed, [line for line, _ in opened if recurs]):
         if len(suspects) > 1 and 4 * len(suspects) >= len(lines):
             line = suspects[0]
             raise _unknown_layout(file, line, f"{line.text[:40]!r} is in an unknown layout")
+
+
+def _like_names(lines: Sequence[Line], pattern: re.Pattern[str]) -> list[tuple[Line, str]]:
+    """The lines that start with the pattern, unless what it takes for a name reads as speech."""
+    matches = ((line, match["name"]) for line in lines if (match := pattern.match(line.text)))
+    return [(line, name) for line, name in matches if not name or shape_of(name) != "speech"]
 
 
 def _unknown_layout(file: SourceFile, line: Line, problem: str) -> InputError:
