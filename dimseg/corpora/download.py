@@ -160,7 +160,7 @@ def _extract_tar(archive: Path, folder: Path) -> None:
                 raise tarfile.TarError(f"{member.name} lies outside it")
             target.parent.mkdir(parents=True, exist_ok=True)
             with target.open("wb") as file:
-                shutil.copyfileobj(tarred.extractfile(member), file)  # type: ignore[misc]
+                shutil.copyfileobj(tarred.extractfile(member), file)  # type: ignore[arg-type]
 
 
 def _require_size(size: int) -> None:

@@ -18,7 +18,7 @@ from dimseg.dialogue import Dialogue, Interval, Link, Segment, Speaker, Tier, Wo
 from dimseg.errors import InputError
 from dimseg.formats.base.marks import parse_qualifiers
 from dimseg.formats.base.request import ReadRequest, ReadResult
-from dimseg.formats.base.source_file import SourceFile
+from dimseg.formats.base.source_file import SourceFile, in_either_form
 from dimseg.words import TIME_FLAGS
 
 FORMAT = "dimseg-dialogues"
@@ -72,12 +72,12 @@ def speaker_record(speaker: Speaker, folder: Path) -> dict[str, Any]:
 
 
 def speaker_from(record: dict[str, Any], folder: Path) -> Speaker:
-    pitch_range = record.get("pitch_range")
+    pitch_range, link = record.get("pitch_range"), record.get("audio")
     return Speaker(
         _typed(record["label"], str),
         _optional(record.get("person"), str),
         _optional(record.get("role"), str),
-        Path(os.path.normpath(folder.resolve() / record["audio"])) if record.get("audio") else None,
+        in_either_form(Path(os.path.normpath(folder.resolve() / link))) if link else None,
         _optional(record.get("channel"), int),
         float(record.get("offset", 0.0)),
         (float(pitch_range[0]), float(pitch_range[1])) if pitch_range else None,

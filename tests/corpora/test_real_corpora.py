@@ -65,7 +65,7 @@ def test_a_dialogue_in_two_formats_is_used_once(corpora):
     result = api.evaluate(
         corpora / "dialogbank", classifier="nb", dimension="task", features="words"
     )
-    assert len(result.setting.dialogues) == 11
+    assert len(result.summary.dialogues) == 11
 
 
 def test_compare_leaves_out_meetings_without_disfluencies(corpora):
@@ -77,4 +77,4 @@ def test_compare_leaves_out_meetings_without_disfluencies(corpora):
             dimension="task",
             without="prosody,intonation",
         )
-    assert [meeting.id for meeting in result.setting.dialogues] == ["ES2002a"]
+    assert [meeting.id for meeting in result.summary.dialogues] == ["ES2002a"]

@@ -3,6 +3,7 @@ import os
 import sys
 
 import pytest
+import soundfile
 
 from dimseg import api
 from dimseg.errors import DimsegWarning, InputError
@@ -101,10 +102,17 @@ def test_results_written_into_a_source_are_not_read_back(talks):
 @pytest.mark.skipif(sys.platform != "linux", reason="other systems refuse or normalise such names")
 @pytest.mark.parametrize("name", [b"caf\xe9", "cafe\u0301".encode()])
 def test_a_file_name_in_any_bytes_gives_an_id_that_can_be_written(run, write, tmp_path, name):
-    path = write(f"in/{os.fsdecode(name)}.csv", "Title\nspeaker,text\nA,oui\n")
+    path = write(f"in/{os.fsdecode(name)}.csv", "Title\nspeaker,start,end,text\nA,0,1,oui\n")
+    with path.with_suffix(".wav").open("wb") as file:
+        soundfile.write(file, [0.0] * 8000, 8000, format="WAV")
     assert run("check", path.parent).code == 0
-    api.convert(path.parent, output=tmp_path / "out.json")
-    assert api.read(tmp_path / "out.json")[0].id == "café"
+    for output in (tmp_path / "out.json", tmp_path / "café.eaf"):
+        api.convert(path.parent, output=output)
+        (again,) = api.read(output)
+        assert (again.id, again.speakers[0].audio.samefile(path.with_suffix(".wav"))) == (
+            "café",
+            True,
+        )
 
 
 def test_accents_are_composed_in_xml_too(write):

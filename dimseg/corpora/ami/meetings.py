@@ -1,7 +1,6 @@
 """Reading AMI's meetings: their layers, people, audio and splits."""
 
 import os
-from contextlib import closing
 from pathlib import Path
 
 from dimseg.audio.files import AUDIO_SUFFIXES
@@ -46,12 +45,11 @@ def read(root: Path, request: ReadRequest) -> ReadResult:
     jobs = (request.jobs or -1) if len(new) >= _MEETINGS_WORTH_WORKERS else 1
     parsed = iterate_tasks(parse_meeting, tasks, "Reading AMI", jobs=jobs, seconds=0)
     people, signals, dialogues = _read_people(root), _find_signals(root), []
-    with closing(parsed):
-        for meeting in wanted:
-            dialogue, _ = unpack(stored.pop(meeting) or next(parsed), root)
-            present = (_speaker(meeting, label, people, signals) for label in speakers[meeting])
-            dialogues.append(dialogue.changed(speakers=tuple(present)))
-        next(parsed, None)  # lets the workers stay for later tasks
+    for meeting in wanted:
+        dialogue, _ = unpack(stored.pop(meeting) or next(parsed), root)
+        present = (_speaker(meeting, label, people, signals) for label in speakers[meeting])
+        dialogues.append(dialogue.changed(speakers=tuple(present)))
+    next(parsed, None)  # ends the progress bar
     if incomplete := [dialogue for dialogue in dialogues if dialogue.unlabelled]:
         warn(
             f"{root}: there is no labelled act for "

@@ -2,6 +2,7 @@
 
 import io
 import json
+import os
 import zipfile
 from contextlib import suppress
 from functools import cached_property
@@ -141,3 +142,12 @@ def in_either_case(path: Path) -> Path:
     """A companion file's path, with its extension in capitals if it was saved so."""
     capitals = path.with_suffix(path.suffix.upper())
     return capitals if not path.is_file() and capitals.is_file() else path
+
+
+def in_either_form(path: Path) -> Path:
+    """A path that a file names, with its accents apart where the file system has them so."""
+    if str(path).isascii() or path == path.parent or os.path.exists(path):  # noqa: PTH110
+        return path
+    folder = in_either_form(path.parent)
+    apart = folder / normalize("NFD", path.name)
+    return apart if os.path.exists(apart) else folder / path.name  # noqa: PTH110

@@ -11,7 +11,7 @@ from dimseg.dialogue import MIX, Dialogue, Speaker
 from dimseg.errors import listed, warn
 from dimseg.formats.base.mapping import TierMapping
 from dimseg.formats.base.output import write_csv
-from dimseg.formats.base.source_file import SourceFile
+from dimseg.formats.base.source_file import SourceFile, in_either_form
 from dimseg.formats.dialogue_json import relative_link
 from dimseg.formats.tables.sheet import Sheet, sheets_of
 
@@ -92,7 +92,7 @@ def _read_changes(sheet: Sheet, folder: Path) -> list[dict[str, Any]]:
     for row in range(len(sheet)):
         given: dict[str, Any] = {"person": person[row] or None, "role": role[row] or None}
         if audio[row]:
-            given["audio"] = folder / audio[row].replace("\\", "/")
+            given["audio"] = in_either_form(folder / audio[row].replace("\\", "/"))
             if not given["audio"].is_file():
                 problem = (
                     f"there is no file {given['audio']}. Give its path from this table's folder."

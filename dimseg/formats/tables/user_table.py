@@ -9,6 +9,7 @@ from dimseg.audio.files import AUDIO_SUFFIXES
 from dimseg.errors import listed, warn
 from dimseg.formats.base.builder import DialogueBuilder
 from dimseg.formats.base.labels import CONTINUATION
+from dimseg.formats.base.mapping import Role
 from dimseg.formats.base.request import ReadRequest, ReadResult, SetAside
 from dimseg.formats.base.source_file import SourceFile
 from dimseg.formats.tables.annotator_rows import choose_rows
@@ -34,7 +35,8 @@ def read(file: SourceFile, request: ReadRequest) -> ReadResult:
             "Name it with --tier 'COLUMN=words', or add a header row such as speaker,text."
         )
     set_aside = [SetAside("sheet", text=one.sheet.name) for one in layouts if one not in usable]
-    dialogues, skipped, roles, annotators, in_milliseconds = [], [], {}, [], False
+    roles: dict[str, Role | None] = {}
+    dialogues, skipped, annotators, in_milliseconds = [], [], [], False
     for raw in usable:
         layout = _tidy_layout(raw, request, set_aside)
         default_id = f"{file.stem}.{layout.sheet.name}" if len(usable) > 1 else file.stem
@@ -137,7 +139,7 @@ def _without_idle_rows(layout: TableLayout) -> Sheet:
         for line, is_busy, *cells in zip(sheet.lines, busy, *sheet.columns, strict=True)
         if not is_busy
     ]
-    lines, *kept = (list(compress(cells, busy)) for cells in (sheet.lines, *filled))
+    lines, kept = list(compress(sheet.lines, busy)), [list(compress(c, busy)) for c in filled]
     return replace(sheet, columns=kept, lines=lines, set_aside=[*sheet.set_aside, *idle])
 
 

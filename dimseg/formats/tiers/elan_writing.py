@@ -9,12 +9,13 @@ other marks lie on a tier that depends on it, so choosing another function leave
 
 import json
 import mimetypes
+import os
 from collections.abc import Iterator, Sequence
 from datetime import UTC, datetime
 from itertools import count
 from pathlib import Path
 from typing import Any
-from urllib.parse import unquote
+from urllib.parse import quote, unquote
 
 import numpy as np
 from lxml import etree
@@ -174,6 +175,7 @@ def _add_header(root: Any, dialogue: Dialogue, folder: Path, n_annotations: int)
     offsets = {s.audio: s.offset for s in dialogue.speakers if isinstance(s.audio, Path)}
     for audio, offset in offsets.items():
         link = relative_link(audio, folder)
+        link = link if link.isprintable() else quote(os.fsencode(link))  # a name that is not UTF-8
         kind = "audio/x-wav" if audio.suffix.lower() == ".wav" else mimetypes.guess_type(audio)[0]
         add_element(
             header,
@@ -184,5 +186,7 @@ def _add_header(root: Any, dialogue: Dialogue, folder: Path, n_annotations: int)
             TIME_ORIGIN=str(round(-1000 * offset)) if offset < 0 else None,
         )
     records = [speaker_record(speaker, folder) for speaker in dialogue.speakers]
-    add_element(header, "PROPERTY", json.dumps(records, ensure_ascii=False), NAME=SPEAKERS_PROPERTY)
+    listing = json.dumps(records, ensure_ascii=False)
+    listing = listing if listing.isprintable() else json.dumps(records)
+    add_element(header, "PROPERTY", listing, NAME=SPEAKERS_PROPERTY)
     add_element(header, "PROPERTY", str(n_annotations), NAME="lastUsedAnnotationId")
