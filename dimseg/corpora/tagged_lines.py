@@ -4,8 +4,9 @@ from itertools import dropwhile
 
 from dimseg.corpora.splits import split_named
 from dimseg.formats.base.builder import DialogueBuilder
-from dimseg.formats.base.request import ReadRequest, ReadResult
+from dimseg.formats.base.request import ReadRequest, ReadResult, SetAside
 from dimseg.formats.base.source_file import SourceFile
+from dimseg.formats.tables.columns import usual_role
 from dimseg.schemes import FLAT_DIMENSION
 
 _MRDA_COLUMNS = ("basic", "general", "full")
@@ -14,11 +15,19 @@ _MRDA_COLUMNS = ("basic", "general", "full")
 def recognises(file: SourceFile, request: ReadRequest) -> bool:
     lines = [line for _, line in file.lines[:50]]
     tagged = sum(line.count("|") >= 2 for line in lines)
-    return 2 * tagged > len(lines)
+    roles = [usual_role(name)[0] for name in _split_fields(lines[0])] if lines else []
+    has_other_header = {"speaker", "text"} <= set(roles) and roles[:2] != ["speaker", "text"]
+    return 2 * tagged > len(lines) and not has_other_header
+
+
+def _split_fields(line: str) -> list[str]:
+    fields = [field.strip() for field in line.split("|")]
+    all_quoted = all(len(field) > 1 and field[0] == field[-1] == '"' for field in fields)
+    return [field[1:-1].replace('""', '"') for field in fields] if all_quoted else fields
 
 
 def read(file: SourceFile, request: ReadRequest) -> ReadResult:
-    rows = [(number, [field.strip() for field in line.split("|")]) for number, line in file.lines]
+    rows = [(number, _split_fields(line)) for number, line in file.lines]
     rows = [(number, fields) for number, fields in rows if any(fields)]
     rows = list(dropwhile(lambda row: len(row[1]) < 3 or not any(row[1][1:]), rows))
     while rows and all(len(fields) > 3 and not fields[-1] for _, fields in rows):
@@ -26,14 +35,14 @@ def read(file: SourceFile, request: ReadRequest) -> ReadResult:
     is_mrda = all(len(fields) == 5 and fields[2] in "SBDFQ" for _, fields in rows)
     if not is_mrda and len(rows) > 1 and all(len(fields) > 3 for _, fields in rows):
         raise file.error("has more columns than speaker|text|tag. Save it as .csv, with a header.")
+    first = rows[0][0] if rows else 0
+    set_aside = [SetAside("title", number, line) for number, line in file.lines if number < first]
     builder = DialogueBuilder(file.stem, file.path)
     for number, fields in rows:
         if len(fields) < 3 or not fields[0]:
             raise file.error("is not of the form speaker|text|tag. Mend the line.", number)
-        if [field.lower() for field in fields[:2]] in (
-            ["speaker", "text"],
-            ["speaker", "utterance"],
-        ):
+        if fields[0].lower() == "speaker" and usual_role(fields[1])[0] == "text":
+            set_aside.append(SetAside("header", number))
             continue
         text, tag = (
             (fields[1], _mrda_tag(fields[2:], request))
@@ -48,7 +57,7 @@ def read(file: SourceFile, request: ReadRequest) -> ReadResult:
     dialogue = builder.dialogue(
         scheme="mrda" if is_mrda else None, split=split_named(file.path.resolve().parent.name)
     )
-    return ReadResult([dialogue])
+    return ReadResult([dialogue], set_aside=set_aside)
 
 
 def _mrda_tag(tags: list[str], request: ReadRequest) -> str:

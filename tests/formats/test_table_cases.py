@@ -303,3 +303,9 @@ def test_check_names_the_encoding_and_what_each_column_is(write):
     printed = " ".join(str(api.check(write("x.csv", text, "cp1252"))).split())
     assert "Read as a table, encoded in Windows-1252: x.csv." in printed
     assert "dimension act acts not recognised mood" in printed
+
+
+@pytest.mark.parametrize("text", ['"A"|"is it"|"ask"\n', "act|text|speaker\nask|is it|A\n"])
+def test_columns_between_bars_may_be_quoted_or_in_another_order(read, text):
+    dialogue = read(text, "x.txt")
+    assert (said(dialogue), functions(dialogue)) == ({"A": "is it"}, ["ask"])

@@ -20,7 +20,9 @@ _NUMBER_OR_TIME = re.compile(r"\d[\d.,:]*")
 def holds_table(file: SourceFile, request: ReadRequest) -> bool:
     """Whether the text has columns, with a header or without."""
     lines = [line[:_SAMPLE_CHARACTERS] for _, line in file.lines[:_SAMPLE_LINES]]
-    if _has_header(lines, "\t") or identify_export([_cells(line, "\t") for line in lines]):
+    if any(_has_header(lines, delimiter) for delimiter in "\t|"):
+        return True
+    if identify_export([_cells(line, "\t") for line in lines]):
         return True
     if 2 * sum(map(opens_turn, lines)) >= len(lines):
         return False
