@@ -32,9 +32,14 @@ KEYS = {
 COMPARING_KEYS = {"next difference": ([], "d"), "settle a difference": (["d"], "2")}
 
 # From the key going down until the frame after it has been drawn.
-_TIME_NEXT_KEY = """() => { window.answer = new Promise((done) => addEventListener("keyup", () =>
-    requestAnimationFrame(() => setTimeout(() => done(performance.now() - window.pressed))), { once: true }));
-  addEventListener("keydown", (event) => { window.pressed = event.timeStamp }, { capture: true }) }"""
+_TIME_NEXT_KEY = """() => {
+  const frame = () => new Promise((done) => requestAnimationFrame(() => setTimeout(done)));
+  window.answer = new Promise((done) => addEventListener("keydown", function time(event) {
+    if (event.key === "Control") return;
+    removeEventListener("keydown", time, true);
+    frame().then(() => done(performance.now() - event.timeStamp));
+  }, true));
+}"""
 _DRAWN = """() => new Promise((done) => requestAnimationFrame(() => setTimeout(() =>
     done(document.querySelector(".part") && performance.now()))))"""
 

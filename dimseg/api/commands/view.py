@@ -53,7 +53,7 @@ def view(
     path, wanted = Path(output), as_names(dimension)
     if path.suffix.lower() not in (".html", ".htm"):
         raise UsageError(f"{path}: the viewer is a page. Give -o a name that ends in .html.")
-    loaded = load_sources([source], options, wanted, jobs=jobs)
+    loaded = load_sources([source], options, wanted, align=True, jobs=jobs)
     dialogues, inputs = loaded.dialogues, set(loaded.files)
     if len(dialogues) > _MOST_DIALOGUES:
         raise UsageError(

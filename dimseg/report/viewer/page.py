@@ -21,6 +21,7 @@ Pair = tuple[Dialogue, Dialogue | None]
 """A dialogue, and perhaps a second annotation of it."""
 
 _SCRIPT = Path(__file__).with_name("script")
+_LEFT_OUT = PackedSound({}, "the page was written without it.")
 
 
 def render_editor(
@@ -40,7 +41,7 @@ def render_editor(
     entries, clips = [], []
     for dialogue, other in pairs:
         audible = playable(dialogue)
-        packed = pack_sound(audible) if sound else PackedSound({}, "the page was written without.")
+        packed = pack_sound(audible, jobs) if sound else _LEFT_OUT
         record = dialogue_record(dialogue, folder)
         if not sound:
             _shorten_links(record, folder)

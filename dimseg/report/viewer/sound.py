@@ -3,8 +3,8 @@
 import base64
 import io
 import math
-from collections.abc import Sequence
-from contextlib import ExitStack
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, contextmanager
 from dataclasses import replace
 from typing import Any, NamedTuple
 
@@ -13,15 +13,18 @@ import soundfile
 import soxr
 
 from dimseg.audio.channel import ANALYSIS_RATE, Channel
-from dimseg.dialogue import Dialogue
+from dimseg.dialogue import Dialogue, Speaker
 from dimseg.errors import InputError, warn
 from dimseg.features.prosody.track import merge_spans
-from dimseg.runtime.progress import track
+from dimseg.runtime.tasks import run_tasks
 
 CLIP_SECONDS = 20
 _STEP = 0.05
 """Seconds. Sound is told from digital silence in steps this long."""
 _QUIETEST = 2**-16
+_CLIPS_PER_TASK = 15
+_SPEED = 400
+"""Seconds of sound that one core packs in a second."""
 _MARGIN = 0.1
 """Seconds that a clip runs on into the next, since Firefox drops the very end of an MP3."""
 
@@ -56,29 +59,52 @@ def playable(dialogue: Dialogue) -> Dialogue:
     return dialogue.changed(speakers=tuple(speakers)) if unusable else dialogue
 
 
-def pack_sound(dialogue: Dialogue) -> PackedSound:
-    sounds = dict.fromkeys((s.audio, s.channel, s.offset) for s in dialogue.speakers if s.audio)
+def pack_sound(dialogue: Dialogue, jobs: int | None) -> PackedSound:
+    sounds = list(
+        {(s.audio, s.channel, s.offset): s for s in dialogue.speakers if s.audio}.values()
+    )
     if not sounds:
         return PackedSound({}, "no recording was found. dimseg view takes one with --audio.")
-    clips, starts = {}, []
+    with _open(sounds) as channels:
+        end = max(channel.duration + offset for channel, offset in channels)
+    numbers = range(math.ceil(end / CLIP_SECONDS))
+    tasks = [(sounds, numbers[first:][:_CLIPS_PER_TASK]) for first in numbers[::_CLIPS_PER_TASK]]
+    batches = run_tasks(_pack_clips, tasks, "Packing the sound", jobs=jobs, seconds=end / _SPEED)
+    clips = [clip for batch in batches for clip in batch]
+    if not clips:
+        return PackedSound({}, "the recording is silent.")
+    starts = np.concatenate([starts for _, _, starts in clips])
+    heard = merge_spans(starts[:, None] + [0, _STEP], gap=1.5 * _STEP).round(2).tolist()
+    unrecorded = [speaker.label for speaker in dialogue.speakers if not speaker.audio]
+    encoded = {number: mp3 for number, mp3, _ in clips}
+    return PackedSound(encoded, {"heard": heard, "unrecorded": unrecorded})
+
+
+@contextmanager
+def _open(speakers: Sequence[Speaker]) -> Iterator[list[tuple[Channel, float]]]:
+    """Each speaker's channel, and the dialogue time at which it begins."""
     with ExitStack() as stack:
-        channels = [(stack.enter_context(Channel(*sound)), offset) for *sound, offset in sounds]
-        count = math.ceil(max(c.duration + offset for c, offset in channels) / CLIP_SECONDS)
-        for number in track(range(count), "Packing the sound", count):
+        yield [
+            (stack.enter_context(Channel(s.audio, s.channel)), s.offset)
+            for s in speakers
+            if s.audio
+        ]
+
+
+def _pack_clips(speakers: Sequence[Speaker], numbers: range) -> list[tuple[int, str, np.ndarray]]:
+    """For each clip with sound: its number, its MP3, and the times of the steps with sound."""
+    clips = []
+    with _open(speakers) as channels:
+        for number in numbers:
             mixed = _mix(channels, number * CLIP_SECONDS)
             peaks = np.abs(mixed).reshape(-1, round(_STEP * ANALYSIS_RATE)).max(axis=1)
             if len(steps := np.flatnonzero(peaks > _QUIETEST)):
-                clips[number] = _encode(mixed / max(peaks.max(), 1))
-                starts.append(number * CLIP_SECONDS + steps * _STEP)
-    if not clips:
-        return PackedSound({}, "the recording is silent.")
-    heard = merge_spans(np.concatenate(starts)[:, None] + [0, _STEP], gap=1.5 * _STEP)
-    unrecorded = [speaker.label for speaker in dialogue.speakers if not speaker.audio]
-    return PackedSound(clips, {"heard": heard.round(2).tolist(), "unrecorded": unrecorded})
+                mp3 = _encode(mixed / max(peaks.max(), 1))
+                clips.append((number, mp3, number * CLIP_SECONDS + steps * _STEP))
+    return clips
 
 
 def _mix(channels: Sequence[tuple[Channel, float]], start: float) -> np.ndarray:
-    """One clip, from channels and the dialogue times at which they begin."""
     mixed = np.zeros(round((CLIP_SECONDS + _MARGIN) * ANALYSIS_RATE))
     for channel, offset in channels:
         first = round((start - offset) * channel.rate)

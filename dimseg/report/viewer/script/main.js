@@ -20,6 +20,8 @@ const bookmarksKey = `dimseg place ${sessions[0].data.digest} ${sessions.length}
 const memory = load(bookmarksKey) ?? { open: 0, bookmarks: [] };
 /** The word of the selection when it was last drawn. @type {number | undefined} */
 let shownFocus;
+/** The kinds of change that are still to be drawn. @type {Set<string>} */
+const changed = new Set();
 
 function remember() {
   const { filter, choice, review } = state;
@@ -51,19 +53,28 @@ function openDialogue(index) {
   say(done ? `This browser has kept your ${counted(done, "correction")} to this dialogue.` : "");
 }
 
-/** @param {Event} event */
-function redraw({ type }) {
-  if (type === "content") drawToolbar();
-  drawPanel();
-  const word = focusWord();
-  const hasMoved = word !== undefined && (type === "choice" || word !== shownFocus);
+/**
+ * A command may change several things, and the page is redrawn once, when it is done.
+ * @param {Event} event
+ */
+function noteChange({ type }) {
+  if (!changed.size) queueMicrotask(redraw);
+  changed.add(type);
+}
+
+function redraw() {
+  const [word, isNewContent] = [focusWord(), changed.has("content")];
+  const hasMoved = word !== undefined && (changed.has("choice") || word !== shownFocus);
+  changed.clear();
   shownFocus = word;
+  if (isNewContent) drawToolbar();
+  drawPanel();
   updateRows(hasMoved ? word : undefined);
   remember();
 }
 
-changes.addEventListener("content", redraw);
-changes.addEventListener("choice", redraw);
+changes.addEventListener("content", noteChange);
+changes.addEventListener("choice", noteChange);
 scroller.addEventListener("drawn", paintMarks);
 scroller.addEventListener("scrolled", remember);
 addEventListener("pagehide", remember);
