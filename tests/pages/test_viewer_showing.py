@@ -28,7 +28,9 @@ def test_a_gap_is_joined_and_a_chosen_segment_shows_its_link_and_measures(view):
     tab.click(".part", "answer")
     assert (len(tab.texts(".chosen")), tab.text(".target")) == (2, "setQuestion")
     assert "tomorrow we're in the … library" in tab.text("#panel")
-    assert dict(zip(tab.texts("aside dt"), tab.texts("aside dd"), strict=True))["duration"] == "2.5"
+    assert (
+        dict(zip(tab.texts("aside dt"), tab.texts("aside dd"), strict=True))["duration"] == "2.5 s"
+    )
     tab.keys("ArrowLeft -")
     assert "duration" not in tab.texts("aside dt")
 
@@ -57,16 +59,21 @@ def test_nothing_is_cut_off_on_a_phone(view, example):
 
 
 def test_hebrew_runs_right_to_left_and_chinese_wraps(view):
-    words = words_of("A: Anna איפה הספרייה?", "B: " + "我们明天去图书馆" * 6, "A: " + "好 的 " * 30)
-    tab = view(dialogue_of(words, ("task:setQuestion", [1, 2]), ("task:answer", [3])))
+    words = words_of(
+        "A: Anna איפה הספרייה של New York?", "B: " + "我们明天去图书馆" * 6, "A: " + "好 的 " * 30
+    )
+    tab = view(
+        dialogue_of(words, ("task:setQuestion", [1, 2]), ("task:answer", [6]), ("name:a", [5]))
+    )
     tab.resize(390, 700)
-    first, second, third = (tab.box(f'[data-word="{position}"]') for position in range(3))
-    assert first["x"] > second["x"] > third["x"]
+    first, second, third, _, new, york = (tab.box(f'[data-word="{at}"]') for at in range(6))
+    assert first["x"] > second["x"] > third["x"] > york["x"] > new["x"]
+    assert tab.box('[data-segment="0:s3"]')["x"] == pytest.approx(york["x"], abs=3)
     assert (tab.box(".part")["right"], tab.box(".part")["left"]) == pytest.approx(
         (second["right"], third["left"]), abs=3
     )
     assert (
-        tab.box('[data-word="3"]')["height"] > 2 * first["height"] - 2 and tab.value(CUT_OFF) == []
+        tab.box('[data-word="6"]')["height"] > 2 * first["height"] - 2 and tab.value(CUT_OFF) == []
     )
     tab.keys("] ArrowLeft")
     assert tab.texts(".cursor") == ["איפה"]

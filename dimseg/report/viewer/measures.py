@@ -8,6 +8,7 @@ import numpy as np
 
 from dimseg.dialogue import Dialogue, Words
 from dimseg.features.extraction import FeatureExtractor
+from dimseg.features.glossary import describe_feature
 from dimseg.features.prosody.measures import semitones
 from dimseg.features.prosody.track import Track
 from dimseg.segmentation import Segmenter, Unit
@@ -30,7 +31,7 @@ def measure(dialogue: Dialogue, others: Sequence[Unit | None], jobs: int | None)
     )
     (tracks,) = extractor.tracks
     return {
-        "measureNames": [{"name": name, "unit": "", "means": ""} for name in columns],
+        "measureNames": list(map(_describe, columns)),
         "measures": [
             [
                 unit and [value if math.isfinite(value) else None for value in next(rows)]
@@ -40,6 +41,11 @@ def measure(dialogue: Dialogue, others: Sequence[Unit | None], jobs: int | None)
         ],
         "contours": _contours(dialogue.words, tracks) if tracks else None,
     }
+
+
+def _describe(name: str) -> dict[str, str]:
+    meaning = describe_feature(name)
+    return {"name": name, "unit": meaning.unit, "means": meaning.subject}
 
 
 def _contours(words: Words, tracks: Mapping[str, Track]) -> dict[str, list[list[int]]]:

@@ -1,7 +1,7 @@
 // Drawing a block: lines of words, with a lane under them for each dimension.
 
 import { element, shape } from "./dom.js";
-import { breakLines, fillLanes } from "./layout.js";
+import { breakLines, directionRuns, fillLanes } from "./layout.js";
 import { coverage } from "./recording.js";
 import { page, state } from "./state.js";
 import { directionOf, formatTime, joinWords, spaced } from "./text.js";
@@ -85,8 +85,13 @@ export function drawBlock(section, block, segments, width) {
   for (const cells of lines) {
     const line = element("div", "line", "", body);
     const words = element("div", "words", "", line);
-    for (const cell of cells) drawWord(cell, words);
-    for (const pieces of fillLanes(cells, segments, rankOf)) drawLane(pieces, cells[0].word, line);
+    const runs = directionRuns(cells, body.dir);
+    for (const { direction, cells } of runs) {
+      const run = Object.assign(element("span", "", "", words), { dir: direction });
+      for (const cell of cells) drawWord(cell, run);
+    }
+    const placed = runs.flatMap((run) => run.cells);
+    for (const pieces of fillLanes(placed, segments, rankOf)) drawLane(pieces, cells[0].word, line);
   }
   section.replaceChildren(who, body);
 }

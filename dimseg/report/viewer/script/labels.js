@@ -60,8 +60,10 @@ export function rankLabels({ labels, segments, draft }, words, current) {
     candidates.set(key, entry);
     return entry;
   };
-  // A function that may occur in any dimension is offered in the first before the others.
-  const terms = [...labels.functions.values()].filter((term) => !term.general);
+  // Among unused labels, subtypes come later, and so does a function outside its usual dimension.
+  const terms = [...labels.functions.values()]
+    .filter((term) => !term.general)
+    .sort((a, b) => +!!a.parent - +!!b.parent);
   const [usual] = labels.dimensions.keys();
   for (const { name, dimension } of terms)
     candidate({ dimension: dimension ?? usual, function: name });

@@ -1,6 +1,7 @@
 // Cutting a block into lines and lanes. All lengths are pixels from the start of the line.
 
 import { addTo, bisect, last } from "./lists.js";
+import { wordDirection } from "./text.js";
 
 /** The room at each end of a line for a dotted line that leads to another. */
 const LEAD = 10;
@@ -53,6 +54,31 @@ export function breakLines(words, segments, ruler) {
 }
 
 /**
+ * Cuts a line into runs of one direction, and moves the cells of those that run against the line to
+ * where they are seen: in Hebrew, "New York" is still read from the left.
+ * @param {Cell[]} cells
+ * @param {string} lineDirection
+ */
+export function directionRuns(cells, lineDirection) {
+  /** @type {{direction: string, cells: Cell[]}[]} */
+  const runs = [];
+  for (const cell of cells) {
+    const direction = wordDirection(cell.word) || lineDirection;
+    if (runs.at(-1)?.direction !== direction) runs.push({ direction, cells: [] });
+    last(runs).cells.push(cell);
+  }
+  for (const run of runs.filter(({ direction }) => direction !== lineDirection)) {
+    const sum = run.cells[0].start + last(run.cells).end;
+    run.cells = run.cells.map(({ word, start, end }) => ({
+      word,
+      start: sum - end,
+      end: sum - start,
+    }));
+  }
+  return runs;
+}
+
+/**
  * The pieces under one line, lane by lane. Segments that overlap in a dimension get a lane each.
  * @param {Cell[]} cells
  * @param {Segment[]} segments In order.
@@ -88,10 +114,11 @@ function piecesOf(segment, cells) {
   };
   if (first > last(cells).word.id || final < cells[0].word.id) return pieces;
   if (first < cells[0].word.id) add(false, 0, LEAD);
-  for (const { word, start, end } of cells) {
+  for (const { word, start, end } of cells.toSorted((a, b) => a.start - b.start)) {
     if (first <= word.id && word.id <= final) add(holds(segment, word.id), start, end);
   }
-  if (final > last(cells).word.id) add(false, last(cells).end, last(cells).end + LEAD);
+  const end = Math.max(...cells.map((cell) => cell.end));
+  if (final > last(cells).word.id) add(false, end, end + LEAD);
   return pieces;
 }
 

@@ -8,8 +8,10 @@ import { chosenSegment, focusWord, state } from "./state.js";
 
 /** A dialogue up to this long is drawn whole. */
 const FEW_WORDS = 800;
-/** What fits on A4 and on Letter. */
-const PRINT_WIDTH = 680;
+/** As in viewer.css, which shrinks it to fit A4 and Letter. */
+const PRINT_WIDTH = 900;
+/** A message may cover this much at the bottom of the view. */
+const STATUS_HEIGHT = 40;
 
 /** `inputs` is all that its drawing depends on. @typedef {{block: Block, section: HTMLElement, inputs: unknown[]}} Row */
 
@@ -214,7 +216,7 @@ function placeInView(word) {
   const line = lineOf(word);
   if (word === undefined || !line) return null;
   const [offset, end] = [topOf(headOf(line)), topOf(line) + line.clientHeight];
-  return offset >= 0 && end <= view.clientHeight ? { word, offset } : null;
+  return offset >= 0 && end <= view.clientHeight - STATUS_HEIGHT ? { word, offset } : null;
 }
 
 /** The selection if it is in view, or else the first line that is. */

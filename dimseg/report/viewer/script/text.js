@@ -48,13 +48,22 @@ export const spaced = ({ text }) => (UNSPACED_END.test(text) ? text : `${text} `
 export const joinWords = (words) => words.map(spaced).join("").trimEnd();
 
 /**
+ * Empty for a number, a vocal event and the like.
+ * @param {Word} word
+ */
+export function wordDirection({ text, marks }) {
+  if (marks.includes("vocal") || !/\p{L}/u.test(text)) return "";
+  return RIGHT_TO_LEFT.test(text) ? "rtl" : "ltr";
+}
+
+/**
  * The direction of most of the words, since a turn in Hebrew may begin with a name in Latin.
  * @param {Word[]} words
  */
 export function directionOf(words) {
-  const spoken = words.filter(({ text, marks }) => !marks.includes("vocal") && /\p{L}/u.test(text));
-  const backward = spoken.filter(({ text }) => RIGHT_TO_LEFT.test(text)).length;
-  return backward && 2 * backward >= spoken.length ? "rtl" : "ltr";
+  const directions = words.map(wordDirection).filter(Boolean);
+  const backward = directions.filter((direction) => direction === "rtl").length;
+  return backward && 2 * backward >= directions.length ? "rtl" : "ltr";
 }
 
 /**
