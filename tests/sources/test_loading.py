@@ -96,6 +96,7 @@ def test_results_written_into_a_source_are_not_read_back(talks):
     for _ in range(2):
         api.features(talks, output=talks / "timing.csv", features="timing")
         api.count(talks, output=talks / "counts.csv")
+    api.evaluate("example", classifier="nb", features="words", folds=2, output=talks / "report")
     assert summary(api.read(talks)) == before
 
 

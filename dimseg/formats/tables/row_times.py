@@ -3,6 +3,7 @@
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from itertools import pairwise
 
 import numpy as np
 from numpy.typing import NDArray
@@ -19,6 +20,7 @@ _USUAL_WORD_SECONDS, _SLOWEST_WORD_SECONDS = 0.3, 0.6
 # The time per word that a table's median row can have, pauses included.
 _MOST_SECONDS_PER_WORD, _LEAST_MILLISECONDS_PER_WORD = 20, 60
 _DAY, _YEARS_IN_SECONDS, _EXCELS_DAYS_TO_1990 = 86_400, 1e8, 32_874
+_TWENTY_HOURS = 72_000
 _SPAN = re.compile(r"(.*\d[\])]?)\s*(?:-->|[-\u2013\u2014])\s*([\[(]?\d.*)")
 _NAME_THE_UNIT = (
     "Put the unit in the columns' names, as in 'start (s)' or 'start (ms)', or give a mapping "
@@ -68,6 +70,8 @@ def read_times(
     start = np.where(np.isnan(start), (end - times["duration"]).round(9), start)
     if "start" in columns and not dated:
         _warn_of_excel_minutes(sheet, sheet.columns[columns["start"]], start, words)
+    if "start" not in bare:
+        start, end = _past_midnight(start, end, dialogues)
     start, end = _from_first_row(start, end, dialogues)
     return replace(_mend(sheet, start, end, words), unit=unit)
 
@@ -129,6 +133,17 @@ def _warn_of_excel_minutes(sheet: Sheet, cells: list[str], start: Times, words: 
                 f"{sheet.place}: every time is a whole minute, and is read so. Excel turns a typed "
                 "1:30 into an hour and a half; if that happened, divide the times by 60."
             )
+
+
+def _past_midnight(start: Times, end: Times, dialogues: Sequence[str]) -> tuple[Times, Times]:
+    """A time of day that falls by over twenty hours is one of the next day."""
+    falls = (np.diff(start, prepend=np.nan) < -_TWENTY_HOURS) & (start < _DAY)
+    if not (falls.any() or (end < start - _TWENTY_HOURS).any()):
+        return start, end
+    opens = np.array([True, *(one != following for one, following in pairwise(dialogues))])
+    days = np.cumsum(falls)
+    days -= np.maximum.accumulate(days * opens)
+    return start + _DAY * days, end + _DAY * (days + (end < start - _TWENTY_HOURS))
 
 
 def _from_first_row(start: Times, end: Times, dialogues: Sequence[str]) -> tuple[Times, Times]:
