@@ -158,12 +158,9 @@ class Comparison(Result):
             if not each.is_too_small and verdicts != {UNLEARNED}:
                 names.setdefault(_overall(verdicts), []).append(each.dimension)
         if not names:
-            return f"Given {protocol.given}, no dimension is learned well enough to compare."
+            return "No dimension is learned well enough to compare its segmentations."
         clauses = [f"{text} in {joined(names[text])}" for text in _OVERALL if text in names]
-        return (
-            f"Given {protocol.given}, and against uniform segmentation, "
-            f"per-dimension segmentation is {'; '.join(clauses)}."
-        )
+        return f"Against uniform segmentation, per-dimension segmentation is {'; '.join(clauses)}."
 
     @property
     def predictions(self) -> pd.DataFrame:

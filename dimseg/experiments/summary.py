@@ -71,15 +71,17 @@ class RunSummary:
 def _caveats(study: Study, dataset: Dataset) -> Iterator[str]:
     if not NEED_AUDIO.isdisjoint(study.protocol.groups):
         yield _describe_sound(study, dataset)
-    if estimated := [each for each in study.dialogues if each.words.estimated.any()]:
+    n_estimated = sum(int(each.words.estimated.sum()) for each in study.dialogues)
+    if study.by_time:
+        yield "Word times are estimated or absent, so each moment of speech is scored."
+    elif n_estimated:
         n_uncertain, n_edges = np.sum(list(map(count_uncertain_edges, study.dialogues)), axis=0)
-        n_words = sum(int(each.words.estimated.sum()) for each in estimated)
-        yield (
-            "Word times are estimated, so each moment of speech is scored in place of each word."
-            if study.by_time
-            else f"The times of {counted(n_words, 'word')} are estimated. {n_uncertain:,} of "
-            f"{n_edges:,} segment edges were drawn inside such a word, and are uncertain."
-        )
+        if n_uncertain or n_estimated > 0.005 * study.word_starts[-1]:
+            yield (
+                f"The times of {counted(n_estimated, 'word')} are estimated, and "
+                f"{n_uncertain:,} of {n_edges:,} segment edges are uncertain: "
+                "they were drawn inside such a word."
+            )
     if study.open_labels:
         yield (
             "Corpora are pooled: a general label accepts "

@@ -33,7 +33,7 @@ from dimseg.segmentation.labels import BEGINS, CONTINUES, OUTSIDE, unit_of_words
 
 WORD = "word"
 _BLOCKS_WANTED = 100
-_SMALLEST_BLOCK, _LARGEST_BLOCK = 1, 500
+_LARGEST_BLOCK = 500  # words
 
 
 class TwoSteps:
@@ -60,7 +60,7 @@ class TwoSteps:
             return self.speaker_of
         if study.protocol.folds == "dialogue":
             return study.dialogue_of_words(np.arange(study.word_starts[-1]))
-        size = np.clip(study.word_starts[-1] // _BLOCKS_WANTED, _SMALLEST_BLOCK, _LARGEST_BLOCK)
+        size = np.clip(study.word_starts[-1] // _BLOCKS_WANTED, 1, _LARGEST_BLOCK)
         blocks = [blocks_of_turns(segmenter, int(size)) for segmenter in study.segmenters]
         starts = np.cumsum([0, *(block.max(initial=-1) + 1 for block in blocks)])
         return np.concatenate([b + start for b, start in zip(blocks, starts, strict=False)])

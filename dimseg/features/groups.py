@@ -44,8 +44,12 @@ NEED_AUDIO = frozenset({"prosody", "intonation", "phonetics"})
 _BUILT_IN = frozenset(GROUPS)
 
 PAPER_GROUPS = ("prosody", "timing", "history", "parties", "words")
-END_TO_END_GROUPS = tuple(name for name in GROUPS if name not in {"phonetics", "bigrams"})
-LEARNING_GROUPS = tuple(n for n in END_TO_END_GROUPS if n not in {"punctuation", "repetitions"})
+LEARNING_GROUPS = (
+    *("prosody", "intonation", "rate", "pauses", "overlap"),
+    *("timing", "history", "parties", "edges", "words"),
+)
+# Without parties: how often a speaker does something can be learned wherever the segments lie.
+END_TO_END_GROUPS = (*(n for n in LEARNING_GROUPS if n != "parties"), "punctuation", "repetitions")
 TABLE_GROUPS = ("phonetics", *(name for name in LEARNING_GROUPS if name != "words"))
 DEFAULT = "default"
 

@@ -63,6 +63,12 @@ def _shown(result: Comparison) -> list[DimensionComparison]:
 def _answer(result: Comparison) -> Iterator[Block]:
     yield Paragraph(result.finding, "finding")
     yield Terms({each.dimension: each.finding for each in result.dimensions})
+    if result.summary.protocol.predicted_boundaries:
+        yield Paragraph(
+            "In brackets is the gain in kappa. Each classifier found and labelled the segments "
+            "itself, given nothing from the reference annotation of the words it was tested on.",
+            "note",
+        )
 
 
 def _plot(result: Comparison) -> Plot:

@@ -75,7 +75,7 @@ def test_nothing_is_found_in_the_shifted_control():
     result = api.compare(shifted, dimension=TIME, folds=5)
     assert max(abs(record["value"]) for record in figures(result, "word_kappa")) < 0.04
     assert not any(record["low"] > 0 for record in figures(result, "word_kappa_difference"))
-    assert "no dimension is learned" in result.finding
+    assert "No dimension is learned" in result.finding
     assert [len(each.rules) for each in api.rules(shifted, dimension=TIME, folds=2).sets] == [1, 1]
 
 

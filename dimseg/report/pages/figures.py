@@ -28,7 +28,7 @@ def choose_ticks(values: Sequence[float]) -> list[float]:
     rough = max(high - low, 0.05) / 6
     power = 10.0 ** math.floor(math.log10(rough))
     step = next(size * power for size in (1, 2, 5, 10) if size * power >= rough)
-    first = math.floor(low / step)
+    first = math.floor(low / step + 0.05)  # a dot may lie a little outside
     return [round(n * step, 10) for n in range(first, max(math.ceil(high / step), first + 1) + 1)]
 
 
