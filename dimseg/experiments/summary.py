@@ -78,7 +78,8 @@ def _caveats(study: Study, dataset: Dataset) -> Iterator[str]:
         n_uncertain, n_edges = np.sum(list(map(count_uncertain_edges, study.dialogues)), axis=0)
         if n_uncertain or n_estimated > 0.005 * study.word_starts[-1]:
             yield (
-                f"The times of {counted(n_estimated, 'word')} are estimated, and "
+                f"The times of {counted(n_estimated, 'word')} are estimated, so nothing is "
+                "measured on them, and "
                 f"{n_uncertain:,} of {n_edges:,} segment edges are uncertain: "
                 "they were drawn inside such a word."
             )

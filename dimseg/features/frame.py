@@ -9,17 +9,19 @@ import pandas as pd
 
 from dimseg.dialogue import Dialogue
 from dimseg.errors import InputError, listed
-from dimseg.features import voice
+from dimseg.features import timing, voice
 from dimseg.features.columns import Bag, Columns, presence, stack_columns
 from dimseg.features.context import Context, DescribedContext
 from dimseg.features.custom import FeatureFunction
 from dimseg.features.extraction import FeatureExtractor
+from dimseg.features.groups import NEED_AUDIO
 from dimseg.features.rows import Rows, rows_of
 from dimseg.features.timeline import Timeline
 from dimseg.formats.tables.segment_table import speaker_columns
 from dimseg.runtime.progress import track
 from dimseg.segmentation import Reference, Segmenter
 
+_NEED_TIMES = NEED_AUDIO | {"rate", "pauses", "overlap", "timing"}
 _COUNTS = ("voice_breaks", "voiced_frames", "n_words", "overlap", "repeated_words")
 
 
@@ -72,13 +74,16 @@ def feature_frame(dialogues: Sequence[Dialogue], settings: FrameSettings) -> pd.
     is_linked = any(segment.responds_to for each in dialogues for segment in each.segments)
     links = settings.links or ("reference" if is_linked else "latest")
     kind = DescribedContext if links == "reference" else Context
-    heads, parts = [], []
+    heads, parts, estimated = [], [], []
     for index, each in track(enumerate(rows), "Extracting features", len(rows)):
         instances = extractor.instances(index, each.units, _annotated_context(each.segmenter, kind))
+        estimated += [each.segmenter.dialogue.id] if instances.timeline.estimated.any() else []
         heads.append(_head(each, instances.timeline))
         parts.append(
             extractor.columns(instances) | (voice.analysis(instances) if has_sound else {})
         )
+    if estimated and not _NEED_TIMES.isdisjoint(settings.groups):
+        timing.warn_of_estimated_edges(estimated[0])
     head = pd.DataFrame([row for dialogue_rows in heads for row in dialogue_rows])
     features = stack_columns(parts, [len(each.units) for each in rows])
     for name in ("speaker", "role"):  # these stand among the first columns

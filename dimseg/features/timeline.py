@@ -83,8 +83,8 @@ class Timeline:
 
     @cached_property
     def n_spoken(self) -> Floats:
-        has_text = np.array([bool(text) for text in self.words.text], dtype=bool)
-        spoken = (has_text & ~self.words.vocal)[self.positions]
+        has_text = np.array(self.words.text, dtype=object)[self.positions] != ""
+        spoken = has_text & ~self.words.vocal[self.positions]
         return np.bincount(self.word_owner, spoken, len(self)).astype(float)
 
     @cached_property

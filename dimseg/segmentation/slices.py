@@ -96,7 +96,7 @@ def _slices(
             owner[slice(*np.searchsorted(edges, [start, end]))] = position
             text[np.searchsorted(edges, (start + end) / 2, "right") - 1] = words.tokens[position]
     return [
-        (Word(text[at], speaker, edges[at], edges[at + 1], estimated=True), int(owner[at]))
+        (Word(text[at], speaker, edges[at], edges[at + 1]), int(owner[at]))
         for at in np.flatnonzero(used | (owner >= 0))
     ]
 
