@@ -46,7 +46,9 @@ def tags_of(dialogues: Sequence[Dialogue], dimensions: Sequence[str]) -> dict[st
     units = [(Reference(dialogue), Segmenter(dialogue).uniform) for dialogue in dialogues]
     return {
         name: [
-            tag for r, own in units for tag in r.functions(r.touching_segment(u, name) for u in own)
+            tag
+            for r, uniform in units
+            for tag in r.functions(r.touching_segment(u, name) for u in uniform)
         ]
         for name in dimensions
     }
@@ -61,7 +63,7 @@ class Corpus:
             tags_of(dialogues, list(scored_dimensions(dialogues)))
         )
         self.dialogue_of = np.repeat(
-            np.arange(len(dialogues)), [len(each.uniform) for each in self.segmenters]
+            np.arange(len(dialogues)), [len(segmenter.uniform) for segmenter in self.segmenters]
         )
         self.folds = balanced_folds(np.bincount(self.dialogue_of), N_FOLDS, seed=0)
 
@@ -73,17 +75,17 @@ class Corpus:
     def cross_validated(self, settings: CascadeSettings, *, oracle: bool = False) -> NDArray[Any]:
         units = UnitFeatures.of(
             self.segmenters,
-            [each.uniform for each in self.segmenters],
+            [segmenter.uniform for segmenter in self.segmenters],
             settings,
             Entities.load(settings.entities),
             1,
         )
-        found, folds = self.codes.copy(), self.folds[self.dialogue_of]
+        predicted, folds = self.codes.copy(), self.folds[self.dialogue_of]
         for fold in range(N_FOLDS):
             training, tested = np.flatnonzero(folds != fold), np.flatnonzero(folds == fold)
             chain = Chain.fit(units, self.codes, training, self.labels, IB1(), settings)
-            found[tested] = chain.predict(units, tested, self.codes if oracle else None)[tested]
-        return (found == self.codes).mean(axis=1)
+            predicted[tested] = chain.predict(units, tested, self.codes if oracle else None)[tested]
+        return (predicted == self.codes).mean(axis=1)
 
     def with_automatic_boundaries(self) -> NDArray[Any]:
         tagged = list(self.dialogues)
@@ -91,8 +93,8 @@ class Corpus:
             model = Cascade().fit(
                 [d for d, f in zip(self.dialogues, self.folds, strict=True) if f != fold]
             )
-            for at in np.flatnonzero(self.folds == fold):
-                tagged[at] = model.tag(self.dialogues[at])
+            for index in np.flatnonzero(self.folds == fold):
+                tagged[index] = model.tag(self.dialogues[index])
         return agreement(self.dialogues, tagged, list(self.labels))
 
 
@@ -102,14 +104,14 @@ def agreement(
     """A reference unit gets the tag that most of its words were given."""
     wanted, columns = tags_of(references, dimensions), []
     for name in dimensions:
-        found = []
+        predicted = []
         for reference, other in zip(references, map(Reference, tagged), strict=True):
-            found += other.functions(
+            predicted += other.functions(
                 other.majority_segments(
                     Segmenter(reference).uniform, name, np.ones(len(reference.words))
                 )
             )
-        columns.append(np.array(found) == wanted[name])
+        columns.append(np.array(predicted) == wanted[name])
     return np.mean(columns, axis=0)
 
 
@@ -120,12 +122,12 @@ def ladder(corpora: Sequence[Corpus]) -> Iterator[list[str]]:
         pairs = zip(corpora, scores, before or [None] * len(corpora), strict=True)
         return [
             cell
-            for corpus, own, earlier in pairs
+            for corpus, score, earlier in pairs
             for cell in (
-                with_interval(own, corpus.dialogue_of),
+                with_interval(score, corpus.dialogue_of),
                 ""
                 if earlier is None
-                else with_interval(own - earlier, corpus.dialogue_of, signed=True),
+                else with_interval(score - earlier, corpus.dialogue_of, signed=True),
             )
         ]
 
@@ -162,8 +164,8 @@ def transfer(
         (corpus.segmenters[both:], settings.entities and (language,)),
     ]
     learned, applied = (
-        UnitFeatures.of(own, [each.uniform for each in own], settings, Entities.load(files), 1)
-        for own, files in sides
+        UnitFeatures.of(side, [s.uniform for s in side], settings, Entities.load(files), 1)
+        for side, files in sides
     )
     known, wanted = corpus.codes[: len(learned)], corpus.codes[len(learned) :]
     chain = Chain.fit(
@@ -217,11 +219,14 @@ def learning_curve(data: Path, kinds: Sequence[str]) -> Iterator[list[Any]]:
     commonest = Counter(tag for tag in tags_of(tested, ["act"])["act"] if tag != NONE)
     for size in (5, 10, 20, 50, 100):
         draws = [
-            [training[at] for at in np.random.default_rng(seed).permutation(len(training))[:size]]
+            [
+                training[index]
+                for index in np.random.default_rng(seed).permutation(len(training))[:size]
+            ]
             for seed in range(3)
         ]
         scores = (
-            float(np.mean([accuracy(api.train(own, classifier=kind, jobs=1)) for own in draws]))
+            float(np.mean([accuracy(api.train(draw, classifier=kind, jobs=1)) for draw in draws]))
             for kind in kinds
         )
         yield [size, commonest["inform"] / commonest.total(), *scores]

@@ -55,34 +55,27 @@ def cross_validate(
     held_out = [np.flatnonzero(folds == fold) for fold in np.setdiff1d(folds, TRAINING_ONLY)]
     tasks = [(units, codes, rows, labels, learner, settings, oracle) for rows in held_out]
     work = len(tasks) * codes.size * _SECONDS_PER_UNIT_AND_DIMENSION
-    found = np.zeros_like(codes)
-    for rows, own in zip(
-        held_out,
-        run_tasks(
-            _predict_fold, tasks, "Running the cascade", jobs=study.protocol.jobs, seconds=work
-        ),
-        strict=True,
-    ):
-        found[rows] = own
-
-    named = {
-        name: np.array(own, dtype=object)[found[:, at]]
-        for at, (name, own) in enumerate(labels.items())
-    }
-    predicted = for_every_target(study, problems, named)
-    place, scored = (
-        np.minimum(units.position, _PLACES + 1),
-        (codes >= 0) & (folds != TRAINING_ONLY)[:, None],
+    results = run_tasks(
+        _predict_fold, tasks, "Running the cascade", jobs=study.protocol.jobs, seconds=work
     )
-    by_position = {
-        f"{at}{' and later' * (at > _PLACES)}": (
-            int(cells.any(axis=1).sum()),
-            float((found == codes)[cells].mean()),
-        )
-        for at in range(1, _PLACES + 2)
-        if (cells := scored & (place == at)[:, None]).any()
+    predicted = np.zeros_like(codes)
+    predicted[np.concatenate(held_out)] = np.concatenate(results)
+
+    functions = {
+        name: np.array(labels[name], dtype=object)[column]
+        for name, column in zip(labels, predicted.T, strict=True)
     }
-    return CascadeRun(predicted, by_position)
+    places = np.minimum(units.position, _PLACES + 1)
+    scored = (codes >= 0) & (folds != TRAINING_ONLY)[:, None]
+    by_position = {
+        f"{place}{' and later' * (place > _PLACES)}": (
+            int(cells.any(axis=1).sum()),
+            float((predicted == codes)[cells].mean()),
+        )
+        for place in range(1, _PLACES + 2)
+        if (cells := scored & (places == place)[:, None]).any()
+    }
+    return CascadeRun(for_every_target(study, problems, functions), by_position)
 
 
 def _predict_fold(
