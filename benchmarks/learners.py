@@ -130,14 +130,19 @@ def run(options: Options) -> None:
         )
         sizes = f"; {ours.result['rules']:.0f} and {theirs.result['rules']:.0f} rules"
         row(f"RIPPER, {few} folds", ours, "Weka JRip", theirs, accuracies(ours, theirs) + sizes)
+        Bench(data, *_FRAME_SIZE).write(folder / "frame", 10)
+        ours, theirs = (
+            measure(through_data_frame, data),
+            measure(in_weka, folder / "frame", "rules.JRip", 10),
+        )
+        work = "RIPPER, cross_val_predict on a DataFrame"
+        row(work, ours, "Weka JRip", theirs, accuracies(ours, theirs))
     if peers.HAS_TIMBL:
         ours, theirs = measure(in_python, data, "ib1", few), measure(in_timbl, folder, few)
         same = np.mean(np.array(ours.result["labels"]) == theirs.result)
         row(f"IB1, {few} folds", ours, "TiMBL", theirs, f"the same answer on {same:.2%} of rows")
     if not (peers.HAS_WEKA and peers.HAS_TIMBL):
         print("Weka or TiMBL is missing. On Debian: apt-get install weka timbl")
-    ours, theirs = (
-        measure(in_python, data, "ripper", 1),
-        measure(in_python, data, "wittgenstein", 1),
-    )
-    row("RIPPER, 1 fold", ours, "wittgenstein", theirs, accuracies(ours, theirs))
+    if options.full:  # wittgenstein takes seven minutes
+        ours, theirs = (measure(in_python, data, name, 1) for name in ("ripper", "wittgenstein"))
+        row("RIPPER, 1 fold", ours, "wittgenstein", theirs, accuracies(ours, theirs))

@@ -64,7 +64,7 @@ def _run(contender: Callable[..., Any], arguments: tuple[Any, ...], cores: int) 
     with threadpool_limits(cores):
         result = contender(clock, *arguments)
     # ru_maxrss would start from the parent's size, which a new process inherits.
-    own = next(
+    peak = next(
         int(line.split()[1])
         for line in Path("/proc/self/status").read_text().splitlines()
         if line.startswith("VmHWM")
@@ -75,7 +75,7 @@ def _run(contender: Callable[..., Any], arguments: tuple[Any, ...], cores: int) 
         get_reusable_executor().shutdown()
     return Measured(
         clock.seconds,
-        max(own, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss) / 1024,
+        max(peak, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss) / 1024,
         result,
     )
 

@@ -17,10 +17,10 @@ def write_for_peers(frame: pd.DataFrame, n_numbers: int, rows: Sequence[int], pa
     """The numbers come first and the label last. Writes ``path`` as .csv and as .arff."""
     body = frame.iloc[rows].to_csv(header=False, index=False)
     kinds = [
-        "numeric" if at < n_numbers else "{" + ",".join(map(str, sorted(set(column)))) + "}"
-        for at, (_, column) in enumerate(frame.items())
+        "numeric" if index < n_numbers else "{" + ",".join(map(str, sorted(set(column)))) + "}"
+        for index, (_, column) in enumerate(frame.items())
     ]
-    header = "".join(f"@attribute a{at} {kind}\n" for at, kind in enumerate(kinds))
+    header = "".join(f"@attribute a{index} {kind}\n" for index, kind in enumerate(kinds))
     path.with_suffix(".csv").write_text(body)
     path.with_suffix(".arff").write_text(f"@relation table\n{header}@data\n{body}")
 
