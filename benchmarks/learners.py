@@ -14,7 +14,7 @@ from sklearn.model_selection import StratifiedKFold, cross_val_predict
 from sklearn.naive_bayes import BernoulliNB
 from sklearn.preprocessing import OneHotEncoder
 
-from benchmarks import peers
+from benchmarks import large_folds, peers
 from benchmarks.measuring import Clock, Options, measure, row
 from dimseg.classifiers import IB1, NaiveBayes, Ripper, Wittgenstein
 
@@ -146,3 +146,4 @@ def run(options: Options) -> None:
     if options.full:  # wittgenstein takes seven minutes
         ours, theirs = (measure(in_python, data, name, 1) for name in ("ripper", "wittgenstein"))
         row("RIPPER, 1 fold", ours, "wittgenstein", theirs, accuracies(ours, theirs))
+    large_folds.run(options)

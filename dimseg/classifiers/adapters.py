@@ -53,16 +53,16 @@ class OneHotClassifier(TableClassifier):
         default = LogisticRegression(max_iter=1000, tol=1e-3)
         self.estimator_ = clone(default if self.estimator is None else self.estimator)
         if not get_tags(self.estimator_).input_tags.sparse:
-            frequency = self._indicators(table).getnnz(axis=0)
+            frequency = self._encode_indicators(table).getnnz(axis=0)
             commonest = np.argsort(-frequency, kind="stable")[:_MOST_DENSE_INDICATORS]
             self.dense_indicators_ = np.sort(commonest)
         if len(self.classes_) > 1:
             weights = {} if sample_weight is None else {"sample_weight": sample_weight}
             # Threads slow these small products down, and change their last digits.
             with threadpool_limits(1, user_api="blas"):
-                self.estimator_.fit(self._matrix(table), labels, **weights)
+                self.estimator_.fit(self._encode(table), labels, **weights)
 
-    def _indicators(self, table: Table) -> csr_matrix:
+    def _encode_indicators(self, table: Table) -> csr_matrix:
         """A column per category, and then the sparse columns."""
         rows, columns = np.nonzero(table.categories >= 0)
         starts = np.cumsum([0, *map(len, table.levels)])
@@ -70,8 +70,11 @@ class OneHotClassifier(TableClassifier):
         categories = csr_matrix((np.ones(len(rows)), cells), shape=(len(table), starts[-1]))
         return hstack([categories, csr_matrix(table.sparse)], format="csr")
 
-    def _matrix(self, table: Table) -> Any:
-        indicators, is_sparse = self._indicators(table), get_tags(self.estimator_).input_tags.sparse
+    def _encode(self, table: Table) -> Any:
+        indicators, is_sparse = (
+            self._encode_indicators(table),
+            get_tags(self.estimator_).input_tags.sparse,
+        )
         blocks = [
             csr_matrix((table.numbers - self.mean_) / self.scale_),
             csr_matrix(np.isnan(table.numbers)[:, self.ever_missing_]),
@@ -84,7 +87,7 @@ class OneHotClassifier(TableClassifier):
     def _predict(self, table: Table) -> NDArray[np.intp]:
         if len(self.classes_) == 1:
             return np.zeros(len(table), dtype=np.intp)
-        return np.asarray(self.estimator_.predict(self._matrix(table)), dtype=np.intp)
+        return np.asarray(self.estimator_.predict(self._encode(table)), dtype=np.intp)
 
 
 class Wittgenstein(TableClassifier):
@@ -116,7 +119,7 @@ class Wittgenstein(TableClassifier):
             raise ValueError("The wittgenstein package takes no sample weights. Ripper does.")
         *rarer, self.default_ = np.argsort(np.bincount(labels), kind="stable").tolist()
         self.median_ = np.ma.filled(np.ma.median(np.ma.masked_invalid(table.numbers), axis=0), 0.0)
-        frame, remaining = self._frame(table), np.ones(len(table), dtype=bool)
+        frame, remaining = self._to_frame(table), np.ones(len(table), dtype=bool)
         self.models_ = {}
         for label in rarer:
             model = wittgenstein.RIPPER(random_state=self.random_state)
@@ -130,7 +133,7 @@ class Wittgenstein(TableClassifier):
                 self.models_[label] = model
             remaining &= labels != label
 
-    def _frame(self, table: Table) -> pd.DataFrame:
+    def _to_frame(self, table: Table) -> pd.DataFrame:
         blocks = [
             np.where(np.isnan(table.numbers), self.median_, table.numbers),
             table.categories.astype(str).astype(object),  # or it would bin the codes as numbers
@@ -140,7 +143,7 @@ class Wittgenstein(TableClassifier):
         return pd.concat(frames, axis=1, ignore_index=True).add_prefix("x")
 
     def _predict(self, table: Table) -> NDArray[np.intp]:
-        frame, labels = self._frame(table), np.full(len(table), self.default_)
+        frame, labels = self._to_frame(table), np.full(len(table), self.default_)
         for label, model in reversed(self.models_.items()):
             with warnings.catch_warnings(action="ignore"):
                 labels[np.array(model.predict(frame), dtype=bool)] = label

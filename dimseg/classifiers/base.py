@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from typing import Any, Self
 
 import numpy as np
+import pandas as pd
 from numpy.typing import NDArray
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils import Tags, assert_all_finite, check_consistent_length, column_or_1d
@@ -38,15 +39,17 @@ class TableClassifier(ClassifierMixin, BaseEstimator, ABC):
         y = column_or_1d(y, warn=True)
         assert_all_finite(y, input_name="y")
         check_consistent_length(table.numbers, y)
-        y = y.astype(str) if y.dtype == object and isinstance(y[0], str) else y
-        if y.dtype.kind not in "iubU":
+        is_text = y.dtype == object and isinstance(y[0], str)
+        if not is_text and y.dtype.kind not in "iubU":
             check_classification_targets(y)
         weights, self.kept_rows_ = _check_weights(sample_weight, len(y)), None
         if weights is not None and not weights.all():
             self.kept_rows_ = kept = np.flatnonzero(weights)
             table, y, weights = table[kept], y[kept], weights[kept]
-        self.classes_, labels = np.unique(y, return_inverse=True)
-        self._fit(table, labels, weights)
+        codes, distinct = pd.factorize(y, use_na_sentinel=False)  # sorting every label is slower
+        distinct = distinct.astype(str if is_text else y.dtype)
+        self.classes_, ranks = np.unique(distinct, return_inverse=True)
+        self._fit(table, ranks[codes], weights)
         return self
 
     def predict(self, X: Any) -> NDArray[Any]:

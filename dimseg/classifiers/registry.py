@@ -14,7 +14,7 @@ from dimseg.classifiers.naive_bayes import NaiveBayes
 from dimseg.classifiers.ripper import Ripper
 from dimseg.errors import UsageError, choose
 
-PAPER_CLASSIFIERS = PAPER_LEARNERS = ("nb", "ripper", "ib1")
+PAPER_CLASSIFIERS = ("nb", "ripper", "ib1")
 MAJORITY, PREVIOUS_TAG = BASELINES = ("majority", "previous-tag")
 
 CLASSIFIERS: dict[str, Callable[[], BaseEstimator]] = {
