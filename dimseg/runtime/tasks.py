@@ -2,7 +2,7 @@
 
 import signal
 import warnings
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from contextvars import ContextVar
 from typing import Any, TypeVar
@@ -35,7 +35,7 @@ def iterate_tasks(
     *,
     jobs: int | None,
     seconds: float,
-) -> Iterator[Result]:
+) -> Generator[Result, None, None]:
     """Call ``function`` with each tuple of arguments, and yield the results in their order.
 
     With ``jobs=None`` all cores are used, unless the expected ``seconds`` of work would not repay

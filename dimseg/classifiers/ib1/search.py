@@ -88,9 +88,9 @@ def find_nearest(
             if _bound_children(tree, node, query, limit, bounds[level - 1]):
                 level, index = level - 1, below
     n_kept = 0
-    for found in range(n_near):
-        near[n_kept], distances[n_kept] = near[found], distances[found]
-        n_kept += distances[found] <= radii[-1] + SAME_DISTANCE
+    for place in range(n_near):
+        near[n_kept], distances[n_kept] = near[place], distances[place]
+        n_kept += distances[place] <= radii[-1] + SAME_DISTANCE
     return n_kept
 
 
