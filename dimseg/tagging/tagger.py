@@ -109,6 +109,7 @@ class Tagger(ABC):
 
     def tag(self, dialogue: Dialogue, options: TagOptions | None = None) -> Dialogue:
         """Returns the dialogue with this model's segments in place of any that it had."""
+        self._check_fitted()
         options = options or TagOptions()
         self.check_options(options)
         segments = self.find_segments(dialogue, options)
@@ -118,6 +119,7 @@ class Tagger(ABC):
 
     def save(self, path: str | Path, inputs: Collection[Path] = ()) -> None:
         """Write a model file, but never over one of ``inputs``."""
+        self._check_fitted()
         write_model(Path(path), {"kind": self.kind, **vars(self.card)}, self.state(), inputs)
 
     @abstractmethod
@@ -177,6 +179,10 @@ class Tagger(ABC):
             origin=None,
             unmeasurable=(),
         )
+
+    def _check_fitted(self) -> None:
+        if not hasattr(self, "card"):
+            raise UsageError(f"This {self.name} tagger has learned nothing yet. Call fit first.")
 
     def __repr__(self) -> str:
         if not hasattr(self, "card"):

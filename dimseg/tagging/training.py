@@ -53,34 +53,27 @@ def train_model(
     tagger: Tagger, dialogues: Sequence[Dialogue], *, seed: int, jobs: int | None
 ) -> Tagger:
     """Fit the tagger, with its held-out scores on its card, and say what a user should know."""
-    is_slow, is_cut = isinstance(tagger, EncoderTagger), len(dialogues) < FEWEST_WHOLE_DIALOGUES
-    splits = list(
-        islice(make_splits(dialogues, 10 if is_slow else 5, seed), 1 if is_slow else None)
-    )
-    references, tagged, last = list[Dialogue](), list[Dialogue](), None
-    # The first split comes last, so that the same one sets the confidences however many there are.
-    for split in track(reversed(splits), "Scoring on held-out data", len(splits)):
-        try:
-            tagger.fit(split.training, seed=seed, jobs=jobs)
-        except DimsegError:  # as for a dimension of --order that is all held out
-            last = None
-            continue
-        seen, last = {dialogue.words.text for dialogue in split.training}, split
-        references += (unseen := [d for d in split.held_out if d.words.text not in seen])
-        options = TagOptions(back_off=False, jobs=jobs)
-        tagged += [tagger.tag(tagger.annotate(d, (), options), options) for d in unseen]
+    if isinstance(tagger, EncoderTagger):  # too slow to fit more than once
+        splits = list(islice(make_splits(dialogues, 10, seed), 1))
+    else:
+        splits = list(make_splits(dialogues, 5, seed))
+    references, tagged, last = _cross_validate(tagger, splits, seed, jobs)
+    is_cut = len(dialogues) < FEWEST_WHOLE_DIALOGUES
     calibration = last.held_out if last and not is_cut else []
     if calibration:
         tagger.calibrate(calibration)
     if last is None or _should_fit_again(tagger, last):
         tagger.fit(dialogues, seed=seed, jobs=jobs)
 
-    tagger.card.scores = score_held_out(references, tagged)
-    tagger.card.training["calibrated_on_dialogues"] = len(calibration)
-    if tagger.card.scores:
-        held = counted(len(references), "held-out part" if is_cut else "held-out dialogue")
-        tagger.card.training["held_out"] = held
-        warn_of_weak_scores(tagger.card.scores)
+    card = tagger.card
+    card.scores = score_held_out(references, tagged)
+    card.training["calibrated_on_dialogues"] = len(calibration)
+    if is_cut:
+        card.training["dialogues"] = len(dialogues)  # a kept fit has counted their stretches
+    if card.scores:
+        kind = "held-out part" if is_cut else "held-out dialogue"
+        card.training["held_out"] = counted(len(references), kind)
+        warn_of_weak_scores(card.scores)
     else:
         warn("There is too little to hold out, so the model has no score. Annotate more.")
     if tagger.holds_words:
@@ -90,6 +83,28 @@ def train_model(
             always=True,
         )
     return tagger
+
+
+def _cross_validate(
+    tagger: Tagger, splits: Sequence[Split], seed: int, jobs: int | None
+) -> tuple[list[Dialogue], list[Dialogue], Split | None]:
+    """The held-out dialogues, the same as tagged, and the split that the tagger is left fitted on.
+
+    That is the first, so the same one sets the confidences however many there are.
+    """
+    references, tagged, last = list[Dialogue](), list[Dialogue](), None
+    options = TagOptions(back_off=False, jobs=jobs)
+    for split in track(reversed(splits), "Scoring on held-out data", len(splits)):
+        try:
+            tagger.fit(split.training, seed=seed, jobs=jobs)
+        except DimsegError:  # as when a dimension of --order is all held out
+            last = None
+            continue
+        seen, last = {dialogue.words.text for dialogue in split.training}, split
+        unseen = [dialogue for dialogue in split.held_out if dialogue.words.text not in seen]
+        references += unseen
+        tagged += [tagger.tag(tagger.annotate(d, (), options), options) for d in unseen]
+    return references, tagged, last
 
 
 def _should_fit_again(tagger: Tagger, split: Split) -> bool:

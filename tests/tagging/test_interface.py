@@ -28,6 +28,7 @@ pytestmark = pytest.mark.filterwarnings("ignore::dimseg.errors.DimsegWarning")
         ("--classifier nb --learner ib1", "--learner does not apply to the classifier nb"),
         ("--classifier cascade --encoder shipped", "--encoder does not apply to the cascade"),
         ("--encoder shipped --without prosody", "--without does not apply to the encoder"),
+        ("--classifier cascade --learner previous-tag", "no learner 'previous-tag'"),
         ("--classifier cascade --order nonsense", "no dimension 'nonsense'"),
     ],
 )
@@ -114,6 +115,8 @@ class Lexicon(Tagger):
 
 def test_a_tagger_from_a_script_is_trained_stored_and_used(example, tmp_path):
     path = tmp_path / "m.dimseg"
+    with pytest.raises(UsageError, match="Call fit first"):
+        Lexicon().tag(example[0])
     api.register_tagger(Lexicon)
     try:
         api.train(example, classifier="lexicon", fewest=5, dimension="timeManagement", output=path)

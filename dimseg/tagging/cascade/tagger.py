@@ -10,7 +10,7 @@ from scipy.sparse import csr_array
 from sklearn.base import clone
 
 from dimseg.classifiers import IB1, Ripper, Table
-from dimseg.classifiers.registry import make_classifier
+from dimseg.classifiers.registry import make_classifier, trainable_names
 from dimseg.classifiers.storage import (
     describe_classifier,
     dump_state,
@@ -19,6 +19,7 @@ from dimseg.classifiers.storage import (
     rebuild_classifier,
 )
 from dimseg.dialogue import Dialogue, Segment
+from dimseg.errors import choose
 from dimseg.features.entities import Entities
 from dimseg.features.groups import GROUPS, LEARNING_GROUPS
 from dimseg.features.table import Schema
@@ -66,6 +67,8 @@ class Cascade(Tagger):
         return tagger
 
     def learn(self, dialogues: Sequence[Dialogue], seed: int, jobs: int | None) -> None:
+        if isinstance(self.settings.learner, str):
+            choose("learner", self.settings.learner, trainable_names())
         learner = make_classifier(self.settings.learner, seed)
         self.entities = Entities.load(self.settings.entities)
         self.parent_of = scored_dimensions(dialogues)
