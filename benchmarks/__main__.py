@@ -5,7 +5,7 @@ from pathlib import Path
 
 from benchmarks.measuring import Options
 
-PARTS = ("learners", "prosody", "scale", "taggers")
+PARTS = ("learners", "prosody", "reading", "tier_files", "scale", "taggers", "speech", "viewer")
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(

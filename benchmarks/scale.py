@@ -1,4 +1,4 @@
-"""Whole corpora: reading them, whole experiments on them, and how soon the command line starts."""
+"""Whole corpora: experiments on them, and how soon the command line starts."""
 
 import os
 import shutil
@@ -8,28 +8,9 @@ import sys
 from pathlib import Path
 from typing import Any
 
-from lxml import etree
-
 import dimseg
 from benchmarks.measuring import Clock, Options, measure, row
 from dimseg import api
-
-
-def parse_with_lxml(clock: Clock, root: Path) -> None:
-    paths = [
-        path
-        for layer in ("words", "dialogueActs", "disfluency")
-        for path in (root / layer).iterdir()
-    ]
-    with clock.running():
-        for path in paths:
-            etree.parse(path)
-
-
-def read(clock: Clock, root: Path, cache: Path) -> int:
-    os.environ["DIMSEG_CACHE"] = str(cache)
-    with clock.running():
-        return sum(len(dialogue.words) for dialogue in api.read(root))
 
 
 def induce_rules(clock: Clock, root: Path) -> str:
@@ -71,14 +52,6 @@ def _read_only_copy(folder: Path) -> Path:
 
 def run(options: Options) -> None:
     ami, folder = options.data / "ami", options.scratch
-    parse = measure(parse_with_lxml, ami)
-    for which in ("first", "second"):
-        row(
-            f"reading all of AMI, {which} run",
-            measure(read, ami, folder / "cache"),
-            "a plain lxml parse",
-            parse,
-        )
     row("dimseg --help", measure(command, ["-m", "dimseg", "--help"], 10, {}, folder))
     fit = (
         "from dimseg.classifiers import *\nfor kind in Ripper, IB1: "

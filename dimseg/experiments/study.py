@@ -19,6 +19,7 @@ from dimseg.features.context import Context
 from dimseg.features.extraction import FeatureExtractor
 from dimseg.features.table import FeatureTable
 from dimseg.features.timeline import Timeline
+from dimseg.runtime.memory import without_collection
 from dimseg.scoring.folds import Folds
 from dimseg.segmentation import PER_DIMENSION, SPLIT, Reference, Segmenter, Unit, scored_dimensions
 from dimseg.tagging.partial_labels import Labels, OpenLabels
@@ -118,6 +119,7 @@ class Study:
             return segmenter.per_dimension(segments)
         return [segmenter.segments[segment] for segment in segments]
 
+    @without_collection()
     def dataset(self, segmentation: str, dimension: str | None = None) -> Dataset:
         """The reference's units, with the reference's tags as their history."""
         dimension = dimension if segmentation == PER_DIMENSION else None

@@ -26,6 +26,7 @@ from dimseg.features.context import Context
 from dimseg.features.history import NO_UNIT
 from dimseg.features.table import FeatureTable, with_history
 from dimseg.features.timeline import Timeline
+from dimseg.runtime.memory import without_collection
 from dimseg.scoring.folds import Split
 from dimseg.segmentation import PER_DIMENSION, Unit
 from dimseg.segmentation.blocks import blocks_of_turns
@@ -92,6 +93,7 @@ class TwoSteps:
         return [split.of(block_of) for split in splits]
 
     @cached_property
+    @without_collection()
     def _word_units(self) -> list[Unit]:
         return [
             Unit(speaker, (position,))
@@ -155,6 +157,7 @@ class TwoSteps:
             self._datasets[key] = Dataset(segmentation, units, features, history)
         return self._datasets[key]
 
+    @without_collection()
     def extract(
         self, parts: Sequence[tuple[int, Sequence[Unit]]]
     ) -> tuple[dict[str, Columns], NDArray[np.intp]]:
