@@ -7,7 +7,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from dimseg.dialogue import Dialogue
+from dimseg.audio.channel import Channel
+from dimseg.dialogue import Dialogue, Speaker
+from dimseg.errors import InputError
 
 FEWEST_WHOLE_DIALOGUES = 4
 _FEWEST_SEGMENTS = 20
@@ -50,7 +52,7 @@ def _cut(dialogue: Dialogue, n_parts: int) -> list[Dialogue]:
     starts = sorted(segment.words[0] for segment in dialogue.segments if segment.words)
     cuts = [starts[len(starts) * part // n_parts] for part in range(1, n_parts)] if starts else []
     edges = sorted({0, *cuts, len(dialogue.words)})
-    return [_stretch(dialogue, start, stop) for start, stop in pairwise(edges)]
+    return [_drop_absent_sound(_stretch(dialogue, a, b)) for a, b in pairwise(edges)]
 
 
 def _stretch(dialogue: Dialogue, start: int, stop: int) -> Dialogue:
@@ -72,3 +74,22 @@ def _stretch(dialogue: Dialogue, start: int, stop: int) -> Dialogue:
         utterances=tuple(filter(None, map(move, dialogue.utterances))),
         unlabelled=tuple(sorted(unlabelled)),
     )
+
+
+def _drop_absent_sound(stretch: Dialogue) -> Dialogue:
+    """A recording may cover only some of a dialogue. To the rest it would seem the wrong file."""
+
+    def is_heard(speaker: Speaker) -> bool:
+        if speaker.audio is None:
+            return False
+        times = (
+            stretch.words.start[stretch.words.by_speaker.get(speaker.label, [])] - speaker.offset
+        )
+        try:
+            with Channel(speaker.audio, speaker.channel) as channel:
+                return bool(((times >= 0) & (times < channel.duration)).any())
+        except InputError:  # learning from the whole dialogue reports it
+            return False
+
+    speakers = (s if is_heard(s) else replace(s, audio=None) for s in stretch.speakers)
+    return stretch.changed(speakers=tuple(speakers))

@@ -1,12 +1,14 @@
 """Training a model of any kind."""
 
+import warnings
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from itertools import islice
 from typing import Any
 
 from dimseg.classifiers.registry import trainable_names
 from dimseg.dialogue import Dialogue
-from dimseg.errors import DimsegError, choose, counted, inform, warn
+from dimseg.errors import DimsegError, DimsegWarning, InputError, choose, counted, inform, warn
 from dimseg.runtime.progress import track
 from dimseg.tagging.cascade.settings import CascadeSettings
 from dimseg.tagging.cascade.tagger import Cascade
@@ -57,8 +59,11 @@ def train_model(
         splits = list(islice(make_splits(dialogues, 10, seed), 1))
     else:
         splits = list(make_splits(dialogues, 5, seed))
-    references, tagged, last = _cross_validate(tagger, splits, seed, jobs)
     is_cut = len(dialogues) < FEWEST_WHOLE_DIALOGUES
+    with warnings.catch_warnings():
+        if is_cut:  # what holds for a stretch, as that it has no sound, would mislead
+            warnings.simplefilter("ignore", DimsegWarning)
+        references, tagged, last = _cross_validate(tagger, splits, seed, jobs)
     calibration = last.held_out if last and not is_cut else []
     if calibration:
         tagger.calibrate(calibration)
@@ -101,9 +106,10 @@ def _cross_validate(
             last = None
             continue
         seen, last = {dialogue.words.text for dialogue in split.training}, split
-        unseen = [dialogue for dialogue in split.held_out if dialogue.words.text not in seen]
-        references += unseen
-        tagged += [tagger.tag(tagger.annotate(d, (), options), options) for d in unseen]
+        for dialogue in (d for d in split.held_out if d.words.text not in seen):
+            with suppress(InputError):  # as for unusable sound, which training on it reports
+                tagged.append(tagger.tag(tagger.annotate(dialogue, (), options), options))
+                references.append(dialogue)
     return references, tagged, last
 
 

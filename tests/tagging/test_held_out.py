@@ -3,7 +3,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from builders import dialogue_of, library, words_of
+from builders import RATE, dialogue_of, library, voice, words_of
 
 from dimseg import api
 from dimseg.errors import DimsegWarning
@@ -97,3 +97,13 @@ def test_the_command_prints_the_scores_and_the_file_keeps_them(run, tmp_path):
     scores = api.load_model(tmp_path / "m.dimseg").scores.set_index("dimension")
     (line,) = [line.split() for line in ran.out.splitlines() if line.startswith("  act")]
     assert line[-4:] == ["1.00", f"{scores.majority['act']:.2f}", "1.00", "yes"]
+
+
+@pytest.mark.filterwarnings("ignore::dimseg.errors.DimsegWarning")
+@pytest.mark.parametrize("classifier", ["light", "nb"])
+def test_a_recording_of_only_the_start_still_gives_a_score_of_the_whole(classifier):
+    untimed, starts = talk(0, 30), np.arange(120) / 2
+    timed = replace(untimed, words=replace(untimed.words, start=starts, end=starts + 0.4))
+    sound = np.concatenate([voice(130, 130, 130)] * 8)
+    model = api.train(timed, classifier=classifier, dimension="act", audio=(sound, RATE))
+    assert model.card.training["held_out"] == "5 held-out parts"
