@@ -118,3 +118,19 @@ def test_check_lists_every_problem_and_fails_on_an_error(run, write):
 def test_a_transcript_cannot_drive_the_terminal(run, write):
     write("x.csv", "speaker,text,act\nA\x1b[2J,hi,greeting\n")
     assert "\x1b" not in run("check", "x.csv").out
+
+
+@pytest.mark.parametrize("name", [*COMMANDS, "read", "dataset", "load_model"])
+def test_a_public_function_has_types_that_resolve_and_says_what_it_returns(name):
+    function = getattr(api, name)
+    assert "return" in typing.get_type_hints(function)
+    assert "Returns\n" in function.__doc__
+
+
+def test_importing_the_package_is_enough_to_reach_the_api():
+    subprocess.run([sys.executable, "-c", "import dimseg; dimseg.api.read"], check=True)
+
+
+def test_a_results_repr_is_what_it_prints():
+    result = api.schemes("iso:answer", "iso:inform")
+    assert "more specific" in repr(result) == str(result)
