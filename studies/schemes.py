@@ -18,7 +18,7 @@ from dimseg.conversion.learned import Labels, LearnedConverter, Stretch, WordMod
 from dimseg.conversion.matching import match_dialogues, match_words
 from dimseg.dialogue import Dialogue
 from dimseg.experiments.across_schemes import SYSTEM_A, SYSTEM_B, CrossSchemeClassifier
-from dimseg.schemes import Scheme, load_scheme, map_labels
+from dimseg.schemes import Scheme, UtteranceMapper, load_scheme
 from dimseg.scoring.folds import stratified_folds
 from dimseg.segmentation import Segmenter
 from studies.tables import print_table
@@ -33,7 +33,7 @@ PAPER = {
 }
 
 
-class Twice(NamedTuple):
+class DoubleLabels(NamedTuple):
     """One dialogue's stretches under each scheme's labels."""
 
     iso: list[Stretch]
@@ -44,47 +44,53 @@ def _commonest(labels: Sequence[Any]) -> Any:
     return Counter(labels).most_common(1)[0][0]
 
 
-def by_iso_segment(iso: Dialogue, flat: Dialogue) -> Twice:
+def align_by_iso_segment(iso: Dialogue, flat: Dialogue) -> DoubleLabels:
     """Each ISO stretch with its exact set of labels, and the tag of the utterance that holds it."""
-    match, tag_at = (
+    match, tag_of = (
         match_words(iso.words, flat.words),
-        {at: (s.dimension, s.function) for s in flat.segments for at in s.words},
+        {index: (s.dimension, s.function) for s in flat.segments for index in s.words},
     )
-    twice = Twice([], [])
+    twice = DoubleLabels([], [])
     for unit in sorted(Segmenter(iso).functional, key=lambda unit: unit.words):
-        if tags := [tag_at[match[at]] for at in unit.words if match.get(at) in tag_at]:
+        if tags := [tag_of[match[index]] for index in unit.words if match.get(index) in tag_of]:
             labels = tuple(
                 sorted(
                     {
-                        (iso.segments[at].dimension, iso.segments[at].function)
-                        for at in unit.segments
+                        (iso.segments[index].dimension, iso.segments[index].function)
+                        for index in unit.segments
                     }
                 )
             )
             twice.iso.append(
                 Stretch(
-                    unit.speaker, unit.words, [iso.words.tokens[at] for at in unit.words], labels
+                    unit.speaker,
+                    unit.words,
+                    [iso.words.tokens[index] for index in unit.words],
+                    labels,
                 )
             )
             twice.flat.append(twice.iso[-1]._replace(labels=(_commonest(tags),)))
     return twice
 
 
-def by_utterance(iso: Dialogue, flat: Dialogue) -> Twice:
+def align_by_utterance(iso: Dialogue, flat: Dialogue) -> DoubleLabels:
     """Each original utterance with its tag, and the ISO act that has most of its words."""
     match, covering = match_words(flat.words, iso.words), Segmenter(iso).covering
-    twice = Twice([], [])
+    twice = DoubleLabels([], [])
     for segment in flat.segments:
         shares = Counter(
-            index for at in segment.words if at in match for index in covering[match[at]]
+            index
+            for position in segment.words
+            if position in match
+            for index in covering[match[position]]
         )
         if shares:
             main = iso.segments[
                 max(
                     shares,
-                    key=lambda at: (
-                        shares[at],
-                        -list(ISO.dimensions).index(iso.segments[at].dimension),
+                    key=lambda position: (
+                        shares[position],
+                        -list(ISO.dimensions).index(iso.segments[position].dimension),
                     ),
                 )
             ]
@@ -92,7 +98,7 @@ def by_utterance(iso: Dialogue, flat: Dialogue) -> Twice:
                 Stretch(
                     segment.speaker,
                     segment.words,
-                    [flat.words.tokens[at] for at in segment.words],
+                    [flat.words.tokens[position] for position in segment.words],
                     ((segment.dimension, segment.function),),
                 )
             )
@@ -100,30 +106,34 @@ def by_utterance(iso: Dialogue, flat: Dialogue) -> Twice:
     return twice
 
 
-def by_similarity(
-    stretch: Stretch, source: Scheme, target: Scheme, *, closest: bool, main_only: bool
-) -> Labels:
-    ordered = sorted(stretch.labels, key=lambda label: list(source.dimensions).index(label[0]))
-    mapped = [
-        each[:2]
-        for label in ordered
-        for each in map_labels(source, *label, target, closest=closest) or ()
-    ]
-    return tuple(sorted(mapped[:1] if main_only else mapped))
+def convert_by_similarity(
+    stretches: Sequence[Stretch], mapper: UtteranceMapper, *, main_only: bool
+) -> list[Labels]:
+    """For the stretches of one dialogue, in order."""
+    order, converted = list(mapper.source.dimensions), []
+    for stretch in stretches:
+        mapped = [
+            target[:2]
+            for label in sorted(stretch.labels, key=lambda label: order.index(label[0]))
+            for target in mapper.map(stretch.speaker, *label, stretch.tokens) or ()
+        ]
+        converted.append(tuple(sorted(mapped[:1] if main_only else mapped)))
+    return converted
 
 
-def hosts_of(
+def find_hosts(
     iso: Dialogue, stretches: Sequence[Stretch], flat: Scheme
 ) -> tuple[list[Stretch], list[int]]:
     """The utterances that a conversion to the flat scheme makes, and which has each stretch."""
     hosts = stretches_of(iso, flat)
-    host_at = {at: index for index, host in enumerate(hosts) for at in host.words}
+    host_of = {word: index for index, host in enumerate(hosts) for word in host.words}
     return hosts, [
-        _commonest([host_at[at] for at in stretch.words if at in host_at]) for stretch in stretches
+        _commonest([host_of[word] for word in stretch.words if word in host_of])
+        for stretch in stretches
     ]
 
 
-def conversions(
+def run_conversions(
     pairs: Sequence[tuple[Dialogue, Dialogue]],
     stretches: Any,
     flat: Scheme,
@@ -139,55 +149,57 @@ def conversions(
     source, target = (ISO, flat) if to_flat else (flat, ISO)
     sides = [twice if to_flat else twice[::-1] for twice in (stretches(*pair) for pair in pairs)]
     answers = [stretch.labels for _, wanted in sides for stretch in wanted]
-    hosted = to_flat and stretches is by_iso_segment
+    hosted = to_flat and stretches is align_by_iso_segment
     hosts = [
-        hosts_of(iso, own, flat) if hosted else (own, range(len(own)))
-        for (iso, _), (own, _) in zip(pairs, sides, strict=True)
+        find_hosts(iso, side, flat) if hosted else (side, range(len(side)))
+        for (iso, _), (side, _) in zip(pairs, sides, strict=True)
     ]
     groups = np.array(
-        [f"{number} {at}" for number, (_, indices) in enumerate(hosts) for at in indices]
+        [f"{number} {index}" for number, (_, indices) in enumerate(hosts) for index in indices]
     )
     folds = stratified_folds(np.array(list(map(str, answers))), groups, 10, seed=0)
-    found: dict[str, Any] = {"majority": [_commonest(answers)] * len(answers)}
+    predicted: dict[str, Any] = {"majority": [_commonest(answers)] * len(answers)}
     for name, closest in (("similarity", False), ("closest", True)):
-        main_only = to_flat or stretches is by_utterance
-        found[name] = [
-            by_similarity(own[at], source, target, closest=closest, main_only=main_only)
-            for own, indices in hosts
-            for at in indices
-        ]
+        main_only = to_flat or stretches is align_by_utterance
+        predicted[name] = []
+        for side, indices in hosts:
+            mapper = UtteranceMapper(source, target, closest=closest)
+            converted = convert_by_similarity(side, mapper, main_only=main_only)
+            predicted[name] += [converted[index] for index in indices]
     for method in ("direct", "nb", "context"):
-        converter, found[method] = (
+        converter, predicted[method] = (
             LearnedConverter(source, target, method, words if to_flat else None),
             [()] * len(answers),
         )
-        inputs = [(own, range(len(own))) for own, _ in sides] if method == "direct" else hosts
+        inputs = [(side, range(len(side))) for side, _ in sides] if method == "direct" else hosts
         features = [
-            rows[at]
-            for own, indices in inputs
-            for rows in [converter.features(own)]
-            for at in indices
+            rows[index]
+            for side, indices in inputs
+            for rows in [converter.features(side)]
+            for index in indices
         ]
         for fold in range(10):
             training, tested = np.flatnonzero(folds != fold), np.flatnonzero(folds == fold)
-            converter.fit([features[at] for at in training], [answers[at] for at in training])
-            for at, labels in zip(
-                tested, converter.predict([features[at] for at in tested]), strict=True
+            converter.fit(
+                [features[index] for index in training], [answers[index] for index in training]
+            )
+            for index, labels in zip(
+                tested, converter.predict([features[index] for index in tested]), strict=True
             ):
-                found[method][at] = labels
-    return answers, found
+                predicted[method][index] = labels
+    return answers, predicted
 
 
-def exact(wanted: Sequence[Labels], found: Sequence[Labels]) -> float:
-    return float(np.mean([a == b for a, b in zip(wanted, found, strict=True)]))
+def exact(wanted: Sequence[Labels], predicted: Sequence[Labels]) -> float:
+    return float(np.mean([a == b for a, b in zip(wanted, predicted, strict=True)]))
 
 
-def over_dimensions(wanted: Sequence[Labels], found: Sequence[Labels]) -> float:
+def over_dimensions(wanted: Sequence[Labels], predicted: Sequence[Labels]) -> float:
     return float(
         np.mean(
             [
                 dict(a).get(name) == dict(b).get(name)
-                for a, b in zip(wanted, found, strict=True)
+                for a, b in zip(wanted, predicted, strict=True)
                 for name in NINE
             ]
         )
@@ -198,21 +210,24 @@ def first_study(
     pairs: dict[str, list[tuple[Dialogue, Dialogue]]], words: dict[str, WordModel]
 ) -> Iterator[list[Any]]:
     methods = ("majority", "direct", "similarity", "closest", "nb", "context")
-    for counted, stretches in (("ISO segment", by_iso_segment), ("utterance", by_utterance)):
-        for name, own in pairs.items():
+    for counted, stretches in (
+        ("ISO segment", align_by_iso_segment),
+        ("utterance", align_by_utterance),
+    ):
+        for name, corpus_pairs in pairs.items():
             for to_flat in (True, False):
-                wanted, found = conversions(
-                    own, stretches, load_scheme(name), words[name], to_flat=to_flat
+                wanted, predicted = run_conversions(
+                    corpus_pairs, stretches, load_scheme(name), words[name], to_flat=to_flat
                 )
                 direction, paper = (
                     f"ISO to {name}" if to_flat else f"{name} to ISO",
                     " / ".join(map(str, PAPER[name, to_flat])),
                 )
-                by_segment = stretches is by_iso_segment
+                by_segment = stretches is align_by_iso_segment
                 yield [
                     f"{counted} ({len(wanted)})",
                     direction,
-                    *(exact(wanted, found[each]) for each in methods),
+                    *(exact(wanted, predicted[method]) for method in methods),
                     paper * (to_flat and by_segment),
                 ]
                 if by_segment and not to_flat:
@@ -220,7 +235,7 @@ def first_study(
                     yield [
                         f"nine dimensions (always none: {100 * none:.1f})",
                         direction,
-                        *(over_dimensions(wanted, found[each]) for each in methods),
+                        *(over_dimensions(wanted, predicted[method]) for method in methods),
                         paper,
                     ]
 
@@ -228,71 +243,76 @@ def first_study(
 def second_study(
     data: Path, pairs: dict[str, list[tuple[Dialogue, Dialogue]]], calls: Sequence[Dialogue]
 ) -> Iterator[list[Any]]:
-    annotated_twice = {flat.id for own in pairs.values() for _, flat in own}
+    annotated_twice = {flat.id for group in pairs.values() for _, flat in group}
     swda = [call for call in calls if call.id not in annotated_twice and call.split == "train"]
 
     def systems(target: Scheme, stretches: Sequence[Stretch]) -> list[list[Labels]]:
         classifier = CrossSchemeClassifier.of(swda, target)
         return [
-            classifier.predict(name, [each.tokens for each in stretches])
+            classifier.predict(name, [item.tokens for item in stretches])
             for name in (SYSTEM_A, SYSTEM_B)
         ]
 
     def in_own_scheme(
         scheme: Scheme, training: Sequence[Stretch], tested: Sequence[Stretch]
     ) -> list[Labels]:
-        return CrossSchemeClassifier([(scheme, each) for each in training], scheme).predict(
-            SYSTEM_A, [each.tokens for each in tested]
+        return CrossSchemeClassifier([(scheme, item) for item in training], scheme).predict(
+            SYSTEM_A, [item.tokens for item in tested]
         )
 
     maps = [
         dialogue for dialogue in api.read(data / "maptask") if dialogue.id not in annotated_twice
     ]
     training, tested = (
-        [each for d in maps if d.split == split for each in by_own_segment(d)]
+        [item for d in maps if d.split == split for item in list_stretches(d)]
         for split in ("train", "test")
     )
-    wanted = [each.labels for each in tested]
-    found = [
+    wanted = [item.labels for item in tested]
+    predicted = [
         [_commonest(wanted)] * len(wanted),
         in_own_scheme(load_scheme("maptask"), training, tested),
         *systems(load_scheme("maptask"), tested),
     ]
     yield [
         f"Map Task's test dialogues ({len(wanted):,}), exact",
-        *(exact(wanted, each) for each in found),
+        *(exact(wanted, item) for item in predicted),
         "59 / 51 / 46",
     ]
 
-    for name, stretches in (("ISO segment", by_iso_segment), ("utterance", by_utterance)):
-        own = [stretches(*pair).iso for pair in pairs["swda"]]
-        tested = [each for dialogue in own for each in dialogue]
+    for name, stretches in (
+        ("ISO segment", align_by_iso_segment),
+        ("utterance", align_by_utterance),
+    ):
+        group = [stretches(*pair).iso for pair in pairs["swda"]]
+        tested = [item for dialogue in group for item in dialogue]
         held_out = [
             labels
-            for dialogue in own
+            for dialogue in group
             for labels in in_own_scheme(
-                ISO, [e for other in own if other is not dialogue for e in other], dialogue
+                ISO, [e for other in group if other is not dialogue for e in other], dialogue
             )
         ]
-        wanted = [each.labels for each in tested]
-        found = [[_commonest(wanted)] * len(wanted), held_out, *systems(ISO, tested)]
+        wanted = [item.labels for item in tested]
+        predicted = [[_commonest(wanted)] * len(wanted), held_out, *systems(ISO, tested)]
         yield [
             f"DialogBank's calls by {name} ({len(wanted)}), exact",
-            *(exact(wanted, each) for each in found),
+            *(exact(wanted, item) for item in predicted),
             "",
         ]
-        if stretches is by_iso_segment:
+        if stretches is align_by_iso_segment:
             yield [
                 "the same, over nine dimensions",
-                *(over_dimensions(wanted, each) for each in found),
+                *(over_dimensions(wanted, item) for item in predicted),
                 "83 / 74 / 61",
             ]
 
 
-def by_own_segment(dialogue: Dialogue) -> list[Stretch]:
+def list_stretches(dialogue: Dialogue) -> list[Stretch]:
     tokens = dialogue.words.tokens
     return [
-        Stretch(s.speaker, s.words, [tokens[at] for at in s.words], ((s.dimension, s.function),))
+        Stretch(
+            s.speaker, s.words, [tokens[word] for word in s.words], ((s.dimension, s.function),)
+        )
         for s in dialogue.segments
     ]
 
@@ -306,15 +326,15 @@ def main(data: Path) -> None:
         ),
         "swda": match_dialogues(api.read(bank, only="sw*"), calls),
     }
-    annotated_twice = {flat.id for own in pairs.values() for _, flat in own}
+    annotated_twice = {flat.id for group in pairs.values() for _, flat in group}
     corpora = {"maptask": api.read(data / "maptask"), "swda": calls}
     words = {
-        name: WordModel([d for d in own if d.id not in annotated_twice])
-        for name, own in corpora.items()
+        name: WordModel([d for d in group if d.id not in annotated_twice])
+        for name, group in corpora.items()
     }
     print(
         "Aligned:",
-        ", ".join(f"{iso.id} with {flat.id}" for own in pairs.values() for iso, flat in own),
+        ", ".join(f"{iso.id} with {flat.id}" for group in pairs.values() for iso, flat in group),
     )
     header = [
         "counted by",

@@ -160,14 +160,8 @@ def _convert_dialogue(dialogue: Dialogue, summary: ConversionSummary, closest: b
                     drawn=drawn,
                 )
             )
-    segments = [
-        segment if segment.responds_to in made else replace(segment, responds_to=None)
-        for group in made.values()
-        for segment in group
-    ]
-    return replace(
-        dialogue,
-        segments=tuple(segments),
+    return dialogue.with_segments(
+        (segment for group in made.values() for segment in group),
         scheme=target.name,
         origin=dialogue.origin or source.name,
         dimensions=tuple(reachable_dimensions(source, dialogue.dimensions, target)),

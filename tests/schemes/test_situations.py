@@ -1,6 +1,7 @@
 import pytest
 from builders import meeting_of
 
+from dimseg import api
 from dimseg.conversion.by_similarity import convert
 from dimseg.errors import InputError
 from dimseg.schemes import UtteranceMapper, load_scheme, map_labels
@@ -108,3 +109,17 @@ def test_what_is_only_usual_is_a_guess():
 def test_a_mistake_in_a_case_is_named(write, when, message):
     with pytest.raises(InputError, match=message):
         load_scheme(write("mine.toml", f'[labels]\nq = {{ always = "seeks", when = {when} }}\n'))
+
+
+@pytest.mark.filterwarnings("ignore::dimseg.errors.DimsegWarning")
+def test_no_question_about_understanding_is_positive_in_amis_iso_view(corpora):
+    (view,), (original,) = (
+        api.read(corpora / "ami", only="ES2002b", scheme=scheme) for scheme in ("iso", "ami")
+    )
+    asked = {
+        act.words[-1]
+        for act in original.segments
+        if act.function == "und" and original.words.text[act.words[-1]].endswith("?")
+    }
+    functions = {s.function for s in view.segments if asked.intersection(s.words)}
+    assert "autoNegative" in functions and "autoPositive" not in functions
