@@ -62,7 +62,7 @@ def _read_line(transcript: DialogueBuilder, speaker: str, text: str) -> list[int
 def _open(transcript: DialogueBuilder, speaker: str, label: str) -> int:
     earlier = list(enumerate(transcript.segments))[::-1]
     if label == "+":
-        return next(at for at, s in earlier if s.speaker == speaker and s.dimension == "task")
+        return next(index for index, s in earlier if s.speaker == speaker and s.dimension == "task")
     dimension, _, function = label.rstrip("^").rpartition(":")
     dimension = dimension or load_scheme("iso").labels[function].dimension or "task"
     others = (s for _, s in earlier if s.speaker != speaker and s.dimension not in _FORMAL)

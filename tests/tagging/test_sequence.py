@@ -1,5 +1,6 @@
 from dataclasses import replace
 from itertools import pairwise, product
+from pathlib import Path
 
 import numpy as np
 from builders import RATE, dialogue_of, hush, library, voice, words_of
@@ -9,8 +10,10 @@ from hypothesis import strategies as st
 from dimseg import api
 from dimseg.dialogue import Word, Words
 from dimseg.tagging.partial_labels import OpenLabels
+from dimseg.tagging.registry import load_model
 from dimseg.tagging.sequence.calibration import make_judges
 from dimseg.tagging.sequence.decoding import _best_path, decode, log_softmax
+from dimseg.tagging.sequence.light import LightTagger
 from dimseg.tagging.sequence.outputs import FUNCTION, LINK, MEMBERSHIP, Outputs
 from dimseg.tagging.sequence.tagger import _sure_function
 from dimseg.tagging.sequence.view import (
@@ -97,7 +100,7 @@ def test_a_very_long_dialogue_is_cut_between_turns_and_loses_no_word(example):
     dialogue = dialogue_of(words_of(*turns * (LONGEST_STRETCH // 12)))
     first, second = split_long_dialogue(dialogue.words)
     assert first.stop == second.start and dialogue.words.text[second.start] in ("Where", "Um,")
-    (tagged,) = api.tag(dialogue, model=api.train(example), verbatim="yes")
+    (tagged,) = api.tag(dialogue, model=LightTagger().fit(example), verbatim="yes")
     assert {at for s in tagged.segments for at in s.words} == set(range(len(dialogue.words)))
 
 
@@ -143,7 +146,7 @@ def test_an_unsure_tagger_backs_off_to_the_general_function():
 
 def test_the_light_tagger_finds_segments_in_a_dialogue_that_it_has_not_seen(example):
     tagged = [
-        api.tag(unseen, model=api.train([each for each in example if each is not unseen]))[0]
+        api.tag(unseen, model=LightTagger().fit([d for d in example if d is not unseen]))[0]
         for unseen in example
     ]
     scores = api.score(example, tagged).scores
@@ -181,7 +184,18 @@ def test_given_segments_keep_their_words(example):
     hidden = replace(
         example[0], segments=tuple(replace(s, function="unknown") for s in example[0].segments)
     )
-    (tagged,) = api.tag(hidden, model=api.train(example[1:]), keep_segments=True)
+    (tagged,) = api.tag(hidden, model=LightTagger().fit(example[1:]), keep_segments=True)
     assert sorted((s.dimension, s.words) for s in tagged.segments) == sorted(
         (s.dimension, s.words) for s in hidden.segments
     )
+
+
+def test_the_number_of_speakers_is_shown_only_to_models_of_format_1(tmp_path):
+    pair = dialogue_of(words_of("A: is it red", "B: it is"))
+    group = dialogue_of(words_of("A: is it red", "B: it is", "C: hello"))
+    assert view_of(pair).cue("parties")[0] == view_of(group).cue("parties")[0]
+    assert view_of(pair, tell_pairs=True).cue("parties")[0] == 1
+    load_model(Path(__file__).parents[1] / "data/light-v1.dimseg").save(tmp_path / "again.dimseg")
+    again = load_model(tmp_path / "again.dimseg")
+    assert (again.tells_pairs, again.link_threshold, again.question_bias) == (True, 1, 0)
+    assert not again.fit([library()]).tells_pairs

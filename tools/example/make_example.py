@@ -53,7 +53,7 @@ def spoken(
         synthesiser, "Speech output settings", RATE, 0.0, pitch, 0.4 if filler else 1.3, pace, "IPA"
     )
     said = " ".join(PRONOUNCED.get(text.lower().strip(",."), text) for text in texts)
-    made = {type(each).__name__: each for each in call(synthesiser, "To Sound", said, True)}
+    made = {type(part).__name__: part for part in call(synthesiser, "To Sound", said, True)}
     samples, grid = made["Sound"].values[0], made["TextGrid"]
     loud = np.flatnonzero(np.abs(samples) > 0.003)
     first, last = loud[0] / RATE, loud[-1] / RATE

@@ -144,13 +144,13 @@ def _learn(
     shares, drawn = np.zeros(len(heads), dtype=np.float32), 0
     for step in range(len(order)):
         row, rate = order[step], rates[step]
-        own = features[starts[row] : starts[row + 1]]
-        scale = np.float32(1 / np.sqrt(max(len(own), 1)))
+        bag = features[starts[row] : starts[row + 1]]
+        scale = np.float32(1 / np.sqrt(max(len(bag), 1)))
         for unit in range(_HIDDEN):
             hidden[unit] = back[unit] = 0
-        for at in range(len(own)):
-            if own[at] >= 0 and not dropped[(drawn + at) & 0xFFFF]:
-                embedding = embeddings[own[at]]
+        for slot in range(len(bag)):
+            if bag[slot] >= 0 and not dropped[(drawn + slot) & 0xFFFF]:
+                embedding = embeddings[bag[slot]]
                 for unit in range(_HIDDEN):
                     hidden[unit] += embedding[unit]
         for unit in range(_HIDDEN):
@@ -170,16 +170,16 @@ def _learn(
         for unit in range(_HIDDEN):
             back[unit] *= scale * (hidden[unit] > 0)
             size += back[unit] * back[unit] / _HIDDEN
-        for at in range(len(own)):
-            if own[at] >= 0 and not dropped[(drawn + at) & 0xFFFF]:
-                squares[own[at]] += size
+        for slot in range(len(bag)):
+            if bag[slot] >= 0 and not dropped[(drawn + slot) & 0xFFFF]:
+                squares[bag[slot]] += size
                 embedding, stride = (
-                    embeddings[own[at]],
-                    np.float32(feature_rate) * rate / np.sqrt(squares[own[at]]),
+                    embeddings[bag[slot]],
+                    np.float32(feature_rate) * rate / np.sqrt(squares[bag[slot]]),
                 )
                 for unit in range(_HIDDEN):
                     embedding[unit] -= stride * back[unit]
-        drawn += len(own) + 7
+        drawn += len(bag) + 7
 
 
 @compiled(fastmath=True)

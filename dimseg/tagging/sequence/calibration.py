@@ -29,7 +29,7 @@ def calibrate(tagger: SequenceTagger, dialogues: Sequence[Dialogue]) -> None:
     """A membership bias that is set already stays."""
     from sklearn.linear_model import LogisticRegression
 
-    views = zip(dialogues, map(view_of, dialogues), strict=True)
+    views = ((d, view_of(d, tell_pairs=tagger.tells_pairs)) for d in dialogues)
     held_out = [(d, view, tagger.word_logits(d, view, None)) for d, view in views]
     for dimension in [
         name for name in tagger.outputs.functions if name not in tagger.membership_bias
@@ -71,14 +71,19 @@ def _best_bias(tagger: SequenceTagger, held_out: Sequence[Output], dimension: st
         wanted_words = set[int]().union(*wanted)
         for row, bias in zip(overlaps, _BIASES, strict=True):
             decoded = decode(view.speakers, membership, link, bias)
-            found = _cut_to(scored, (view.positions[each.words].tolist() for each in decoded))
-            row += [_overlap(set[int]().union(*found), wanted_words), _overlap(found, wanted)]
+            predicted = _cut_to(
+                scored, (view.positions[segment.words].tolist() for segment in decoded)
+            )
+            row += [
+                _overlap(set[int]().union(*predicted), wanted_words),
+                _overlap(predicted, wanted),
+            ]
     f1 = 2 * overlaps[..., 0] / np.maximum(overlaps[..., 1], 1)
     return _BIASES[int(f1.sum(axis=1).round(3).argmax())]
 
 
 def _cut_to(scored: frozenset[int], segments: Iterable[Iterable[int]]) -> set[frozenset[int]]:
-    return {words for each in segments if (words := scored.intersection(each))}
+    return {words for segment in segments if (words := scored.intersection(segment))}
 
 
 def _overlap(one: set[Any], other: set[Any]) -> tuple[int, int]:
@@ -88,7 +93,10 @@ def _overlap(one: set[Any], other: set[Any]) -> tuple[int, int]:
 
 def make_judges(references: Sequence[Dialogue]) -> list["Judge"]:
     used = labels_by_origin(references)
-    return [Judge(each, {function for _, function in used[each.origin]}) for each in references]
+    return [
+        Judge(reference, {function for _, function in used[reference.origin]})
+        for reference in references
+    ]
 
 
 class Judge:
@@ -99,7 +107,7 @@ class Judge:
         self.scheme = load_scheme(reference.scheme) if reference.scheme else None
         self.used = used
         by_length = sorted(reference.segments, key=lambda segment: -len(segment.words))
-        self.function_at = {(s.dimension, at): s.function for s in by_length for at in s.words}
+        self.function_at = {(s.dimension, word): s.function for s in by_length for word in s.words}
 
     def is_right(self, segment: Segment) -> bool | None:
         """None where the reference cannot tell: it is unannotated, or its labels are coarser."""
@@ -111,7 +119,7 @@ class Judge:
         if self.reference.origin and segment.function not in self.used:
             return None
         wanted, _ = Counter(
-            self.function_at.get((segment.dimension, at)) for at in segment.words
+            self.function_at.get((segment.dimension, word)) for word in segment.words
         ).most_common(1)[0]
         if wanted is None or self.scheme is None:
             return wanted == segment.function

@@ -38,22 +38,22 @@ def decode(
         membership[:, INSIDE] >= membership[:, SKIPPED],
         link[:, RESUMES] > link[:, BEGINS],
     )
-    found = []
+    segments = []
     for speaker in np.unique(speakers):
-        own = np.flatnonzero(speakers == speaker)
-        held, opens = _best_path(opening[own], going_on[own])
+        indices = np.flatnonzero(speakers == speaker)
+        held, opens = _best_path(opening[indices], going_on[indices])
         hulls: list[NDArray[np.intp]] = []
-        for run in np.split(own[held], np.flatnonzero(opens[held]))[1:]:
+        for run in np.split(indices[held], np.flatnonzero(opens[held]))[1:]:
             if resumes[run[0]] and len(hulls) > 1:
                 hulls.append(np.concatenate([hulls.pop(-2), run]))
             else:
                 hulls.append(run)
-        found += [DecodedSegment(hull[kept[hull]], hull) for hull in hulls if kept[hull].any()]
-    return found
+        segments += [DecodedSegment(hull[kept[hull]], hull) for hull in hulls if kept[hull].any()]
+    return segments
 
 
 def add_disputed(
-    found: dict[str, list[DecodedSegment]],
+    decoded: dict[str, list[DecodedSegment]],
     speakers: NDArray[np.intp],
     membership: dict[str, Floats],
 ) -> None:
@@ -61,18 +61,18 @@ def add_disputed(
 
     Otherwise an "okay" that is either feedback or agreement would get no label at all.
     """
-    inside = np.exp([each[:, INSIDE] for each in membership.values()])
+    inside = np.exp([head[:, INSIDE] for head in membership.values()])
     disputed = inside.sum(axis=0) > 0.5
-    for own in found.values():
-        for each in own:
-            disputed[each.words] = False
+    for segments in decoded.values():
+        for segment in segments:
+            disputed[segment.words] = False
     words, likeliest = np.flatnonzero(disputed), inside.argmax(axis=0)
     apart = (
         (np.diff(words) > 1) | (np.diff(speakers[words]) != 0) | (np.diff(likeliest[words]) != 0)
     )
     for run in np.split(words, np.flatnonzero(apart) + 1):
         if len(run):
-            found[list(membership)[likeliest[run[0]]]].append(DecodedSegment(run, run))
+            decoded[list(membership)[likeliest[run[0]]]].append(DecodedSegment(run, run))
 
 
 def _best_path(opening: Floats, going_on: Floats) -> tuple[NDArray[np.bool_], NDArray[np.bool_]]:
@@ -87,6 +87,6 @@ def _best_path(opening: Floats, going_on: Floats) -> tuple[NDArray[np.bool_], ND
         leads.append(lead := opens if opens > lead else lead)
     ahead, opened = np.array(leads) > 0, np.array(leads) == opening
     # A hull runs from where it opens to the last word at which it is ahead.
-    at = np.arange(len(leads))
-    last_ahead = np.maximum.reduceat(np.where(ahead, at, -1), at[opened])
-    return at <= last_ahead[np.cumsum(opened) - 1], opened
+    index = np.arange(len(leads))
+    last_ahead = np.maximum.reduceat(np.where(ahead, index, -1), index[opened])
+    return index <= last_ahead[np.cumsum(opened) - 1], opened

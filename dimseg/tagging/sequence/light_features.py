@@ -60,13 +60,13 @@ _MOST_WORDS_OF_A_NEIGHBOUR = 12
 
 
 @lru_cache(maxsize=1 << 17)
-def _hashed(text: str) -> int:
+def _hash(text: str) -> int:
     return zlib.crc32(text.encode(errors="replace"))
 
 
 def _key(name: str, *parts: NDArray[Any]) -> Keys:
     """One key for each combination of the parts' values, the same on every machine."""
-    mixed = np.full(len(parts[0]), _hashed(name), dtype=np.uint64)
+    mixed = np.full(len(parts[0]), _hash(name), dtype=np.uint64)
     for part in parts:
         mixed = (mixed ^ part.astype(np.uint64)) * np.uint64(0x9E3779B97F4A7C15)
         mixed ^= mixed >> np.uint64(29)
@@ -86,33 +86,37 @@ def word_prosody(dialogue: Dialogue, view: View, jobs: int | None) -> NDArray[np
     )
 
 
-def _own_neighbours(view: View, reach: int) -> dict[int, NDArray[np.intp]]:
+def _find_neighbours(view: View, reach: int) -> dict[int, NDArray[np.intp]]:
     """For each offset, the index of that word of the same speaker; ``len(view)`` past the ends."""
     neighbours = {offset: np.full(len(view), len(view)) for offset in range(-reach, reach + 1)}
     for speaker in np.unique(view.speakers):
-        own = np.flatnonzero(view.speakers == speaker)
-        padded = np.pad(own, reach, constant_values=len(view))
-        for offset, indices in neighbours.items():
-            indices[own] = padded[reach + offset :][: len(own)]
+        indices = np.flatnonzero(view.speakers == speaker)
+        padded = np.pad(indices, reach, constant_values=len(view))
+        for offset, at_offset in neighbours.items():
+            at_offset[indices] = padded[reach + offset :][: len(indices)]
     return neighbours
 
 
 def word_bags(view: View, prosody: NDArray[np.intp] | None) -> Bags:
-    near = _own_neighbours(view, 3)
-    hashes = np.array([*map(_hashed, view.tokens), 0], dtype=np.uint32)
+    near = _find_neighbours(view, 3)
+    hashes = np.array([*map(_hash, view.tokens), 0], dtype=np.uint32)
     word = {offset: hashes[indices] for offset, indices in near.items()}
     cue = {name: np.append(view.cue(name), 0) for name in CUES if name != "given_boundary"}
     keys = [_key(f"word{offset}", values) for offset, values in word.items()]
-    keys += [_key(f"pair{at}", word[at], word[at + 1]) for at in (-2, -1, 0, 1)]
+    keys += [_key(f"pair{offset}", word[offset], word[offset + 1]) for offset in (-2, -1, 0, 1)]
     keys += [
         _key("triple", word[-1], word[0], word[1]),
-        _key("ending", np.array([_hashed(t[-3:]) for t in view.tokens])),
+        _key("ending", np.array([_hash(t[-3:]) for t in view.tokens])),
     ]
     keys += [_key(name, values[:-1]) for name, values in cue.items()]
-    keys += [_key(f"{name}{at}", cue[name][near[at]]) for name in _NEAR_CUES for at in (-1, 1)]
     keys += [
-        _key(f"repeats{at}", cue["said_again"][near[at]], cue["said_before"][near[at]])
-        for at in (-2, 2)
+        _key(f"{name}{offset}", cue[name][near[offset]])
+        for name in _NEAR_CUES
+        for offset in (-1, 1)
+    ]
+    keys += [
+        _key(f"repeats{offset}", cue["said_again"][near[offset]], cue["said_before"][near[offset]])
+        for offset in (-2, 2)
     ]
     keys += [_key(f"word&{name}", word[0], cue[name][:-1]) for name in _WITH_WORD]
     keys.append(_key("before&pause", word[-1], cue["pause_before"][:-1], cue["other_before"][:-1]))
@@ -129,28 +133,28 @@ def word_bags(view: View, prosody: NDArray[np.intp] | None) -> Bags:
     if prosody is not None:
         padded = np.vstack([prosody, np.zeros(3, dtype=int)])
         keys += [
-            _key(f"prosody{column}{at}", padded[near[at], column])
+            _key(f"prosody{column}{offset}", padded[near[offset], column])
             for column in range(3)
-            for at in (-1, 0)
+            for offset in (-1, 0)
         ]
     return Bags(np.arange(len(view) + 1) * len(keys), np.column_stack(keys).ravel())
 
 
 def segment_bags(
-    view: View, found: Mapping[str, Sequence[DecodedSegment]], prosody: NDArray[np.intp] | None
+    view: View, decoded: Mapping[str, Sequence[DecodedSegment]], prosody: NDArray[np.intp] | None
 ) -> Bags:
     """A row per segment, by dimension: its words and edges, and those of its neighbours."""
-    segments = [each.words for own in found.values() for each in own]
+    segments = [segment.words for group in decoded.values() for segment in group]
     if not segments:
         return Bags(np.zeros(1, dtype=np.int64), np.zeros(0, dtype=np.uint32))
-    dimension = np.repeat([_hashed(name) for name in found], [len(own) for own in found.values()])
-    hashes = np.array([*map(_hashed, view.tokens), 0], dtype=np.uint32)
+    dimension = np.repeat([_hash(name) for name in decoded], list(map(len, decoded.values())))
+    hashes = np.array([*map(_hash, view.tokens), 0], dtype=np.uint32)
     sizes, rows = np.array([len(words) for words in segments]), np.arange(len(segments))
     flat, owner, starts = np.concatenate(segments), np.repeat(rows, sizes), np.cumsum(sizes) - sizes
     first, last = flat[starts], flat[starts + sizes - 1]
     opening = [
-        np.where(sizes > at, hashes[flat[np.minimum(starts + at, len(flat) - 1)]], 0)
-        for at in range(3)
+        np.where(sizes > index, hashes[flat[np.minimum(starts + index, len(flat) - 1)]], 0)
+        for index in range(3)
     ]
     length, mark = np.log2(sizes).astype(int) + np.minimum(sizes, 3), view.cue("punctuation")[last]
     paired = np.flatnonzero(owner[1:] == owner[:-1])
@@ -158,29 +162,29 @@ def segment_bags(
         (owner, _key("has", hashes[flat])),
         (owner[paired], _key("has pair", hashes[flat[paired]], hashes[flat[paired + 1]])),
     ]
-    own = [
+    row_keys = [
         _key("dimension", dimension),
         _key("length", length),
         _key("last", hashes[last]),
         _key("mark", mark, length),
     ]
-    own += [_key(f"opens{n}", *opening[:n]) for n in (1, 2, 3)] + [
+    row_keys += [_key(f"opens{n}", *opening[:n]) for n in (1, 2, 3)] + [
         _key("whole", opening[0], hashes[last], length)
     ]
-    own += [
+    row_keys += [
         _key("second", opening[1]),
         _key("third", opening[2]),
         _key("ends", hashes[last], hashes[flat[np.maximum(starts + sizes - 2, starts)]]),
         _key("first&mark", opening[0], mark),
         _key("last&mark", hashes[last], mark),
     ]
-    own += [
-        _key(f"{edge} {name}", view.cue(name)[at])
+    row_keys += [
+        _key(f"{edge} {name}", view.cue(name)[index])
         for name in _EDGE_CUES
-        for edge, at in (("first", first), ("last", last))
+        for edge, index in (("first", first), ("last", last))
     ]
     if prosody is not None:
-        own += [_key(f"prosody{column}", prosody[last, column]) for column in range(3)]
+        row_keys += [_key(f"prosody{column}", prosody[last, column]) for column in range(3)]
 
     by_place = np.lexsort((first, dimension))
     for offset in (-2, -1, 1):
@@ -188,21 +192,21 @@ def segment_bags(
         other[by_place] = by_place[np.clip(rows + offset, 0, len(rows) - 1)]
         there = (dimension[other] == dimension) & (other != rows)
         who = np.where(there, 1 + (view.speakers[first[other]] == view.speakers[first]), 0)
-        own += [
+        row_keys += [
             _key(f"{offset} {n}", who, there * values[other])
             for n, values in enumerate([opening[0], hashes[last], length, mark])
         ]
-        own += [
-            _key(f"{offset} opens", who, *(there * each[other] for each in opening[:2])),
+        row_keys += [
+            _key(f"{offset} opens", who, *(there * tokens[other] for tokens in opening[:2])),
             _key(f"{offset} with", who, there * mark[other], opening[0]),
         ]
-        for at in range(_MOST_WORDS_OF_A_NEIGHBOUR if offset == -1 else 0):
-            has = there & (sizes[other] > at)
+        for index in range(_MOST_WORDS_OF_A_NEIGHBOUR if offset == -1 else 0):
+            has = there & (sizes[other] > index)
             entries.append(
-                (rows[has], _key("heard", who[has], hashes[flat[starts[other[has]] + at]]))
+                (rows[has], _key("heard", who[has], hashes[flat[starts[other[has]] + index]]))
             )
-    owners = np.concatenate([*(row for row, _ in entries), np.tile(rows, len(own))])
-    keys = np.concatenate([*(key for _, key in entries), *own])
+    owners = np.concatenate([*(row for row, _ in entries), np.tile(rows, len(row_keys))])
+    keys = np.concatenate([*(key for _, key in entries), *row_keys])
     return Bags(
         np.append(0, np.cumsum(np.bincount(owners))), keys[np.argsort(owners, kind="stable")]
     )

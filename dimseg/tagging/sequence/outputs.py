@@ -42,8 +42,10 @@ class Outputs:
             if s.words
         }
         names = dict.fromkeys(name for dialogue in dialogues for name in dialogue.dimensions)
-        found = {name: sorted(f for dimension, f in used if dimension == name) for name in names}
-        return cls({name: functions for name, functions in found.items() if functions})
+        by_dimension = {
+            name: sorted(f for dimension, f in used if dimension == name) for name in names
+        }
+        return cls({name: functions for name, functions in by_dimension.items() if functions})
 
     @cached_property
     def head_starts(self) -> NDArray[np.int64]:
@@ -61,6 +63,20 @@ class Outputs:
     def columns(self, dimension: str, head: int) -> slice:
         index = 3 * list(self.functions).index(dimension) + head
         return slice(*self.head_starts[index : index + 2].tolist())
+
+    def match_columns(self, other: "Outputs") -> dict[int, int]:
+        """For each of these outputs that the other has too, its column there."""
+        theirs = {name: column for column, name in enumerate(other._name_columns())}
+        ours = enumerate(self._name_columns())
+        return {column: theirs[name] for column, name in ours if name in theirs}
+
+    def _name_columns(self) -> list[tuple[str, int | str]]:
+        """A dimension's membership and link take six columns, before those of its functions."""
+        return [
+            (dimension, choice)
+            for dimension, functions in self.functions.items()
+            for choice in (*range(6), *functions)
+        ]
 
     def allowed(self, dialogue: Dialogue, open_labels: OpenLabels) -> NDArray[np.bool_]:
         """The (n_words, size) targets, by position in the dialogue."""
@@ -98,12 +114,16 @@ def _choices(dialogue: Dialogue, dimension: str) -> tuple[NDArray[np.intp], ...]
     words = dialogue.words
     membership, link = np.zeros((2, len(words)), dtype=np.intp)
     source = np.full(len(words), -1)
-    own = {at: s for at, s in enumerate(dialogue.segments) if s.dimension == dimension and s.words}
-    hulls = _hulls(dialogue, own, extend=dimension not in _WITHIN_UTTERANCES)
+    segments = {
+        index: s
+        for index, s in enumerate(dialogue.segments)
+        if s.dimension == dimension and s.words
+    }
+    hulls = _hulls(dialogue, segments, extend=dimension not in _WITHIN_UTTERANCES)
     # Where two segments share a word, it takes the shorter one's label.
-    for index in sorted(hulls, key=lambda at: -len(hulls[at])):
+    for index in sorted(hulls, key=lambda index: -len(hulls[index])):
         source[hulls[index]], membership[hulls[index]] = index, SKIPPED
-        membership[list(own[index].words)] = INSIDE
+        membership[list(segments[index].words)] = INSIDE
     for positions in words.by_speaker.values():
         held = positions[(source[positions] >= 0) & ~words.vocal[positions]]
         link[held[np.diff(source[held], prepend=-1) != 0]] = RESUMES
@@ -116,10 +136,10 @@ def _hulls(
 ) -> dict[int, NDArray[np.intp]]:
     """With ``extend``, a segment that is alone in its utterance has all of it as its hull."""
     words, rank = dialogue.words, dialogue.words.own_rank
-    utterance_of = {at: unit for unit in dialogue.utterances for at in unit} if extend else {}
+    utterance_of = {word: unit for unit in dialogue.utterances for word in unit} if extend else {}
     sharing: dict[int, int] = {}
     for segment in segments.values():
-        for first in {utterance_of[at][0] for at in segment.words if at in utterance_of}:
+        for first in {utterance_of[word][0] for word in segment.words if word in utterance_of}:
             sharing[first] = sharing.get(first, 0) + 1
     hulls = {}
     for index, segment in segments.items():

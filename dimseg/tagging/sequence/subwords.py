@@ -83,9 +83,11 @@ class Vocabulary:
         known = self._known
         for token in set(view.tokens).difference(known):
             ids = self.tokenizer.encode(f" {token}", add_special_tokens=False).ids
-            known[token] = [at for at in ids if at not in self._silent][:_MOST_SUBWORDS] or [0]
+            known[token] = [subword for subword in ids if subword not in self._silent][
+                :_MOST_SUBWORDS
+            ] or [0]
         sizes = [len(known[token]) for token in view.tokens]
-        ids = [self._separator, *(at for token in view.tokens for at in known[token])]
+        ids = [self._separator, *(subword for token in view.tokens for subword in known[token])]
         return Subwords(
             np.array([*ids, self._separator], dtype=np.int64),
             np.pad(np.repeat(np.arange(len(view)), sizes), 1, constant_values=NO_WORD),

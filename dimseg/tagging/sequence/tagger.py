@@ -4,13 +4,14 @@ from abc import abstractmethod
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
 from dimseg.dialogue import Dialogue, Segment
 from dimseg.schemes import load_scheme
+from dimseg.tagging.links import UNRESOLVED, is_response
 from dimseg.tagging.sequence.decoding import (
     DecodedSegment,
     Floats,
@@ -22,6 +23,7 @@ from dimseg.tagging.sequence.outputs import FUNCTION, INSIDE, LINK, MEMBERSHIP, 
 from dimseg.tagging.sequence.view import (
     FULL_STOP,
     QUESTION_MARK,
+    UNPUNCTUATED,
     View,
     split_long_dialogue,
     view_of,
@@ -30,8 +32,11 @@ from dimseg.tagging.settings import Settings
 from dimseg.tagging.tagger import Tagger, TagOptions
 
 _SURE_ENOUGH = 0.5
+_LINK_THRESHOLD = 0.15  # chosen on AMI's dev split
 _RULED_OUT = -10.0
 _QUESTION_ODDS = {QUESTION_MARK: 3.0, FULL_STOP: -1.0}  # logarithms, chosen on MRDA's dev split
+# What files of format 1 lack, with the values that keep their tags as they were.
+_OF_FORMAT_1 = {"question_bias": 0.0, "link_threshold": 1.0, "tells_pairs": True}
 _UNCALIBRATED = (0.0, 0.5, 0.5, 0.0)
 
 
@@ -50,6 +55,13 @@ class SequenceTagger(Tagger):
         For each :meth:`group_of`, the logistic regression from a proposal's evidence to confidence.
     membership_bias
         For each dimension, what :func:`decode` adds to the log odds of being in a segment.
+    question_bias
+        What is added to the log odds of a question in a transcript without punctuation.
+    link_threshold
+        A segment gets a reply link if its chance of being a response is above this, even where
+        another function is likelier.
+    tells_pairs
+        See :func:`view_of`.
     """
 
     holds_words = False
@@ -59,10 +71,15 @@ class SequenceTagger(Tagger):
         super().__init__(settings)
         self.calibration: dict[str, Sequence[float]] = {}
         self.membership_bias: dict[str, float] = {}
+        self.question_bias, self.link_threshold, self.tells_pairs = 0.0, _LINK_THRESHOLD, False
 
     @property
     def dimensions(self) -> tuple[str, ...]:
         return tuple(self.outputs.functions)
+
+    def fit(self, dialogues: Sequence[Dialogue], *, seed: int = 0, jobs: int | None = None) -> Self:
+        self.tells_pairs = False  # it may have been read from a file of format 1
+        return super().fit(dialogues, seed=seed, jobs=jobs)
 
     def calibrate(self, held_out: Sequence[Dialogue]) -> None:
         from dimseg.tagging.sequence.calibration import calibrate
@@ -82,13 +99,14 @@ class SequenceTagger(Tagger):
     ) -> dict[str, Floats]:
         """For each dimension a row per segment. By default, the segment's words vote."""
         probabilities, marks = {}, view.cue("punctuation")
+        odds_by_mark = _QUESTION_ODDS | {UNPUNCTUATED: self.question_bias}
         # Until a second speaker is heard, there is nothing to respond to.
         second_speaker = (view.speakers != view.speakers[:1]).argmax() if len(view) else 0
         for dimension, segments in decoded.items():
             by_word = log_softmax(logits[:, self.outputs.columns(dimension, FUNCTION)])
             votes = np.array([by_word[[*s.words, s.words[-1]]].mean(axis=0) for s in segments])
             # The early words of a long segment cannot see how it ends, so the mark has a vote too.
-            odds = [_QUESTION_ODDS.get(marks[s.hull[-1]], 0.0) for s in segments]
+            odds = [odds_by_mark.get(marks[s.hull[-1]], 0.0) for s in segments]
             asks, responds = (
                 [self._always(feature, function) for function in self.outputs.functions[dimension]]
                 for feature in ("seeks", "responds")
@@ -124,7 +142,9 @@ class SequenceTagger(Tagger):
         """A view of each part of a long dialogue, with the kept segments that start in it."""
         parts = split_long_dialogue(dialogue.words)
         if not keep_segments:
-            yield from ((view_of(dialogue, part), None) for part in parts)
+            yield from (
+                (view_of(dialogue, part, tell_pairs=self.tells_pairs), None) for part in parts
+            )
             return
         kept = _given_words(dialogue, self.outputs)
         for part in parts:
@@ -160,7 +180,8 @@ class SequenceTagger(Tagger):
         proposals = []
         for dimension, rows in self.function_probabilities(dialogue, view, logits, decoded).items():
             labels, above = self._hierarchy(dimension, options.back_off)
-            for segment, row in zip(decoded[dimension], rows, strict=True):
+            replies = self._find_likely_responses(dimension, rows)
+            for segment, row, replying in zip(decoded[dimension], rows, replies, strict=True):
                 function, probability = _sure_function(row, labels, above)
                 words = tuple(sorted(view.positions[segment.words].tolist()))
                 inside = (
@@ -169,13 +190,17 @@ class SequenceTagger(Tagger):
                     else float(np.exp(membership[dimension][segment.words, INSIDE]).mean())
                 )
                 evidence = (1.0, _logit(probability), _logit(inside), float(np.log(len(words))))
-                proposals.append(
-                    Proposal(
-                        Segment("", dialogue.words.speaker[words[0]], dimension, function, words),
-                        evidence,
-                    )
-                )
+                label = (dialogue.words.speaker[words[0]], dimension, function)
+                target = UNRESOLVED if replying else None
+                proposals.append(Proposal(Segment("", *label, words, responds_to=target), evidence))
         return proposals
+
+    def _find_likely_responses(self, dimension: str, probabilities: Floats) -> list[bool]:
+        if self.card.scheme is None or not len(probabilities):
+            return [False] * len(probabilities)
+        scheme, functions = load_scheme(self.card.scheme), self.outputs.functions[dimension]
+        responses = [is_response(scheme, dimension, function) for function in functions]
+        return (probabilities[:, responses].sum(axis=1).clip(max=1) > self.link_threshold).tolist()
 
     def _hierarchy(self, dimension: str, back_off: bool) -> tuple[Sequence[str], list[list[str]]]:
         """The dimension's functions, and for each the line of labels that it may back off along."""
@@ -197,6 +222,9 @@ class SequenceTagger(Tagger):
             "functions": self.outputs.functions,
             "calibration": self.calibration,
             "eagerness": self.membership_bias,
+            "question_bias": self.question_bias,
+            "link_threshold": self.link_threshold,
+            "tells_pairs": self.tells_pairs,
         }
 
     def restore(self, state: dict[str, Any]) -> None:
@@ -205,6 +233,10 @@ class SequenceTagger(Tagger):
             name: [float(x) for x in values] for name, values in state["calibration"].items()
         }
         self.membership_bias = {name: float(value) for name, value in state["eagerness"].items()}
+        state = _OF_FORMAT_1 | state
+        self.question_bias = float(state["question_bias"])
+        self.link_threshold = float(state["link_threshold"])
+        self.tells_pairs = bool(state["tells_pairs"])
         if any(len(values) != len(_UNCALIBRATED) for values in self.calibration.values()):
             raise ValueError("its calibration has another shape")
 
