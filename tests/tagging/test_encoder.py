@@ -61,7 +61,7 @@ def test_a_batch_keeps_each_target_at_its_word_also_across_short_dialogues():
         pieces = np.array(PIECES)[batch.ids.ravel()]
         counted, shown = batch.emphasis[:, MEMBERSHIP] > 0, pieces != "[MASK]"
         assert set(pieces[counted & shown]) == {"um", "we", "go", "on", "so"}
-        assert (batch.allowed[:, INSIDE] == (pieces == "um"))[counted & shown].all()
+        assert (batch.targets[:, INSIDE] == (pieces == "um"))[counted & shown].all()
 
 
 @pytest.mark.filterwarnings("ignore::dimseg.errors.DimsegWarning")
@@ -105,17 +105,16 @@ def test_training_from_the_shipped_encoder_starts_from_what_it_knows(example):
 
 @pytest.mark.torch
 @pytest.mark.filterwarnings("ignore::dimseg.errors.DimsegWarning")
-def test_a_student_learns_from_its_teacher_where_the_reference_is_silent(tiny):
+def test_a_network_learns_from_a_teachers_probabilities(tiny):
     from dimseg.tagging.fine_tuning.encoders import export_encoder, train_network
     from dimseg.tagging.fine_tuning.loop import FineTuningSchedule
-    from tools.model.distillation import add_soft_targets
 
     known, schedule = [hesitant(0), hesitant(1)], FineTuningSchedule(steps=300, windows=4, seed=0)
-    silent = [replace(hesitant(n, 150 * n), segments=(), dimensions=()) for n in (1, 2, 3)]
     outputs = Outputs.of(known)
-    teacher = train_network(str(tiny), outputs, make_examples(known, [1, 1], outputs), schedule)
-    examples = make_examples(silent, [1, 1, 1], outputs)
-    examples = add_soft_targets(examples, [teacher.network], teacher.vocabulary, outputs)
+    examples = [
+        replace(example, targets=np.where(example.targets, 0.9, 0.05).astype(np.float16))
+        for example in make_examples(known, [1, 1], outputs)
+    ]
     student = EncoderTagger()
     student.card, student.outputs = Card.of(known, {}), outputs
     student.encoder = export_encoder(train_network(str(tiny), outputs, examples, schedule))
@@ -161,5 +160,7 @@ def test_the_loss_is_the_surprise_at_the_allowed_choices():
     logits = torch.tensor([[1.0, 3, 6, 200, 800]]).log()
     in_head = torch.block_diag(torch.ones(3, 1), torch.ones(2, 1))
     allowed, emphasis = torch.tensor([[1, 1, 0, 0, 1]]).bool(), torch.tensor([[1.0, 2]])
-    found = loss(logits, Batch(None, None, allowed, emphasis, torch.empty(1, 0)), in_head)
+    found = loss(logits, Batch(None, None, allowed, emphasis), in_head)
     assert found.item() == pytest.approx(-np.log(0.4) - 2 * np.log(0.8), rel=1e-5)
+    taught = loss(logits, Batch(None, None, torch.tensor([[0.5, 0.5, 0, 0, 1]]), emphasis), in_head)
+    assert taught.item() == pytest.approx(-np.log(0.1 * 0.3) / 2 - 2 * np.log(0.8), rel=1e-5)

@@ -1,61 +1,78 @@
 """Train the shipped model: ``make model``. Run again after an interruption, it goes on.
 
-Several large encoders learn from the references, and the small one that ships learns from them.
+It starts from the weights of an earlier model, which are in the repository's history.
 """
 
 import argparse
-import json
+import subprocess
+import tempfile
 from pathlib import Path
 
-from dimseg.tagging.fine_tuning.batches import make_examples
+from dimseg.runtime.progress import track
 from dimseg.tagging.fine_tuning.encoders import export_encoder, train_network
 from dimseg.tagging.fine_tuning.loop import FineTuningSchedule
-from dimseg.tagging.links import WEIGHTS
 from dimseg.tagging.model_file import SHIPPED_MODEL
+from dimseg.tagging.registry import load_model
 from dimseg.tagging.sequence.encoder import EncoderTagger
 from dimseg.tagging.sequence.outputs import Outputs
 from dimseg.tagging.tagger import Card
-from tools.model.distillation import add_soft_targets
-from tools.model.link_weights import link_weights
-from tools.model.training_data import corpora, training_set
-from tools.model.turn_rules import TURN
+from tools.model.distillation import make_example
+from tools.model.editing import TASK, TURN
+from tools.model.meetings import read_meetings
+from tools.model.training_data import make_transcripts
+from tools.model.written import read_written
 
-TEACHER, STUDENT = "FacebookAI/roberta-base", "sentence-transformers/all-MiniLM-L6-v2"
-TEACHER_SCHEDULES = [FineTuningSchedule(steps=1300, windows=32, seed=seed) for seed in (1, 2, 3)]
-STUDENT_SCHEDULE = FineTuningSchedule(steps=3000, windows=64, seed=0)
+STARTING_BLOB = "c5caddb3640b58c209f0710e66c0e7e88373ad11"
+NEW_FUNCTIONS = {TASK: ["declineRequest"], TURN: ["turnAssign"]}
+SCHEDULE = FineTuningSchedule(steps=2400, windows=16, seed=0, rate=0.4)
 # The meetings mark few turn signals, so this is chosen on DialogBank's development dialogues.
 TURN_BIAS = 1.5
 
 
-def train_student(data: Path) -> EncoderTagger:
-    dialogues, weights = training_set(corpora(data, "train"))
-    outputs = Outputs.of(dialogues)
-    examples = make_examples(dialogues, weights, outputs)
-    teachers = [
-        train_network(TEACHER, outputs, examples, schedule) for schedule in TEACHER_SCHEDULES
-    ]
-    examples = add_soft_targets(
-        examples, [teacher.network for teacher in teachers], teachers[0].vocabulary, outputs
+def train_student(data: Path, start: Path, schedule: FineTuningSchedule) -> EncoderTagger:
+    teacher = load_model(start)
+    if not isinstance(teacher, EncoderTagger):
+        raise SystemExit(f"{start} is not an encoder model.")
+    outputs = Outputs(
+        {
+            dimension: sorted({*functions, *NEW_FUNCTIONS.get(dimension, ())})
+            for dimension, functions in teacher.outputs.functions.items()
+        }
     )
+    transcripts = list(make_transcripts(data))
+    examples = [
+        make_example(transcript, teacher, outputs)
+        for transcript in track(transcripts, "Asking the teacher", len(transcripts))
+    ]
     tagger = EncoderTagger()
-    settings = {"classifier": tagger.kind, "encoder": STUDENT, **vars(STUDENT_SCHEDULE)}
-    tagger.card = Card.of(dialogues, settings | {"teacher": TEACHER, "language": "en"})
-    student = train_network(STUDENT, outputs, examples, STUDENT_SCHEDULE)
-    tagger.outputs, tagger.encoder = outputs, export_encoder(student)
+    settings = teacher.card.settings | vars(schedule) | {"started_from": teacher.digest}
+    tagger.card = Card.of([*read_meetings(data, "train"), *read_written()], settings)
+    tagger.card.labels = {name: list(labels) for name, labels in outputs.functions.items()}
+    tagger.outputs = outputs
+    tagger.encoder = export_encoder(train_network(str(start), outputs, examples, schedule))
     return tagger
 
 
 def calibrate(tagger: EncoderTagger, data: Path) -> EncoderTagger:
-    held_out = corpora(data, "dev")
+    held_out = read_meetings(data, "dev")
     tagger.membership_bias = {TURN: TURN_BIAS}
     tagger.calibrate(held_out)
     tagger.card.training["calibrated_on_dialogues"] = len(held_out)
     return tagger
 
 
-if __name__ == "__main__":
+def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path, help="the folder that holds ami and mrda-original")
-    folder = parser.parse_args().data
-    calibrate(train_student(folder), folder).save(SHIPPED_MODEL)
-    WEIGHTS.write_text(json.dumps(link_weights(corpora(folder, "train")), indent=1) + "\n", "utf-8")
+    parser.add_argument("--start", type=Path, help="the earlier model, if git does not have it")
+    parser.add_argument("--output", type=Path, default=SHIPPED_MODEL)
+    given = parser.parse_args()
+    with tempfile.TemporaryDirectory() as scratch:
+        start = given.start or Path(scratch, "start.dimseg")
+        if given.start is None:
+            start.write_bytes(subprocess.check_output(["git", "cat-file", "blob", STARTING_BLOB]))
+        calibrate(train_student(given.data, start, SCHEDULE), given.data).save(given.output)
+
+
+if __name__ == "__main__":
+    main()

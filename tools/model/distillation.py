@@ -1,67 +1,100 @@
-"""Distillation: large networks' probabilities as targets for a small one.
+"""Training targets: the starting model's probabilities, corrected by the labels that are trusted.
 
-The teachers also speak where the reference is silent, so the student learns every dimension from
-every dialogue.
+So the new model keeps what the starting one does well, in every dimension of every dialogue, and
+changes only where a label says that it should.
 """
 
-from collections import defaultdict
-from collections.abc import Iterator, Sequence
+import hashlib
 from dataclasses import replace
 
 import numpy as np
-import torch
+from numpy.typing import NDArray
 
-from dimseg.runtime.progress import track
-from dimseg.tagging.fine_tuning.batches import Example
-from dimseg.tagging.fine_tuning.network import Network, device, half_precision
-from dimseg.tagging.sequence.outputs import OUTSIDE, Outputs
-from dimseg.tagging.sequence.subwords import NO_WORD, Vocabulary, Window
+from dimseg.dialogue import Dialogue
+from dimseg.runtime.cache import Entry
+from dimseg.tagging.fine_tuning.batches import Example, weigh_heads
+from dimseg.tagging.partial_labels import OpenLabels
+from dimseg.tagging.sequence.decoding import Floats, log_softmax
+from dimseg.tagging.sequence.encoder import EncoderTagger
+from dimseg.tagging.sequence.outputs import FUNCTION, INSIDE, LINK, MEMBERSHIP, OUTSIDE, Outputs
+from dimseg.tagging.sequence.view import View, view_of
+from tools.model.editing import DOUBTFUL, OWN, SURE, TASK, TIME, collect_words
+from tools.model.training_data import Transcript
 
-_WINDOWS_AT_ONCE = 128
-
-
-@torch.inference_mode()
-def add_soft_targets(
-    examples: Sequence[Example],
-    teachers: Sequence[Network],
-    vocabulary: Vocabulary,
-    outputs: Outputs,
-) -> list[Example]:
-    """The examples with the teachers' mean probabilities."""
-    soft_targets = [np.empty(example.allowed.shape, dtype=np.float16) for example in examples]
-    for batch in _batches(examples, vocabulary):
-        owners, windows = zip(*batch, strict=True)
-        ids, cues, _ = (torch.from_numpy(np.stack(part)) for part in zip(*windows, strict=True))
-        with half_precision():
-            logits = torch.stack([each(ids.to(device()), cues.to(device())) for each in teachers])
-        rows = _probabilities(logits.float(), outputs).mean(0).half().cpu().numpy()
-        for owner, window, own in zip(owners, windows, rows, strict=True):
-            begins = window.words != NO_WORD
-            soft_targets[owner][window.words[begins]] = own[begins]
-    return [
-        replace(example, soft_targets=own)
-        for example, own in zip(examples, soft_targets, strict=True)
-    ]
+_UNKNOWN_TO_TEACHER, _RULED_OUT = -20.0, -100.0  # logits
 
 
-def _batches(
-    examples: Sequence[Example], vocabulary: Vocabulary
-) -> Iterator[list[tuple[int, Window]]]:
-    """Windows of one size, each with its example's index."""
-    waiting: defaultdict[int, list[tuple[int, Window]]] = defaultdict(list)
-    for owner, example in enumerate(track(examples, "Asking the teacher", len(examples))):
-        for window in vocabulary.split(example.view).covering_windows(example.view):
-            waiting[len(window.ids)].append((owner, window))
-            if len(waiting[len(window.ids)]) == _WINDOWS_AT_ONCE:
-                yield waiting.pop(len(window.ids))
-    yield from waiting.values()
+def make_example(transcript: Transcript, teacher: EncoderTagger, outputs: Outputs) -> Example:
+    dialogue, view = transcript.dialogue, view_of(transcript.dialogue)
+    dimensions = list(outputs.functions)
+    labels = [segment for segment in dialogue.segments if segment.confidence != DOUBTFUL]
+    reference = replace(dialogue, segments=tuple(labels))
+    trusted = _mark_words(dialogue, dimensions, SURE) | np.isin(dimensions, transcript.complete)
+    sizes = np.diff(outputs.head_starts[::3])
+    ruled_out = ~outputs.allowed(reference, OpenLabels([])) & trusted.repeat(sizes, axis=1)
+    cut = {
+        word
+        for segment in labels
+        if segment.confidence == SURE and segment.dimension in (TIME, OWN)
+        for word in segment.words
+    } - collect_words(reference, TASK)
+    ruled_out[list(cut), outputs.columns(TASK, MEMBERSHIP).start + INSIDE] = True
+
+    logits = _ask_teacher(teacher, dialogue, view, outputs)
+    if OWN not in transcript.complete:
+        _discount_retractions(logits, outputs)
+    logits[ruled_out[view.positions]] += _RULED_OUT
+    emphasis = weigh_heads(reference, outputs)
+    emphasis[_mark_words(dialogue, dimensions, DOUBTFUL).repeat(3, axis=1)] = 0
+    return Example(
+        view,
+        view.with_boundaries(reference),
+        _to_probabilities(logits, outputs),
+        emphasis[view.positions],
+        transcript.weight,
+    )
 
 
-def _probabilities(logits: torch.Tensor, outputs: Outputs) -> torch.Tensor:
+def _mark_words(dialogue: Dialogue, dimensions: list[str], confidence: float) -> NDArray[np.bool_]:
+    """Whether each word (row) is in a segment of that confidence in each dimension (column)."""
+    marks = np.zeros((len(dialogue.words), len(dimensions)), dtype=bool)
+    for segment in dialogue.segments:
+        if segment.confidence == confidence:
+            marks[segment.words, dimensions.index(segment.dimension)] = True
+    return marks
+
+
+def _ask_teacher(
+    teacher: EncoderTagger, dialogue: Dialogue, view: View, outputs: Outputs
+) -> Floats:
+    """Its logits in the columns of ``outputs``. They are cached, so that a run can resume."""
+    seen = hashlib.sha256(view.cues.tobytes() + view.speakers.tobytes())
+    entry = Entry("teacher", (teacher.digest, seen.hexdigest(), view.tokens))
+    if (stored := entry.load()) is None:
+        stored = {"logits": teacher.word_logits(dialogue, view, 1).astype(np.float16)}
+        entry.store(stored)
+    logits = np.full((len(view), outputs.size), _UNKNOWN_TO_TEACHER, dtype=np.float32)
+    columns = outputs.match_columns(teacher.outputs)
+    logits[:, list(columns)] = stored["logits"][:, list(columns.values())]
+    return logits
+
+
+def _discount_retractions(logits: Floats, outputs: Outputs) -> None:
+    """Every AMI meeting marks its retractions, so the teacher need only add other repairs."""
+    functions, membership = outputs.columns(OWN, FUNCTION), outputs.columns(OWN, MEMBERSHIP)
+    retraction = list(outputs.functions[OWN]).index("retraction")
+    shares = np.exp(log_softmax(logits[:, functions]))
+    logits[:, membership.start + OUTSIDE] -= np.log(1.001 - shares[:, retraction])
+
+
+def _to_probabilities(logits: Floats, outputs: Outputs) -> NDArray[np.float16]:
     """Links and functions count as far as the word is in a hull: elsewhere none was learned."""
-    heads = [each.softmax(-1) for each in logits.split(np.diff(outputs.head_starts).tolist(), -1)]
-    weighted = []
-    for membership, link, function in zip(heads[::3], heads[1::3], heads[2::3], strict=True):
-        held = 1 - membership[..., OUTSIDE, None]
-        weighted += [membership, link * held, function * held]
-    return torch.cat(weighted, -1)
+    heads = []
+    for dimension in outputs.functions:
+        membership, link, function = (
+            np.exp(log_softmax(logits[:, outputs.columns(dimension, head)]))
+            for head in (MEMBERSHIP, LINK, FUNCTION)
+        )
+        in_hull = 1 - membership[:, OUTSIDE, None]
+        heads += [membership, link * in_hull, function * in_hull]
+    return np.concatenate(heads, axis=1, dtype=np.float16)

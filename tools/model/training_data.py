@@ -1,86 +1,102 @@
-"""What the shipped model learns from: AMI's and MRDA's ISO views, and a few additions by rule."""
+"""What the shipped model learns from: each dialogue as several kinds of transcript."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import replace
+from collections.abc import Iterator, Set
 from pathlib import Path
+from random import Random
+from typing import NamedTuple
 
 from dimseg import api
-from dimseg.dialogue import Dialogue, Segment
-from dimseg.schemes import UNSPECIFIED
-from tools.model.duets import duets
-from tools.model.turn_rules import with_turn_management
-from tools.script_markup import read_script
+from dimseg.dialogue import Dialogue
+from dimseg.tagging.sequence.view import as_typed
+from tools.model.ami_labels import add_fragments, mask_unreliable_repairs, trust_negative_feedback
+from tools.model.conventions import add_commas, label_stalling_phrases, mask_echoes
+from tools.model.editing import OWN, TASK, TIME, collect_words, strip_punctuation
+from tools.model.interruptions import label_repairs, read_breaks
+from tools.model.meetings import AMI, DIMENSIONS, MRDA, read_meetings
+from tools.model.synthetic_repairs import RepairMaker
+from tools.model.written import add_forms_of_address, read_written
 
-DIMENSIONS = (
-    *("task", "autoFeedback", "alloFeedback", "turnManagement", "timeManagement"),
-    *(
-        "ownCommunicationManagement",
-        "partnerCommunicationManagement",
-        "socialObligationsManagement",
-    ),
-)
-_WRITTEN = Path(__file__).with_name("dialogues")
-_SOCIAL_WORDS = {
-    "initGreeting": {"hello", "hi", "morning", "afternoon", "welcome"},
-    "initGoodbye": {"bye", "goodbye", "bye-bye"},
-    "thanking": {"thanks", "thank", "cheers"},
-    "apology": {"sorry", "excuse", "apologies"},
-}
+_REPAIR_RATE = 0.012
+_TIMED_SHARE = 0.6
+_BARE_SHARE_IF_TIMED, _BARE_SHARE_IF_TYPED = 0.55, 0.45
+# How often a word is drawn, and how many versions of each kind there are of its dialogue.
+_WEIGHT_WITH_DISFLUENCIES, _VERSIONS_WITH_DISFLUENCIES = 2.5, 2
+_WEIGHT_IF_WRITTEN, _VERSIONS_IF_WRITTEN = 5.0, 4
 
 
-def corpora(data: Path, split: str) -> list[Dialogue]:
-    dialogues = [d for name in ("ami", "mrda-original") for d in api.read(data / name, split=split)]
-    return [_about_the_task(dialogue).in_dimensions(DIMENSIONS) for dialogue in dialogues]
+class Transcript(NamedTuple):
+    """A version of a dialogue. Its labels hold everywhere in the ``complete`` dimensions."""
+
+    dialogue: Dialogue
+    weight: float
+    complete: tuple[str, ...]
 
 
-def training_set(meetings: Sequence[Dialogue]) -> tuple[list[Dialogue], list[float]]:
-    """The dialogues, and how often a word of each is to be drawn."""
-    real = [_with_social_functions(with_turn_management(each)) for each in meetings]
-    real += [duet for meeting in real for duet in duets(meeting)]
-    written = list(map(with_turn_management, _written()))
-    # Only a quarter of the meetings show repairs, so those are drawn more often.
-    weights = [
-        2.0 if "timeManagement" in each.dimensions else 1.0 if each.origin == "ami" else 0.8
-        for each in real
-    ]
-    return real + written, weights + [4.0] * len(written)
+def make_transcripts(data: Path) -> Iterator[Transcript]:
+    meetings = read_meetings(data, "train")
+    originals = {d.id: d for d in api.read(data / AMI, split="train", scheme="ami")}
+    repairs = RepairMaker(meetings)
+    for meeting in map(mask_echoes, meetings):
+        if meeting.origin == "mrda":
+            breaks = read_breaks(meeting, data / MRDA)
+            yield from _vary_meeting(label_repairs(meeting, breaks), breaks, repairs, (OWN,))
+        elif OWN in meeting.dimensions:
+            labelled = mask_unreliable_repairs(trust_negative_feedback(meeting))
+            weight, versions = _WEIGHT_WITH_DISFLUENCIES, _VERSIONS_WITH_DISFLUENCIES
+            breaks = _find_breaks(meeting)
+            yield from _vary_meeting(labelled, breaks, repairs, (OWN,), weight, versions)
+        else:
+            labelled = add_fragments(trust_negative_feedback(meeting), originals[meeting.id])
+            yield from _vary_meeting(labelled, None, repairs, ())
+    for dialogue in read_written():
+        yield from _vary_written(dialogue, repairs)
 
 
-def _about_the_task(dialogue: Dialogue) -> Dialogue:
-    """AMI does not set talk about the meeting apart from the task, so MRDA's is folded in."""
-    folded = (
-        replace(s, dimension="task") if s.dimension == "taskManagement" else s
-        for s in dialogue.segments
+def _find_breaks(meeting: Dialogue) -> set[int]:
+    """The last word that each of its disfluencies cuts out of an act."""
+    in_acts = collect_words(meeting, TASK)
+    cuts = (
+        [word for word in segment.words if word not in in_acts]
+        for segment in meeting.segments
+        if segment.dimension in (TIME, OWN) and not in_acts.isdisjoint(segment.words)
     )
-    return replace(
-        dialogue,
-        segments=tuple(
-            s
-            for s in folded
-            if s.dimension != "task" or s.function != UNSPECIFIED or dialogue.origin == "ami"
-        ),
-    )
+    return {cut[-1] for cut in cuts if cut}
 
 
-def _with_social_functions(dialogue: Dialogue) -> Dialogue:
-    """AMI leaves its courtesies unspecified; the words often say which they are."""
+def _vary_meeting(
+    meeting: Dialogue,
+    breaks: Set[int] | None,
+    repairs: RepairMaker,
+    complete: tuple[str, ...],
+    weight: float = 1.0,
+    versions: int = 1,
+) -> Iterator[Transcript]:
+    """With and without times. Only the untimed get made-up repairs, which have no times."""
+    random = Random(meeting.id)
+    for is_timed in (True, False):
+        chance = random.random()
+        for version in range(versions):
+            bare_share = _BARE_SHARE_IF_TIMED if is_timed else _BARE_SHARE_IF_TYPED
+            varied = meeting
+            if (version + chance) / versions < bare_share:
+                varied = strip_punctuation(meeting)
+            elif breaks is not None and random.random() < (0.3 if is_timed else 0.8):
+                varied = add_commas(meeting, breaks, random)
+            varied = label_stalling_phrases(varied)
+            if not is_timed:
+                varied = repairs.add_repairs(as_typed(varied), _REPAIR_RATE, random)
+            share = _TIMED_SHARE if is_timed else 1 - _TIMED_SHARE
+            yield Transcript(varied, weight * share / versions, complete)
 
-    def named(segment: Segment) -> Segment:
-        if segment.function != UNSPECIFIED or len(segment.words) > 6:
-            return segment
-        said = {dialogue.words.tokens[at] for at in segment.words}
-        return replace(
-            segment,
-            function=next(
-                (name for name, cues in _SOCIAL_WORDS.items() if said & cues), UNSPECIFIED
-            ),
-        )
 
-    return replace(dialogue, segments=tuple(map(named, dialogue.segments)))
-
-
-def _written() -> Iterator[Dialogue]:
-    for path in sorted(_WRITTEN.glob("*.txt")):
-        for number, block in enumerate(path.read_text("utf-8").strip().split("\n\n")[1:], 1):
-            script, _ = read_script(f"{path.stem}-{number}", block.splitlines(), path)
-            yield script.dialogue(scheme="iso", dimensions=DIMENSIONS, origin="written")
+def _vary_written(dialogue: Dialogue, repairs: RepairMaker) -> Iterator[Transcript]:
+    """As it was written and with additions, each with and without punctuation."""
+    random, weight = Random(dialogue.id), _WEIGHT_IF_WRITTEN / _VERSIONS_IF_WRITTEN / 2
+    for version in range(_VERSIONS_IF_WRITTEN):
+        for is_bare in (False, True):
+            varied = dialogue
+            if version:
+                varied = add_forms_of_address(varied, random)
+                varied = repairs.add_repairs(varied, _REPAIR_RATE, random)
+            varied = strip_punctuation(varied) if is_bare else varied
+            yield Transcript(label_stalling_phrases(varied), weight, DIMENSIONS)

@@ -31,22 +31,19 @@ class Example:
     ----------
     given
         The view when told where the utterances begin and end.
-    allowed
-        The choices that the reference allows.
+    targets
+        Whether the reference allows each choice, or else a teacher's probability for it.
     emphasis
         How much each head's choice counts.
     weight
         How often each of its words is to be drawn.
-    soft_targets
-        A teacher's probabilities.
     """
 
     view: View
     given: View
-    allowed: NDArray[np.bool_]
+    targets: NDArray[np.bool_] | NDArray[np.float16]
     emphasis: NDArray[np.float16]
     weight: float
-    soft_targets: NDArray[np.float16] | None = None
 
 
 def make_examples(
@@ -58,11 +55,11 @@ def make_examples(
     return [
         example
         for dialogue, weight in pairs
-        for example in _kinds(dialogue, weight, outputs, open_labels)
+        for example in _vary_transcript(dialogue, weight, outputs, open_labels)
     ]
 
 
-def _kinds(
+def _vary_transcript(
     original: Dialogue, weight: float, outputs: Outputs, open_labels: OpenLabels
 ) -> Iterator[Example]:
     timings = [(original, 1.0)]
@@ -72,7 +69,7 @@ def _kinds(
         if not len(view := view_of(dialogue)):
             continue
         allowed = outputs.allowed(dialogue, open_labels)[view.positions]
-        emphasis = _emphasis(dialogue, outputs)[view.positions]
+        emphasis = weigh_heads(dialogue, outputs)[view.positions]
         given = view.with_boundaries(dialogue)
         bare = _UNPUNCTUATED_SHARE * bool(view.cue("punctuation").any())
         yield Example(view, given, allowed, emphasis, weight * share * (1 - bare))
@@ -84,7 +81,7 @@ def _kinds(
             )
 
 
-def _emphasis(dialogue: Dialogue, outputs: Outputs) -> NDArray[np.float16]:
+def weigh_heads(dialogue: Dialogue, outputs: Outputs) -> NDArray[np.float16]:
     """Each word repeats its segment's function, so long segments would outweigh all else."""
     emphasis = np.ones((len(dialogue.words), len(outputs.functions), 3), dtype=np.float16)
     lengths, index = np.full(emphasis.shape[:2], 10.0), list(outputs.functions).index
@@ -100,9 +97,8 @@ class Batch(NamedTuple):
 
     ids: Any
     cues: Any
-    allowed: Any
+    targets: Any
     emphasis: Any
-    soft_targets: Any
 
 
 class Batches:
@@ -128,9 +124,9 @@ class Batches:
         random = np.random.default_rng([self.seed, step])
         size = int(random.choice(_SHORT_WINDOWS)) if random.random() < _SHORT_SHARE else WINDOW
         parts = [
-            _rows(example, window)
+            _take_rows(example, window)
             for _ in range(self.n_pieces // size)
-            for example, window in self._filling(size, random)
+            for example, window in self._fill_window(size, random)
         ]
         ids, cues, *targets = map(np.concatenate, zip(*parts, strict=True))
         # With a few words and cues hidden, it cannot learn the dialogues by heart so soon.
@@ -139,27 +135,26 @@ class Batches:
         cues -= (hidden[:, 1:] & _HIDEABLE) * (cues % CUE_VALUES)
         return Batch(ids.reshape(-1, size), cues.reshape(-1, size, N_CUES), *targets)
 
-    def _filling(self, size: int, random: np.random.Generator) -> Iterator[tuple[Example, Window]]:
+    def _fill_window(
+        self, size: int, random: np.random.Generator
+    ) -> Iterator[tuple[Example, Window]]:
         """A window runs on from one short dialogue into another, so none needs padding."""
         room, opened, given = size - 1, 0, random.random() < self._given_share
         while room:
-            at = int(self._drawn_up_to.searchsorted(random.random() * self._drawn_up_to[-1]))
+            drawn = int(self._drawn_up_to.searchsorted(random.random() * self._drawn_up_to[-1]))
             # Starts beyond the ends are pulled in, so the edges are seen as often as the middle.
-            last = max(len(self.subwords[at]) - room, 0)
+            last = max(len(self.subwords[drawn]) - room, 0)
             start = min(max(int(random.integers(-room // 2, last + room // 2 + 1)), 0), last)
-            example = self.examples[at]
-            window = self.subwords[at].window(
+            example = self.examples[drawn]
+            window = self.subwords[drawn].window(
                 example.given if given else example.view, start, room + 1
             )
             yield example, Window(*(part[opened:] for part in window))
             room, opened = room + 1 - len(window.ids), 1
 
 
-def _rows(example: Example, window: Window) -> Batch:
+def _take_rows(example: Example, window: Window) -> Batch:
     """Only a word's first piece has a target."""
     emphasis = example.emphasis[window.words]
     emphasis[window.words == NO_WORD] = 0
-    soft_targets = (
-        emphasis[:, :0] if example.soft_targets is None else example.soft_targets[window.words]
-    )
-    return Batch(window.ids, window.cues, example.allowed[window.words], emphasis, soft_targets)
+    return Batch(window.ids, window.cues, example.targets[window.words], emphasis)

@@ -10,7 +10,6 @@ from transformers import AutoModel, AutoTokenizer, logging
 
 from dimseg.dialogue import Dialogue
 from dimseg.errors import InputError, UsageError
-from dimseg.runtime.cache import cache_folder
 from dimseg.tagging.fine_tuning.batches import Example, make_examples
 from dimseg.tagging.fine_tuning.loop import FineTuningSchedule, fine_tune
 from dimseg.tagging.fine_tuning.network import (
@@ -23,7 +22,7 @@ from dimseg.tagging.fine_tuning.network import (
 from dimseg.tagging.model_file import SHIPPED_MODEL
 from dimseg.tagging.registry import load_model
 from dimseg.tagging.sequence.encoder import EncoderTagger, ExportedEncoder
-from dimseg.tagging.sequence.outputs import FUNCTION, LINK, MEMBERSHIP, Outputs
+from dimseg.tagging.sequence.outputs import Outputs
 from dimseg.tagging.sequence.settings import SHIPPED
 from dimseg.tagging.sequence.subwords import Vocabulary
 
@@ -52,10 +51,7 @@ def train_network(
     """``base`` is ``shipped``, an encoder model file, or a hub name or folder."""
     torch.manual_seed(schedule.seed)
     net, vocabulary = _starting_point(base, outputs)
-    folder = cache_folder() / "checkpoints"
-    return TrainedNetwork(
-        net, vocabulary, fine_tune(net, vocabulary, outputs, examples, schedule, folder)
-    )
+    return TrainedNetwork(net, vocabulary, fine_tune(net, vocabulary, outputs, examples, schedule))
 
 
 def export_encoder(trained: TrainedNetwork) -> ExportedEncoder:
@@ -73,7 +69,7 @@ def _starting_point(base: str, outputs: Outputs) -> tuple[Network, Vocabulary]:
         if not isinstance(earlier, EncoderTagger):
             raise UsageError(f"{base} is a {earlier.kind} model. --encoder takes an encoder.")
         net = import_graph(earlier.encoder.graph, earlier.encoder.config, earlier.outputs.size)
-        replace_heads(net, outputs.size, _shared_columns(earlier.outputs, outputs))
+        replace_heads(net, outputs.size, outputs.match_columns(earlier.outputs))
         return net, earlier.encoder.vocabulary
     try:
         encoder = AutoModel.from_pretrained(
@@ -88,22 +84,3 @@ def _starting_point(base: str, outputs: Outputs) -> tuple[Network, Vocabulary]:
     tokenizer.no_padding()
     tokenizer.no_truncation()
     return Network(encoder, outputs.size), Vocabulary(tokenizer)
-
-
-def _shared_columns(old: Outputs, new: Outputs) -> dict[int, int]:
-    """For each new output that the earlier model had too, its column there."""
-    shared: dict[int, int] = {}
-    for dimension in new.functions.keys() & old.functions.keys():
-        for head in (MEMBERSHIP, LINK):
-            shared |= {
-                new.columns(dimension, head).start + at: old.columns(dimension, head).start + at
-                for at in range(3)
-            }
-        for at, function in enumerate(
-            new.functions[dimension], new.columns(dimension, FUNCTION).start
-        ):
-            if function in old.functions[dimension]:
-                shared[at] = old.columns(dimension, FUNCTION).start + list(
-                    old.functions[dimension]
-                ).index(function)
-    return shared

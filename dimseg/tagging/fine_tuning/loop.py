@@ -12,6 +12,7 @@ import torch
 from torch.utils.data import DataLoader
 
 from dimseg.formats.base.output import atomic_write
+from dimseg.runtime.cache import Entry
 from dimseg.runtime.progress import track
 from dimseg.runtime.tasks import usable_cores
 from dimseg.tagging.fine_tuning.batches import Batch, Batches, Example
@@ -20,18 +21,18 @@ from dimseg.tagging.sequence.outputs import Outputs
 from dimseg.tagging.sequence.subwords import WINDOW, Vocabulary
 
 _ENCODER_RATE, _NEW_RATE = 2.5e-4, 8e-4
-_REFERENCE_SHARE = 0.15  # of the loss, where there is a teacher
 _SECONDS_BETWEEN_CHECKPOINTS = 120
 _WORKERS = 4
 
 
 @dataclass(frozen=True)
 class FineTuningSchedule:
-    """How many steps, of how many windows each."""
+    """How many steps, of how many windows each. ``rate`` scales the learning rates."""
 
     steps: int
     windows: int
     seed: int
+    rate: float = 1.0
 
     @classmethod
     def for_words(cls, n_words: int, steps: int | None, seed: int) -> Self:
@@ -42,7 +43,7 @@ class FineTuningSchedule:
 
     def share_of_rate(self, step: int) -> float:
         rising, falling = (step + 1) / (0.1 * self.steps + 1), (1 - step / self.steps) / 0.8
-        return min(rising, falling, 1.0)
+        return self.rate * min(rising, falling, 1.0)
 
 
 def fine_tune(
@@ -51,13 +52,12 @@ def fine_tune(
     outputs: Outputs,
     examples: Sequence[Example],
     schedule: FineTuningSchedule,
-    checkpoints: Path,
 ) -> Path:
     """Train in place, and return the checkpoint from which the same call would go on."""
     batches: Any = Batches(examples, vocabulary, outputs, schedule.windows, schedule.seed)
-    checkpoint = checkpoints / f"{_digest(network, batches, schedule)}.pt"
+    checkpoint = Entry("checkpoints", _digest(network, batches, schedule)).path.with_suffix(".pt")
     network.to(device()).train()
-    optimiser, done = _optimiser(network), 0
+    optimiser, done = _make_optimiser(network), 0
     if checkpoint.exists():
         state = torch.load(checkpoint, map_location=device(), weights_only=True)
         network.load_state_dict(state["network"])
@@ -92,21 +92,20 @@ def fine_tune(
 def loss(logits: torch.Tensor, batch: Batch, in_head: torch.Tensor) -> torch.Tensor:
     """For each head, minus the log of the probability on the choices that the reference allows.
 
-    ``in_head`` is 1 where an output (row) belongs to a head (column). A teacher's soft targets
-    add their cross-entropy, also where the reference allows everything.
+    ``in_head`` is 1 where an output (row) belongs to a head (column). Where the targets are a
+    teacher's probabilities, the loss is their cross-entropy.
     """
     shifted = logits - logits.detach().amax(1, keepdim=True)
     odds = shifted.exp() + 1e-30
-    of_all, of_allowed = ((each @ in_head).log() for each in (odds, odds * batch.allowed))
-    total = (batch.emphasis * (of_all - of_allowed)).sum()
-    if batch.soft_targets.numel():
-        surprise = (batch.soft_targets * (of_all @ in_head.T - shifted)) @ in_head
-        distilled = (batch.emphasis * surprise).sum()
-        total = _REFERENCE_SHARE * total + (1 - _REFERENCE_SHARE) * distilled
-    return total / len(logits)
+    of_all = (odds @ in_head).log()
+    if batch.targets.dtype == torch.bool:
+        surprise = of_all - ((odds * batch.targets) @ in_head).log()
+    else:
+        surprise = (batch.targets * (of_all @ in_head.T - shifted)) @ in_head
+    return (batch.emphasis * surprise).sum() / len(logits)
 
 
-def _optimiser(network: Network) -> torch.optim.Optimizer:
+def _make_optimiser(network: Network) -> torch.optim.Optimizer:
     network.encoder.get_input_embeddings().requires_grad_(False)
     # A wider encoder needs smaller steps.
     encoder_rate = _ENCODER_RATE * min(384 / network.encoder.config.hidden_size, 1) ** 2
@@ -121,9 +120,11 @@ def _optimiser(network: Network) -> torch.optim.Optimizer:
 
 def _digest(network: Network, batches: Batches, schedule: FineTuningSchedule) -> str:
     """Names a run by its settings, its data and the weights that it starts from."""
-    digest = hashlib.sha256(repr((schedule, [each.weight for each in batches.examples])).encode())
+    digest = hashlib.sha256(
+        repr((schedule, [example.weight for example in batches.examples])).encode()
+    )
     for example, subwords in zip(batches.examples, batches.subwords, strict=True):
-        for values in (subwords.ids, example.view.cues, np.packbits(example.allowed)):
+        for values in (subwords.ids, example.view.cues, example.targets):
             digest.update(values.tobytes())
     for values in batches[0]:
         digest.update(values.tobytes())
