@@ -8,6 +8,17 @@ from dimseg.analysis.scheme_tables import SchemeTable
 def schemes(*name: str | Path) -> SchemeTable:
     """List the schemes; show one, or a label; or relate two labels or two schemes.
 
+    Parameters
+    ----------
+    name
+        Up to two, each like ``swda``, ``iso:answer`` or ``mine.toml``.
+
+    Returns
+    -------
+    A table whose ``records()`` are the schemes, the labels or their relations.
+
+    Examples
+    --------
     >>> schemes("iso:answer", "iso:inform").records()[0]["relation"]
     'more specific'
     """
