@@ -77,7 +77,7 @@ def long_meeting(data: Path, recording: Path) -> Dialogue:
                 segments.append(
                     replace(moved, id=name, responds_to=link, confidence=chance.random())
                 )
-        words += [replace(w, start=start + w.start, end=start + w.end) for w in kept]
+        words += [replace(w, start=start + (w.start or 0), end=start + (w.end or 0)) for w in kept]
         start += float(np.nanmax(meeting.words.end))
     ids = {None, *(segment.id for segment in segments)}
     samples, rate = soundfile.read(data / "ami/signals/ES2002a.Mix-Headset.flac", dtype="int16")

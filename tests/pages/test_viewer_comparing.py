@@ -90,10 +90,10 @@ def test_a_correction_that_agrees_with_the_second_settles_the_difference(view):
 
 def test_other_spellings_speakers_names_and_laughs_are_no_differences_in_segments(view):
     labels = ("task:inform", [0, 1, 2]), ("autoFeedback:autoPositive", [3])
-    first = dialogue_of(words_of("A: the colour fades", "B: <laugh>", "B: it does"), *labels)
+    first = dialogue_of(words_of("A: the colour fades", "B: <laugh>", "B: it does too"), *labels)
     second = dialogue_of(words_of("Al: The color fades.", "Bo: <laugh>", "Bo: it does"), *labels)
     tab = view(first, second)
-    assert tab.texts(".variant") == ["colour"] and not tab.texts(".differs, .second")
+    assert tab.texts(".variant") == ["colour", "too"] and not tab.texts(".differs, .second")
 
 
 def test_only_picks_in_the_first_source_whatever_the_second_calls_it(opened, tmp_path, example):

@@ -167,7 +167,7 @@ def test_a_page_without_sound_does_not_spell_out_where_the_recording_is(tmp_path
     talk = library().changed(
         speakers=(Speaker("A", audio=tmp_path.parents[-1] / "home/jo/ward 3/a.wav"),)
     )
-    with pytest.warns(match="without this sound"):
+    with pytest.warns(match="without this sound"), pytest.warns(match="where you keep a.wav"):
         page = api.view(talk, output=tmp_path / "x.html", sound=False).read_text()
     assert '"audio":"a.wav"' in page and "ward 3" not in page
 

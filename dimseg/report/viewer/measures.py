@@ -1,6 +1,5 @@
 """What the page shows of the voice: each segment's measures, and each word's contours."""
 
-import math
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -26,19 +25,12 @@ def measure(dialogue: Dialogue, others: Sequence[Unit | None], jobs: int | None)
     units = [unit._replace(segments=()) for side in sides for unit in side if unit]
     extractor = FeatureExtractor([segmenter], _GROUPS, [units], jobs=jobs)
     columns = extractor.columns(extractor.instances(0, units)) if units else {}
-    rows = zip(
-        *(np.asarray(values, float).round(2).tolist() for values in columns.values()), strict=True
-    )
+    table = np.array(list(columns.values()), dtype=float).T.round(2)
+    rows = iter(np.where(np.isfinite(table), table.astype(object), np.array(None)).tolist())
     (tracks,) = extractor.tracks
     return {
         "measureNames": list(map(_describe, columns)),
-        "measures": [
-            [
-                unit and [value if math.isfinite(value) else None for value in next(rows)]
-                for unit in side
-            ]
-            for side in sides
-        ],
+        "measures": [[next(rows) if unit else None for unit in side] for side in sides],
         "contours": _contours(dialogue.words, tracks) if tracks else None,
     }
 

@@ -3,12 +3,14 @@
 import base64
 import hashlib
 import json
+import re
 from collections.abc import Sequence
 from pathlib import Path, PurePosixPath
 from typing import Any
 
 from dimseg.corpora import example
 from dimseg.dialogue import Dialogue, Speaker
+from dimseg.errors import listed, warn
 from dimseg.formats.dialogue_json import FORMAT, FORMAT_VERSION, dialogue_record
 from dimseg.report.pages.rendering import render
 from dimseg.report.viewer.measures import measure
@@ -38,15 +40,20 @@ def render_editor(
 
     ``sides`` names the two annotations, and ``dimensions`` are those shown at first.
     """
-    entries, clips = [], []
+    entries, clips, shortened = [], [], []
     for dialogue, other in pairs:
         audible = playable(dialogue)
         packed = pack_sound(audible, jobs) if sound else _LEFT_OUT
         record = dialogue_record(dialogue, folder)
-        if not sound:
-            _shorten_links(record, folder)
+        shortened += [] if sound else _shorten_links(record, folder)
         entries.append(_entry(audible, record, other, jobs) | {"sound": packed.description})
         clips.append(packed.clips)
+    if shortened:
+        warn(
+            f"The page does not say where you keep {listed(dict.fromkeys(shortened), 3)}, so a "
+            "file saved from it finds that sound only in its own folder. To keep the link, write "
+            "the page nearer to the recording."
+        )
     file = {"name": saved_name, "header": {"format": FORMAT, "format_version": FORMAT_VERSION}}
     return _render(
         [dialogue for dialogue, _ in pairs],
@@ -81,13 +88,15 @@ def _entry(
     }
 
 
-def _shorten_links(record: dict[str, Any], folder: Path) -> None:
-    """A link through the root spells out where the user keeps the recording. Keep just its name."""
-    depth = len(folder.resolve().parts) - 1
+def _shorten_links(record: dict[str, Any], folder: Path) -> list[str]:
+    """A link through the root spells out a whole path. Cut those to names, and return them."""
+    depth, names = len(folder.resolve().parts) - 1, []
     for speaker in record["speakers"]:
         link = PurePosixPath(speaker.get("audio", ""))
         if link.name and (link.parts.count("..") == depth or Path(link).is_absolute()):
             speaker["audio"] = link.name
+            names.append(link.name)
+    return names
 
 
 def _render(
@@ -98,13 +107,13 @@ def _render(
         title=dialogues[0].id if len(dialogues) == 1 else f"{len(dialogues)} dialogues",
         data=data | {"clipSeconds": CLIP_SECONDS, "turnPause": TURN_PAUSE},
         sounds=clips,
-        modules={path.name: _module_url(path) for path in sorted(_SCRIPT.glob("*.js"))},
+        modules={path.name: _module_url(path) for path in sorted(_SCRIPT.rglob("*.js"))},
         note=example.CAVEAT if example.is_among(dialogues) else None,
     )
 
 
 def _module_url(path: Path) -> str:
-    """A module in a data URL has no folder, so its imports go by the names in the import map."""
-    source = path.read_text(encoding="utf-8").replace(' from "./', ' from "')
+    """A module in a data URL has no folder, so imports go by file name, which is unique."""
+    source = re.sub(r' from "\.[./\w]*/', ' from "', path.read_text(encoding="utf-8"))
     named = f"{source}//# sourceURL={path.name}\n"
     return f"data:text/javascript;base64,{base64.b64encode(named.encode()).decode()}"

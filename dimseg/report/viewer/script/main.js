@@ -1,17 +1,17 @@
 // Starts the viewer, redraws it when its state changes, and remembers where the reader was.
 
+import { stop } from "./commands/listening.js";
+import { fillHelp, listenToKeys } from "./controls/keyboard.js";
+import { drawPanel } from "./controls/panel.js";
+import { listenToPointer } from "./controls/pointer.js";
+import { drawToolbar, listenToToolbar } from "./controls/toolbar.js";
+import { paintMarks } from "./display/marks.js";
+import { currentPlace, scroller, setPlace, updateRows, watchView } from "./display/scroller.js";
 import { all, byId, say } from "./dom.js";
-import { noFilter } from "./filter.js";
-import { fillHelp, listenToKeys } from "./keyboard.js";
-import { stop } from "./listening.js";
-import { paintMarks } from "./marks.js";
-import { drawPanel } from "./panel.js";
-import { listenToPointer } from "./pointer.js";
-import { currentPlace, scroller, setPlace, updateRows, watchView } from "./scroller.js";
+import { noFilter } from "./model/filter.js";
+import { editsKey, load, loadEdits, store } from "./model/storage.js";
 import { changes, focusWord, NO_CHOICE, page, refresh, sessions, state } from "./state.js";
-import { editsKey, load, loadEdits, store } from "./storage.js";
 import { counted } from "./text.js";
-import { drawToolbar, listenToToolbar } from "./toolbar.js";
 
 /** @typedef {{filter: Filter, choice: Choice, place: Place | null, isReviewing: boolean}} Bookmark */
 

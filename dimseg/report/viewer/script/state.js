@@ -1,10 +1,10 @@
 // What the page shows and what is selected. Other modules change it here, and main.js redraws.
 
 import { byId, say } from "./dom.js";
-import { applyFilter, noFilter } from "./filter.js";
 import { ascending } from "./lists.js";
-import { Session } from "./session.js";
-import { loadEdits, storeEdits } from "./storage.js";
+import { applyFilter, noFilter } from "./model/filter.js";
+import { Session } from "./model/session.js";
+import { loadEdits, storeEdits } from "./model/storage.js";
 
 /** @type {PageData} */
 export const page = JSON.parse(byId("data").textContent ?? "");

@@ -124,7 +124,7 @@ interface Word {
   origin: number | null;
   /** Shown but not saved: a word of the second transcript alone, or a drawn part with no words. */
   absent?: "second" | "standIn";
-  /** What the second transcript has here, if that is another word or speaker. */
+  /** What the second transcript has here, if not this word by this speaker. */
   variant?: string;
 }
 

@@ -1,11 +1,11 @@
 // The commands that play, and the text following the sound.
 
-import { all, byId, field, say } from "./dom.js";
-import { last } from "./lists.js";
-import { markSounding } from "./marks.js";
-import { Player } from "./player.js";
-import { silenceReason } from "./recording.js";
-import { firstWordInView, follow, scroller } from "./scroller.js";
+import { markSounding } from "../display/marks.js";
+import { firstWordInView, follow, scroller } from "../display/scroller.js";
+import { all, byId, field, say } from "../dom.js";
+import { last } from "../lists.js";
+import { Player } from "../sound/player.js";
+import { silenceReason } from "../sound/recording.js";
 import {
   changes,
   chooseWords,
@@ -15,8 +15,8 @@ import {
   page,
   sessions,
   state,
-} from "./state.js";
-import { formatTime, parseTime } from "./text.js";
+} from "../state.js";
+import { formatTime, parseTime } from "../text.js";
 
 /** Playing from a time is refused if the recording is silent for this many seconds after it. */
 const LONGEST_SILENCE = 3;

@@ -1,7 +1,7 @@
 // Where there is sound, and what to say where there is none.
 
-import { bisect } from "./lists.js";
-import { formatTime } from "./text.js";
+import { bisect } from "../lists.js";
+import { formatTime } from "../text.js";
 
 /** @typedef {Exclude<DialogueData["sound"], string>} Recording */
 

@@ -1,13 +1,13 @@
 // Every command, with its keys and what must hold for it to run. The keyboard, the panel's buttons
 // and the help all read this table.
 
+import { byId, field, say } from "../dom.js";
+import { chosenSegment, chosenWords, focusWord, page, state } from "../state.js";
 import * as correcting from "./correcting.js";
-import { byId, field, say } from "./dom.js";
 import { changeSpeed, playChoice, playOrPause, stop } from "./listening.js";
 import * as moving from "./moving.js";
 import { acceptSegment, reviewNext } from "./reviewing.js";
 import { save } from "./saving.js";
-import { chosenSegment, chosenWords, focusWord, page, state } from "./state.js";
 
 const needsChoice = () => focusWord() === undefined && "Select a segment or some words first.";
 const needsWords = () => !chosenWords().length && "Select some words first.";

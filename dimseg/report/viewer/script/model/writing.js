@@ -1,6 +1,6 @@
 // From a draft back to a dialogue's record. What no edit touches stays as the source has it.
 
-import { ascending, last } from "./lists.js";
+import { ascending, last } from "../lists.js";
 import { MARKS, withLinkWords } from "./reading.js";
 
 /** @import { Session } from "./session.js" */

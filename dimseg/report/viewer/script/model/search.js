@@ -1,7 +1,7 @@
 // Finding words and phrases.
 
-import { bisect } from "./lists.js";
-import { fold } from "./text.js";
+import { bisect } from "../lists.js";
+import { fold } from "../text.js";
 
 /** @import { Transcript } from "./transcript.js" */
 

@@ -1,7 +1,7 @@
 // The corrections to segments. Each is called inside Draft.edit.
 
+import { ascending } from "../lists.js";
 import { keyOf } from "./draft.js";
-import { ascending } from "./lists.js";
 
 /** @import { Draft } from "./draft.js" */
 

@@ -1,9 +1,9 @@
 // The commands that move the selection.
 
-import { linksOf } from "./differences.js";
-import { say } from "./dom.js";
-import { bisect, last } from "./lists.js";
-import { firstWordInView } from "./scroller.js";
+import { firstWordInView } from "../display/scroller.js";
+import { say } from "../dom.js";
+import { bisect, last } from "../lists.js";
+import { linksOf } from "../model/differences.js";
 import {
   choose,
   chooseSegment,
@@ -13,7 +13,7 @@ import {
   focusWord,
   NO_CHOICE,
   state,
-} from "./state.js";
+} from "../state.js";
 
 /** @typedef {1 | -1} Step */
 

@@ -1,10 +1,10 @@
 // Saving all the page's dialogues as one dialogue file.
 
-import { element, say } from "./dom.js";
-import { page, refresh, sessions } from "./state.js";
-import { storeEdits } from "./storage.js";
-import { counted } from "./text.js";
-import { unlabelledWords, writeRecord } from "./writing.js";
+import { element, say } from "../dom.js";
+import { storeEdits } from "../model/storage.js";
+import { unlabelledWords, writeRecord } from "../model/writing.js";
+import { page, refresh, sessions } from "../state.js";
+import { counted } from "../text.js";
 
 /**
  * The folder that the page lies in. Links to sound are relative to it, and the page holds no

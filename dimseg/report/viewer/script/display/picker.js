@@ -1,6 +1,6 @@
 // The box in which one types or picks: a label, a segment to link to, a word, a speaker.
 
-import { all, byId, element, field } from "./dom.js";
+import { all, byId, element, field } from "../dom.js";
 
 const MOST_OPTIONS = 40;
 

@@ -1,14 +1,14 @@
 // The panel: what the selection is, and what can be done with it.
 
-import { COMMANDS, canRun } from "./commands.js";
-import { linksOf } from "./differences.js";
-import { byId, element } from "./dom.js";
+import { COMMANDS, canRun } from "../commands/commands.js";
+import { reviewQueue } from "../commands/reviewing.js";
+import { byId, element } from "../dom.js";
+import { last } from "../lists.js";
+import { linksOf } from "../model/differences.js";
+import { coverage, silenceReason } from "../sound/recording.js";
+import { chosenSegment, chosenWords, page, state } from "../state.js";
+import { counted, formatTime } from "../text.js";
 import { keyName } from "./keyboard.js";
-import { last } from "./lists.js";
-import { coverage, silenceReason } from "./recording.js";
-import { reviewQueue } from "./reviewing.js";
-import { chosenSegment, chosenWords, page, state } from "./state.js";
-import { counted, formatTime } from "./text.js";
 
 const LONGEST_QUOTE = 90;
 

@@ -1,17 +1,17 @@
 // The commands that correct: they ask what is needed, make the edit, and say what was done.
 
-import { say } from "./dom.js";
-import * as edits from "./edits.js";
-import { matchLabels, parseLabel, rankLabels } from "./labels.js";
-import { last } from "./lists.js";
-import { changeSpeaker, mendWord } from "./mending.js";
+import { ask } from "../display/picker.js";
+import { say } from "../dom.js";
+import { last } from "../lists.js";
+import * as edits from "../model/edits.js";
+import { matchLabels, parseLabel, rankLabels } from "../model/labels.js";
+import { changeSpeaker, mendWord } from "../model/mending.js";
+import { takeSide } from "../model/settling.js";
+import { chosenSegment, chosenWords, commit, focusWord, state } from "../state.js";
+import { fold } from "../text.js";
 import { moveByDifference, shownDifferences } from "./moving.js";
-import { ask } from "./picker.js";
-import { takeSide } from "./settling.js";
-import { chosenSegment, chosenWords, commit, focusWord, state } from "./state.js";
-import { fold } from "./text.js";
 
-/** @import { Draft } from "./draft.js" */
+/** @import { Draft } from "../model/draft.js" */
 
 /** @type {Label | undefined} */
 let lastLabel;
@@ -52,7 +52,7 @@ export function askLabel(words) {
   const ranked = rankLabels(session, current?.words ?? words, current);
   const quote = session.transcript.quote(current?.words ?? words);
   const dimension = (current ?? ranked[0])?.dimension ?? "act";
-  /** @type {(label: Label, note?: string) => import("./picker.js").Option} */
+  /** @type {(label: Label, note?: string) => import("../display/picker.js").Option} */
   const option = (label, note) => ({
     name: label.function,
     detail: label.dimension,
@@ -178,7 +178,7 @@ export function askSpeaker() {
   const others = [...transcript.bySpeaker.keys()].filter(
     (name) => name !== draft.word(words[0]).speaker,
   );
-  /** @type {(speaker: string, note?: string) => import("./picker.js").Option} */
+  /** @type {(speaker: string, note?: string) => import("../display/picker.js").Option} */
   const option = (speaker, note) => ({
     name: speaker,
     note,

@@ -1,7 +1,7 @@
 // Highlighting in the lines that are drawn: the selection, matches, the words heard, and the link.
 
-import { all, byId, shape } from "./dom.js";
-import { chosenSegment, chosenWords, state } from "./state.js";
+import { all, byId, shape } from "../dom.js";
+import { chosenSegment, chosenWords, state } from "../state.js";
 
 const list = byId("rows");
 /** @type {Set<number>} */

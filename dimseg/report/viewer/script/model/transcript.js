@@ -1,7 +1,7 @@
 // The words in order and in turns, and where each lies.
 
-import { addTo, bisect, last } from "./lists.js";
-import { joinWords } from "./text.js";
+import { addTo, bisect, last } from "../lists.js";
+import { joinWords } from "../text.js";
 
 const BLOCK_WORDS = 150;
 

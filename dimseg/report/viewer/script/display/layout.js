@@ -1,7 +1,7 @@
 // Cutting a block into lines and lanes. All lengths are pixels from the start of the line.
 
-import { addTo, bisect, last } from "./lists.js";
-import { wordDirection } from "./text.js";
+import { addTo, bisect, last } from "../lists.js";
+import { wordDirection } from "../text.js";
 
 /** The room at each end of a line for a dotted line that leads to another. */
 const LEAD = 10;

@@ -1,6 +1,6 @@
 // Which segments and turns a filter leaves, and what matches it.
 
-import { addTo } from "./lists.js";
+import { addTo } from "../lists.js";
 import { search } from "./search.js";
 
 /** @import { Session } from "./session.js" */

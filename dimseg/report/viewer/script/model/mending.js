@@ -1,7 +1,7 @@
 // The corrections to words. Each is called inside Draft.edit.
 
+import { ascending } from "../lists.js";
 import { onWords, removeSegment } from "./edits.js";
-import { ascending } from "./lists.js";
 
 /** @import { Draft } from "./draft.js" */
 

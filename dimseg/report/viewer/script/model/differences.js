@@ -1,6 +1,6 @@
 // Where two annotations differ.
 
-import { addTo } from "./lists.js";
+import { addTo } from "../lists.js";
 
 /** @import { Draft } from "./draft.js" */
 

@@ -1,11 +1,11 @@
 // The mouse and touch, and copying.
 
-import { runCommand } from "./commands.js";
-import { around, byId, say } from "./dom.js";
-import { playChoice, playFromWord } from "./listening.js";
-import { last } from "./lists.js";
-import { markHovered } from "./marks.js";
-import { keepWords } from "./moving.js";
+import { runCommand } from "../commands/commands.js";
+import { playChoice, playFromWord } from "../commands/listening.js";
+import { keepWords } from "../commands/moving.js";
+import { markHovered } from "../display/marks.js";
+import { around, byId, say } from "../dom.js";
+import { last } from "../lists.js";
 import {
   changes,
   choose,
@@ -14,7 +14,7 @@ import {
   chosenSegment,
   chosenWords,
   state,
-} from "./state.js";
+} from "../state.js";
 
 const view = byId("turns");
 

@@ -1,10 +1,10 @@
 // Drawing a block: lines of words, with a lane under them for each dimension.
 
-import { element, shape } from "./dom.js";
+import { element, shape } from "../dom.js";
+import { coverage } from "../sound/recording.js";
+import { page, state } from "../state.js";
+import { directionOf, formatTime, joinWords, spaced } from "../text.js";
 import { breakLines, directionRuns, fillLanes } from "./layout.js";
-import { coverage } from "./recording.js";
-import { page, state } from "./state.js";
-import { directionOf, formatTime, joinWords, spaced } from "./text.js";
 
 /** @import { Cell, Piece } from "./layout.js" */
 

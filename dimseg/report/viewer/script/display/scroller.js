@@ -1,10 +1,10 @@
 // The list of turns. Only those near the view are drawn in full, and the reader's place stays where
 // it is on the screen whatever changes around it.
 
-import { all, byId, element } from "./dom.js";
+import { all, byId, element } from "../dom.js";
+import { bisect, last, sameItems } from "../lists.js";
+import { chosenSegment, focusWord, state } from "../state.js";
 import { captionOf, drawBlock, drawPlain, frameFor } from "./drawing.js";
-import { bisect, last, sameItems } from "./lists.js";
-import { chosenSegment, focusWord, state } from "./state.js";
 
 /** A dialogue up to this long is drawn whole. */
 const FEW_WORDS = 800;

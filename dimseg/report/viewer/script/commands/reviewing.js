@@ -1,10 +1,10 @@
 // The review queue: the segments that no person has checked, least confident first.
 
-import { say } from "./dom.js";
-import { accept } from "./edits.js";
+import { say } from "../dom.js";
+import { accept } from "../model/edits.js";
+import { chooseSegment, chosenSegment, commit, state } from "../state.js";
 import { playChoice } from "./listening.js";
 import { moveBySegment } from "./moving.js";
-import { chooseSegment, chosenSegment, commit, state } from "./state.js";
 
 /** Within the filter. Segments with no confidence come last, in order. */
 export const reviewQueue = () =>

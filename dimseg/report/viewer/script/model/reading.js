@@ -1,8 +1,8 @@
 // From a dialogue's record, and perhaps a second annotation of it, to a draft.
 
+import { ascending, bisect } from "../lists.js";
+import { fold } from "../text.js";
 import { Draft, keyOf } from "./draft.js";
-import { ascending, bisect } from "./lists.js";
-import { fold } from "./text.js";
 
 /** The columns of a record that list positions. @type {Mark[]} */
 export const MARKS = ["vocal", "estimated", "aligned", "start_given", "end_given"];
@@ -89,6 +89,8 @@ function overlay(words, other, insertions) {
     if (other.positions[id] >= 0) nextMatch.set(speaker, other.positions[id]);
     limits[id] = (nextMatch.get(speaker) ?? words.length) - 1;
   }
+  const matched = new Set(other.positions);
+  for (const word of words) if (!matched.has(word.id)) word.variant = "(nothing)";
   const previous = new Map();
   let after = -1;
   return theirs.map((word) => {

@@ -1,11 +1,11 @@
 // The controls above the transcript.
 
-import { canRun, runCommand } from "./commands.js";
-import { all, around, byId, element, field, say } from "./dom.js";
-import { changeSpeed, playFromTypedTime } from "./listening.js";
-import { shownDifferences } from "./moving.js";
-import { page, refresh, sessions, state } from "./state.js";
-import { counted } from "./text.js";
+import { canRun, runCommand } from "../commands/commands.js";
+import { changeSpeed, playFromTypedTime } from "../commands/listening.js";
+import { shownDifferences } from "../commands/moving.js";
+import { all, around, byId, element, field, say } from "../dom.js";
+import { page, refresh, sessions, state } from "../state.js";
+import { counted } from "../text.js";
 
 /** What each list was last filled with. @type {Map<string, string>} */
 const filled = new Map();

@@ -1,9 +1,9 @@
 // From keys to commands, and the help that lists them.
 
-import { COMMANDS, GROUPS, runCommand } from "./commands.js";
-import { around, byId, element } from "./dom.js";
-import { focusWord, state } from "./state.js";
-import { directionOf } from "./text.js";
+import { COMMANDS, GROUPS, runCommand } from "../commands/commands.js";
+import { around, byId, element } from "../dom.js";
+import { focusWord, state } from "../state.js";
+import { directionOf } from "../text.js";
 
 const KEY_NAMES = new Map([
   [" ", "Space"],
