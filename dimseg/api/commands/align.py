@@ -7,7 +7,7 @@ from dimseg.api.reading import Names, ReadOptions, Sources, as_names, load_sourc
 from dimseg.dialogue import Dialogue, place_of
 from dimseg.errors import InputError, counted, inform, listed, warn
 from dimseg.formats.writers import Destination
-from dimseg.runtime.tasks import check_jobs, on_cluster
+from dimseg.runtime.tasks import check_jobs
 from dimseg.speech.alignment import align_dialogues
 
 
@@ -18,7 +18,6 @@ def align(
     overwrite: bool = False,
     dimension: Names = (),
     jobs: int | None = None,
-    scheduler: str | None = None,
     **options: Unpack[ReadOptions],
 ) -> list[Dialogue]:
     """Measure in the sound when each word was said, where its time is estimated or missing.
@@ -47,10 +46,7 @@ def align(
     dialogues = only_dimensions(loaded.dialogues, as_names(dimension))
     destination = None if output is None else Destination.of(Path(output), format, dialogues)
     _check_inputs(dialogues)
-    with on_cluster(scheduler):
-        dialogues = align_dialogues(
-            dialogues, aligner=options.get("aligner"), jobs=jobs, strict=True
-        )
+    dialogues = align_dialogues(dialogues, aligner=options.get("aligner"), jobs=jobs, strict=True)
     timings = [timing for dialogue in dialogues for timing in dialogue.words.timing]
     inform(
         f"{counted(len(timings), 'word')}: "
