@@ -42,7 +42,8 @@ def compare_segmentations(
     by_time = not protocol.predicted_boundaries and any(map(needs_time_scoring, dialogues))
     if by_time:
         dialogues = _slice_in_time(dialogues)
-    study = Study(_select_comparable(dialogues, protocol.turn_pause), protocol, by_time=by_time)
+    dialogues = _select_comparable(dialogues, protocol.turn_pause)
+    study = Study(dialogues, protocol, by_time=by_time)
     compare = (
         _compare_end_to_end if protocol.predicted_boundaries else compare_on_reference_boundaries
     )

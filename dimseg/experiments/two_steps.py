@@ -163,12 +163,15 @@ class TwoSteps:
     ) -> tuple[dict[str, Columns], NDArray[np.intp]]:
         """Features of units, given with the index of their dialogue, and the rows of their history.
 
-        A unit is known by its words alone, whether a person drew it or a classifier found it.
+        A reference unit's history leaves out the other pieces of its segments. Otherwise a model
+        would learn to copy the previous label, which on held-out words is only a guess.
         """
-        extractor, starts, with_contexts = self.study.extractor, self.study.word_starts, []
+        study, with_contexts = self.study, []
         for index, units in parts:
-            bare = [Unit(unit.speaker, unit.words) for unit in units]
-            timeline = Timeline(extractor.segmenters[index], bare)
-            blocks = self.block_of[starts[index] : starts[index + 1]]
-            with_contexts.append((index, bare, Context(timeline, [NO_UNIT] * len(bare), blocks)))
-        return extractor.stack(with_contexts)
+            undrawn = [unit._replace(drawn=()) if unit.drawn else unit for unit in units]
+            timeline = Timeline(study.segmenters[index], undrawn)
+            blocks = self.block_of[slice(*study.word_starts[index : index + 2])]
+            with_contexts.append(
+                (index, undrawn, Context(timeline, [NO_UNIT] * len(units), blocks))
+            )
+        return study.extractor.stack(with_contexts)
