@@ -86,7 +86,4 @@ def _add_utterance(builder: DialogueBuilder, utterance: dict[str, Any], start_ms
         else:
             start, end = ends[low - 1] if low else whole[0], (*starts, whole[1])[low]
             builder.spread(words, start, max(start, end))
-            builder.start_given.difference_update(words)
-            builder.end_given.difference_update(words)
-            for word in words:
-                builder.estimated[word] = True
+            builder.mark_estimated(words)

@@ -35,6 +35,8 @@ def read(file: SourceFile, request: ReadRequest) -> ReadResult:
     is_mrda = all(len(fields) == 5 and fields[2] in "SBDFQ" for _, fields in rows)
     if not is_mrda and len(rows) > 1 and all(len(fields) > 3 for _, fields in rows):
         raise file.error("has more columns than speaker|text|tag. Save it as .csv, with a header.")
+    if rows and all(":" in fields[0] and fields[0][0].isdigit() for _, fields in rows):
+        raise file.error("has times where speaker|text|tag belongs. Add a header row.", rows[0][0])
     first = rows[0][0] if rows else 0
     set_aside = [SetAside("title", number, line) for number, line in file.lines if number < first]
     builder = DialogueBuilder(file.stem, file.path)

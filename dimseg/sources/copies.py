@@ -8,7 +8,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import permutations
+from itertools import combinations, permutations
 from pathlib import Path
 
 from dimseg.dialogue import Dialogue
@@ -89,11 +89,12 @@ def _likely_groups(candidates: list[_Candidate]) -> Iterator[list[_Candidate]]:
     for group in by_id.values():
         parts = [group] if len(group) <= _MOST_COMPARED else _group_by_words(group)
         yield from (part for part in parts if len(part) <= _MOST_COMPARED)
-    if len({candidate.path.suffix for candidate in candidates}) > 1:
-        alone = [group[0] for group in by_id.values() if len(group) == 1]
-        if any(candidate.is_written for candidate in alone):
-            pairs = (group for group in _group_by_words(alone) if len(group) == 2)
-            yield from (pair for pair in pairs if pair[0].path.suffix != pair[1].path.suffix)
+    has_forms = len({candidate.path.suffix for candidate in candidates}) > 1
+    if has_forms and len(by_id) > 1 and any(candidate.is_written for candidate in candidates):
+        for group in _group_by_words(candidates):
+            if len(group) <= _MOST_COMPARED:
+                pairs = map(list, combinations(group, 2))
+                yield from (pair for pair in pairs if pair[0].path.suffix != pair[1].path.suffix)
 
 
 def _group_by_words(candidates: Iterable[_Candidate]) -> Iterable[list[_Candidate]]:

@@ -64,6 +64,7 @@ READERS = [
     Reader("DiAML", (".diaml", ".xml"), diaml.read, diaml.recognises, file_stem),
     Reader("Transcriber", (".trs",), transcriber.read, id_of=file_stem),
     Reader("CHAT", (".cha",), chat.read, id_of=file_stem),
+    Reader("CHAT", (".txt",), chat.read, chat.recognises, file_stem),
     Reader("CTM", (".ctm",), nist.read_ctm),
     Reader("STM", (".stm",), nist.read_stm),
     Reader("RTTM", (".rttm",), rttm.read, gives_way=True),

@@ -164,3 +164,38 @@ def test_text_alone_open_ends_and_events(write, data, words):
 def test_unknown_units_and_fields_are_refused(write, data, message):
     with pytest.raises(InputError, match=message):
         api.read(write("x.json", json.dumps(data)))
+
+
+def read_json(write, data):
+    return api.read(write("x.json", json.dumps(data)))[0].words
+
+
+@pytest.mark.parametrize("texts", [["▁is", "▁gr", "een"], ["is", "gr", "##een"]])
+def test_pieces_that_a_tokeniser_marked_are_joined(write, texts):
+    pieces = [{"word": text, "start": n, "end": n + 1} for n, text in enumerate(texts)]
+    words = read_json(write, {"words": pieces})
+    assert (words.text, words.end.tolist()) == (("is", "green"), [1, 3])
+
+
+@pytest.mark.parametrize("key", ["talker", "Speaker", "channel", "onset", "s", "dialogue_id"])
+def test_a_field_that_may_hold_speakers_times_or_conversations_is_not_passed_over(write, key):
+    with pytest.raises(InputError, match=repr(key)):
+        read_json(write, [{"text": "Is it?", key: 0}, {"text": "Yes.", key: 1}])
+
+
+@pytest.mark.parametrize(
+    "rows",
+    [
+        [{"start": 0}, {"start": 3120}],
+        [{"start": 0, "duration": 2}, {"start": 3.12, "duration": 1}],
+    ],
+)
+def test_segments_without_an_end_keep_their_start(write, rows):
+    assert read_json(write, [row | {"text": "Yes."} for row in rows]).start.tolist() == [0, 3.12]
+
+
+def test_speakers_may_be_records_or_lie_in_a_list_of_their_own(write):
+    assert read_json(write, [{"text": "Hi", "speaker": {"id": 1, "name": "Bo"}}]).speaker == ("Bo",)
+    chunk = {"timestamp": [0, 1], "text": " Hi"}
+    data = {"speakers": [chunk | {"speaker": "Bo"}], "chunks": [chunk], "text": " Hi"}
+    assert read_json(write, data).speaker == ("Bo",)

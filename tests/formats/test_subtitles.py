@@ -93,3 +93,50 @@ def test_a_backward_cue_spoils_only_itself(write):
 def test_mistyped_times_are_refused_and_not_read_as_speech(write, timing):
     with pytest.raises(InputError, match=r"line 6: .* is not a start and an end"):
         api.read(write("x.srt", cues("so", "yes").replace("00:00:01,000 --> 00:00:02,000", timing)))
+
+
+@pytest.mark.parametrize(
+    ("texts", "expected"),
+    [
+        (["we go to the", "go to the park", "the park and home"], "we go to the park and home"),
+        (["今天", "今天天气", "今天天气很好", "是的"], "今天 天气 很好 是的"),
+        (["<i>is</i> it", "is <i>it</i>"], "is it"),
+        (["<c.now>is</c> it", "is <c.now>it</c>"], "is it"),
+        (["no", "no", "no", "yes"], "no no no yes"),
+        (
+            ["Listen: it is.", "[door slams]", "♪ ♪", "Yes [Musik] so"],
+            "Listen: it is. Yes <Musik> so",
+        ),
+    ],
+)
+def test_captions_give_what_one_speaker_said_once(write, texts, expected):
+    words = read(write, *texts)
+    assert (" ".join(words.text), set(words.speaker)) == (expected, {"A"})
+
+
+def test_a_cue_that_is_there_twice_is_spoken_once(write):
+    assert api.read(write("x.srt", f"{cues('hello')}\n{cues('hello')}"))[0].words.text == ("hello",)
+
+
+@pytest.mark.parametrize("layout", ["[{}] {}", "({})\n{}", "{}\n{}"])
+def test_a_name_may_head_each_cue(write, layout):
+    said = [("Ann Lee", "Green?"), ("Bo (he/him)", "Yes."), ("Ann Lee", "Good.")]
+    words = read(write, *(layout.format(*pair) for pair in said))
+    assert list(zip(words.speaker, words.text, strict=True)) == said
+
+
+def test_where_every_cue_has_a_label_each_is_a_name_unless_a_sentence_runs_on(write):
+    names = ["ann", "the big room at the back", 'Ann "Annie" Lee', "Bo?!"]
+    assert list(read(write, *(f"{name}: Hi." for name in names)).speaker) == names
+    assert read(write, "Ann: Hi.", "Bo: Hi.", "And so: no.", "Ann: Bye.").text[2] == "And"
+
+
+def test_a_cue_s_name_may_give_its_speaker(write):
+    text = 'WEBVTT\n\n1 "Ann Lee" (1234)\n00:01.000 --> 00:03.000\nHello.\n'
+    assert api.read(write("x.vtt", text))[0].words.speaker == ("Ann Lee",)
+
+
+def test_unpadded_times_count_milliseconds_after_the_point(write):
+    text = "0:0:0.0 --> 0:0:1.10\nAnn\nHello.\n0:0:1.90 --> 0:0:1.800\nBo\nYes.\n"
+    words = api.read(write("x.txt", text))[0].words
+    assert (words.start.tolist(), words.end.tolist()) == ([0, 1.09], [1.01, 1.8])

@@ -193,8 +193,8 @@ def test_a_column_separates_conversations_by_its_name(write, column):
 
 
 def test_a_column_separates_conversations_where_the_clock_restarts(write):
-    with pytest.warns(DimsegWarning, match="times start again wherever 'Gespräch'"):
-        assert len(api.read(write("x.csv", CALLS.format("Gespräch")))) == 2
+    with pytest.warns(DimsegWarning, match="times start again wherever 'Sitzung'"):
+        assert len(api.read(write("x.csv", CALLS.format("Sitzung")))) == 2
     phases = CALLS.format("phase").replace("A,2", "A,20").replace("B,4", "B,24")
     assert len(api.read(write("x.csv", phases))) == 1
     with pytest.warns(DimsegWarning, match="If 'visit' separates conversations"):
@@ -310,3 +310,44 @@ def test_check_names_the_encoding_and_what_each_column_is(write):
 def test_columns_between_bars_may_be_quoted_or_in_another_order(read, text):
     dialogue = read(text, "x.txt")
     assert (said(dialogue), functions(dialogue)) == ({"A": "is it"}, ["ask"])
+
+
+def test_rows_per_annotator_are_spoken_once_whatever_the_columns_are_called(read):
+    rows = "K1;Ann;Is it?;q\nK2;Ann;Is it?;q\nK1;Bo;Yes.;a\nK2;Bo;Yes.;b\nK1;Ann;Good.;f\n"
+    with pytest.warns(DimsegWarning, match="several annotators"):
+        dialogue = read("Kodierer;speaker;text;code\n" + rows)
+    assert said(dialogue) == {"Ann": "Is it? Good.", "Bo": "Yes."}
+
+
+def test_a_column_separates_conversations_where_the_turns_are_numbered_anew(write):
+    text = "couple,turn,speaker,text\n1,1,A,Is it?\n1,2,B,Yes.\n2,1,A,Where?\n2,2,B,Here.\n"
+    with pytest.warns(DimsegWarning, match="numbers start again wherever 'couple' changes"):
+        assert [dialogue.id for dialogue in api.read(write("x.csv", text))] == ["1", "2"]
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("speaker,start_frame,text\nA,0,so\nB,50,yes\n", "'start_frame' could be"),
+        ("speaker,Uhr,text\nA,0:01,so\nB,0:05,yes\n", "'Uhr' could be"),
+        ("speaker,start,end,text\nA,0,7213,so\nB,9020,15111,yes\n", "in which unit"),
+    ],
+)
+def test_times_are_neither_dropped_nor_guessed(read, text, message):
+    with pytest.raises(InputError, match=message):
+        read(text)
+
+
+def test_audacity_s_labels_are_always_in_seconds(read):
+    assert starts(read("100.0\t190.0\tso\n200.0\t400.0\tyes\n", "x.txt")) == {"so": 100, "yes": 200}
+
+
+def test_names_in_the_text_column_may_be_anything(read):
+    dialogue = read("start,end,text\n0,1,Pim Vask (she/her) | Acme Corp: So\n2,3,王芳：Yes\n")
+    assert said(dialogue) == {"Pim Vask (she/her) | Acme Corp": "So", "王芳": "Yes"}
+
+
+def test_notation_and_notes_in_cells_are_no_words_and_keep_their_labels(read):
+    dialogue = read("speaker,text,act\nA,Is it (0.5) gr[ee:n?,q\nB,[Ye:s,a\nA,((nods)),b\n")
+    assert said(dialogue) == {"A": "Is it green? <nods>", "B": "Yes"}
+    assert functions(dialogue) == ["q", "a", "b"]

@@ -309,3 +309,102 @@ def test_word_table_with_further_columns_is_refused(tmp_path):
 def test_a_broken_word_document_is_refused(write):
     with pytest.raises(InputError, match="is not a Word document"):
         api.read(write("x.docx", b"PK not a document"))
+
+
+THREE_TURNS = {
+    "a semicolon for a colon": "Ann: Is it?\nBo: Yes,\nBo: it is.\nAnn; Good.\n",
+    "a dash for a colon": "Ann: Is it?\nBo: Yes,\nBo: it is.\nAnn - Good.\n",
+    "stage directions": "Ann (to Bo): Is it?\nBo: Yes,\nBo [nodding]: it is.\nAnn: Good.\n",
+    "columns": "Ann   Is it?\nBo    Yes, it is.\nAnn   Good.\n",
+    "numbers above the turns": "1\nAnn: Is it?\n\n2\nBo: Yes, it is.\n\n3\nAnn: Good.\n",
+    "sections": "Ann: Is it?\nBo: Yes, it is.\n\nPART 2\n\nAnn: Good.\n",
+    "a form above": "Age: 34\nGender: f\n\nAnn: Is it?\nBo: Yes, it is.\nAnn: Good.\n",
+    "seconds": "[0.0 - 2.5] Ann: Is it?\n[2.5 - 4.0] Bo: Yes, it is.\n[4.5 - 5.0] Ann: Good.\n",
+    "overlap alone": "Ann: Is [it?]\nBo:     [Yes,] it is.\nAnn: Good.\n",
+    "Teams in French": "Ann a commencé la transcription\n\nAnn   0:04\nIs it?\n\nBo   0:07\n"
+    "Yes, it is.\n\nAnn   0:09\nGood.\n\nAnn a arrêté la transcription\n",
+    "Zoom's older chat": "0:01 From Ann : Is it?\n0:02 From Bo : Yes, it is.\n0:03 From Ann : Good.\n",
+}
+
+
+@pytest.mark.filterwarnings("ignore:.*as a heading")
+@pytest.mark.parametrize("layout", THREE_TURNS)
+def test_only_speech_becomes_words_and_only_names_speakers(write, layout):
+    (dialogue,) = api.read(write("x.txt", THREE_TURNS[layout]))
+    assert turns(dialogue) == "Ann: Is it? | Bo: Yes, it is. | Ann: Good."
+
+
+@pytest.mark.parametrize(
+    "turn",
+    [
+        "[03/05/2031, 10:15:0{n}] {name}: Is it?",
+        "5/3/31, 10:1{n} AM - {name}: Is it?",
+        "{name} 10:1{n} AM\nIs it?\n",
+        "00:00:0{n}:12 - 00:00:0{n}:20\n{name}\nIs it?\n",
+        "{n}.76 {n}.94 {name}: is it",
+        "{name} ({n}.5s - {n}.9s): Is it?",
+        "start={n}.2s stop={n}.5s {name} Is it?",
+        "call-000{n} {n}.000 {n}.287 is it",
+        "{name}: Is it? 00:00:0{n}",
+        "{name} 00:0{n} Is it?",
+        "00:00:0{n} | {name} | Is it?",
+        "{name}: Is it?\tquestion{n}",
+        "{name} Is it?",
+        "{name}) Is it?",
+        "- Is it?",
+        '{{"speaker": "{name}", "text": "Is it?"}}',
+        '<u who="{name}">Is it?</u>',
+    ],
+)
+def test_names_times_and_markup_of_an_unknown_layout_never_become_words(write, turn):
+    text = "\n".join(turn.format(n=n, name=name) for n, name in enumerate(["Ann", "Bo", "Ann"]))
+    with pytest.raises(InputError, match=r"x\.txt, line 1: "):
+        api.read(write("x.txt", text))
+
+
+def test_several_conversations_in_one_text_are_refused(write):
+    with pytest.raises(InputError, match=r"line 4: 'Dialogue 2' seems to begin a conversation"):
+        api.read(write("x.txt", "A: Is it?\nB: Yes.\n\nDialogue 2\nA: Where?\nB: Here.\n"))
+
+
+def test_a_word_that_leads_up_to_a_colon_is_no_speaker(write):
+    text = "Ann: Is it?\nBo: Yes.\n{}: it is green.\nAnn: Good,\nreally.\nBo: Bye.\n"
+    assert "Bo: Yes. Listen: it is" in turns(api.read(write("x.txt", text.format("Listen")))[0])
+    with pytest.raises(InputError, match="line 3: 'Verdict' could be a speaker or speech"):
+        api.read(write("x.txt", text.format("Verdict")))
+
+
+@pytest.mark.parametrize("pause", ["", "(0.5) "])
+def test_a_note_inside_a_line_is_an_event_and_no_words(write, pause):
+    (dialogue,) = api.read(write("x.txt", f"Ann: Is it {pause}[phone rings] green?\nBo: Yes.\n"))
+    assert turns(dialogue) == "Ann: Is it <phone_rings> green? | Bo: Yes."
+    assert dialogue.words.vocal.tolist() == [False, False, True, False, False]
+
+
+def test_a_time_under_a_name_and_time_was_spoken(write):
+    text = "[Ann] 14:03:12\nWhen?\n\n[Bo] 14:03:15\n10:30\n"
+    assert turns(api.read(write("x.txt", text))[0]) == "Ann: When? | Bo: 10:30"
+
+
+def test_otter_s_turn_without_a_name_is_not_the_previous_speaker_s(write):
+    text = (
+        "Ann  00:01\nIs it?\n\n00:04\nYes.\n\nAnn  00:07\nGood.\n\nTranscribed by https://otter.ai"
+    )
+    assert turns(api.read(write("x.txt", text))[0]) == "Ann: Is it? | unknown: Yes. | Ann: Good."
+
+
+def test_chat_saved_as_text_keeps_its_dependent_tiers_apart(write):
+    text = "*CHI:\tis it ?\n%mor:\tcop|be pro|it\n*MOT:\tyes .\n%mor:\tco|yes\n"
+    assert turns(api.read(write("x.txt", text))[0]) == "CHI: is it? | MOT: yes."
+
+
+def test_word_document_with_a_tab_after_each_name(tmp_path):
+    document = docx.Document()
+    for text in ("Ann\tIs it?", "Bo\tYes.", "Ann\tGood."):
+        document.add_paragraph(text)
+    assert turns(saved(document, tmp_path)) == "Ann: Is it? | Bo: Yes. | Ann: Good."
+
+
+def test_word_table_with_its_speech_first_is_refused(tmp_path):
+    with pytest.raises(InputError, match=r"save it as \.xlsx"):
+        saved(word_table([("Text", "Speaker"), ("Is it?", "Ann"), ("Yes.", "Bo")]), tmp_path)

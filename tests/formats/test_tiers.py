@@ -288,3 +288,16 @@ def test_a_link_reaches_its_segment_even_by_an_id_that_dimseg_made_up(write):
     acts = [(0, 1, "stall"), (1, 2, "ask #s1_"), (2, 4, "answer ->#s1_")]
     _, question, answer = read(write, {"words": WORDS, "acts": acts}).segments
     assert answer.responds_to == question.id
+
+
+@pytest.mark.parametrize("name", ["Ann looks", "Blickrichtung", "eyes", "situation"])
+def test_a_tier_that_describes_in_phrases_is_no_speaker(write, name):
+    tiers = {"Ann": [(0, 1, "Is it green?")], name: [(0, 1, "at Bo"), (1, 2, "at the table")]}
+    with pytest.warns(DimsegWarning, match=f"not read as words or acts: '{name}'"):
+        assert set(read(write, tiers).words.speaker) == {"Ann"}
+
+
+def test_notation_is_taken_out_of_utterances_but_not_a_spelling_s_long_vowels(write):
+    tiers = {"Ann": [(0, 1, "Is it (0.3) gree:n [or]")], "Bo": [(2, 3, "[Ye:s] it is")]}
+    assert " ".join(read(write, tiers).words.text) == "Is it green or Yes it is"
+    assert read(write, {"Ann": [(0, 1, "na:ka=ma ta:ku")]}).words.text == ("na:ka=ma", "ta:ku")

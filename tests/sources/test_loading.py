@@ -130,3 +130,11 @@ def test_workers_read_what_one_process_does(talks, write, monkeypatch):
     shared = api.check(talks)
     assert (shared.dialogues, shared.problems) == (alone.dialogues, alone.problems)
     assert [problem.severity for problem in shared.problems] == ["error", "warning"]
+
+
+def test_several_outputs_under_other_names_are_not_read_back(write, tmp_path):
+    talk = write("talk.txt", "Ann: Where is the tea?\nBo: On the shelf.\n")
+    for name in ("second.eaf", "third.TextGrid"):
+        api.convert(talk, output=tmp_path / name)
+    with pytest.warns(DimsegWarning, match="there twice"):
+        assert [dialogue.id for dialogue in api.read(tmp_path)] == ["talk"]

@@ -13,11 +13,11 @@ from numpy.typing import NDArray
 
 from dimseg.dialogue import Dialogue, Segment, Words
 from dimseg.errors import counted, listed, warn
+from dimseg.formats.base.times import USUAL_WORD_SECONDS
 from dimseg.formats.base.tokens import is_event, is_pause_mark, is_punctuation, split_words
 from dimseg.words import TIME_FLAGS, positions_by_speaker
 
 UNNAMED_SPEAKER = "A"
-_USUAL_WORD_SECONDS = 0.3
 
 
 class DialogueBuilder:
@@ -108,7 +108,7 @@ class DialogueBuilder:
             return
         self.start_given.add(words[0])
         if open_ended := math.isnan(end):
-            end = start + _USUAL_WORD_SECONDS * len(words)
+            end = start + USUAL_WORD_SECONDS * len(words)
         else:
             self.end_given.add(words[-1])
         edges = [0, *accumulate(len(self.text[word]) + 1 for word in words)]
@@ -117,6 +117,13 @@ class DialogueBuilder:
         for word, first, last in zip(words, times, times[1:], strict=False):
             self.start[word], self.end[word] = first, last
             self.estimated[word] |= len(words) > 1 or open_ended
+
+    def mark_estimated(self, words: Sequence[int], *, start: bool = True, end: bool = True) -> None:
+        """Say that these words' times are estimates, their outer ``start`` and ``end`` too."""
+        for word in words:
+            self.estimated[word] = True
+        self.start_given.difference_update(words if start else ())
+        self.end_given.difference_update(words if end else ())
 
     def add_segment(
         self, speaker: str, dimension: str, function: str, words: Iterable[int], **fields: Any
@@ -225,7 +232,7 @@ def _complete_times(
     for missing, run in groupby(range(len(spoken)), untimed.__getitem__):
         if missing:
             first, *_ = ranks = list(run)
-            room = _USUAL_WORD_SECONDS * len(ranks)
+            room = USUAL_WORD_SECONDS * len(ranks)
             after = start[spoken[ranks[-1] + 1]] if ranks[-1] + 1 < len(spoken) else math.inf
             if first:
                 opening = end[spoken[first - 1]]

@@ -9,7 +9,11 @@ _IN_UNITS = re.compile(
     r"(?:(\d+) ?h ?)?(\d+) ?(?:m|min|'|\u2032) ?(?:(\d\d?(?:[.,]\d+)?) ?(?:s|sec|\"|'')?)?"
 )
 _THOUSANDS_MARK = re.compile(r"(?<=\d)[\s'\u2019](?=\d{3}(?!\d))")
-NO_VALUE = frozenset({"", "na", "n/a", "#n/a", "nan", "none", "null", "-", "?", "--undefined--"})
+NO_VALUE = frozenset(
+    {"", "na", "n/a", "nan", "none", "null", "-", "?", "--undefined--", "#n/a", "#value!", "#ref!"}
+)
+USUAL_WORD_SECONDS, SLOW_WORD_SECONDS = 0.3, 0.6
+"""How long words are taken to last where their times are missing: usually, and at most."""
 
 
 def number(text: str) -> float:

@@ -13,7 +13,7 @@ SILENCE = frozenset(
 _EVENT_WORDS = (
     "laugh|chuckl|giggl|cough|breath|inhal|exhal|sigh|sniff|sneez|noise|music|applau|inaudible|"
     "unintelligible|indistinct|crosstalk|clears|throat|lipsmack|click|blank_audio|unk\\b|"
-    "rire|toux|bruit|soupir|lach|risa"
+    "rire|toux|bruit|soupir|lach|risa|hust|räusper|seufz"
 )
 # Square and round brackets also mark overlap and doubt, so they hold an event only by name.
 _EVENT = (
@@ -56,3 +56,11 @@ def is_punctuation(text: str) -> bool:
 def bracketed(event: str) -> str:
     """An event's text as formats without a column for it show one: ``<laugh>``."""
     return event if _WHOLE_EVENT.fullmatch(event) else f"<{event}>"
+
+
+def as_event(note: str) -> str:
+    """
+    >>> as_event("[phone rings]")
+    '<phone_rings>'
+    """
+    return f"<{'_'.join(note.strip('()[] ').split())}>"

@@ -9,7 +9,9 @@ from dimseg.schemes import load_scheme
 TIMES = ("start", "end", "duration")
 
 _ID = ("", "id", "no", "nr", "num", "number", "name")
-_CONVERSATIONS = "dialogue dialog conversation conv convo meeting recording call session interview"
+_CONVERSATIONS = (
+    "dialogue dialog conversation conv convo meeting recording call session interview gesprach"
+)
 _ANNOTATORS = "annotator coder rater labeler labeller judge"
 _NAMES = {
     "dialogue": " ".join(noun + end for noun in _CONVERSATIONS.split() for end in _ID)
@@ -18,13 +20,13 @@ _NAMES = {
     "speaker": "speaker speakerid speakername speakerlabel spk spkr participant sender caller who "
     "talker interlocutor locuteur sprecher hablante spreker",
     "start": "start starttime timestart begin begintime onset tmin xmin tstart wordstart "
-    "starttimestamp from debut beginn anfang inicio",
+    "starttimestamp tbegin from debut beginn anfang startzeit inicio",
     "end": "end endtime timeend offset stop stoptime tmax xmax tend wordend endtimestamp to fin "
-    "ende",
+    "ende endzeit",
     "duration": "duration dur",
     "word": "word token mot wort palabra",
     "text": "text utterance utterancetext transcript transcription sentence speech content texte "
-    "texto tekst",
+    "texto tekst transkript ausserung enonce",
     "function": "function label act acts dialogueact dialogueacts dialogact dialogacts da das "
     "datag dalabel acttag tag speechact speechacts communicativefunction move",
     "dimension": "dimension dim",

@@ -44,7 +44,7 @@ def identify_export(rows: Sequence[list[str]]) -> Export | None:
         bool(_TIME.fullmatch(column[0] or column[-1])) and _are_times(column) for column in columns
     ]
     if timed[:2] == [True, True] and len(columns) == 3:
-        return Export("Audacity's labels", ["start", "end", "text"])
+        return Export("Audacity's labels", ["start (s)", "end (s)", "text"])
     first = timed.index(True) if True in timed else 0
     text = next((index for index in range(first, len(timed)) if not timed[index]), len(timed))
     files = [all(".eaf" in cell.lower() for cell in column) for column in columns[text + 1 :]]

@@ -4,7 +4,7 @@ Left as notes, they would merge conversations or speakers, or have each utteranc
 """
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import groupby, pairwise
 
@@ -13,12 +13,14 @@ import numpy as np
 from dimseg.errors import listed, warn
 from dimseg.formats.tables.layout import TableLayout
 from dimseg.formats.tables.sheet import Sheet
+from dimseg.formats.transcripts.cue_speakers import find_names, split_label
 
 _LIKE_A_DIALOGUE = re.compile(
     r"(file|audio|audiofile|video|episode|dyad|pair|group|doc|document|thread|chat|transcript|case)"
     r"(id|no|nr|number|name)?|id"
 )
-_NAME_FIRST = re.compile(r"((?:[^\s:]+ ){0,3}[^\s:]+) ?:\s+(.*)", re.DOTALL)
+_LIKE_A_START = re.compile(r"start|begin|onset")
+_CLOCK = re.compile(r"\d+:\d\d(?:[:.,]\d+)*")
 _NUMBER_OR_TIME = re.compile(r"[-\d:.,]*\d[:.,]\d+")
 _MOST_SPEAKERS, _MOST_ANNOTATORS = 8, 50
 
@@ -28,13 +30,16 @@ def split_off_speakers(layout: TableLayout) -> Sheet:
     sheet = layout.sheet
     if layout.has("speaker") or layout.has("word") or not layout.has("text"):
         return sheet
-    named = [_NAME_FIRST.fullmatch(cell) for cell in layout.text]
+    labels = [split_label(cell.replace("\n", " ")) for cell in layout.text]
+    names = find_names(labels)
+    named = [label if label and label[0] in names else None for label in labels]
     if 2 * sum(map(bool, named)) <= len(sheet):
         return sheet
-    columns = [*sheet.columns, [match[1] if match else "" for match in named]]
-    columns[layout.index["text"]] = [
-        match[2] if match else cell for match, cell in zip(named, layout.text, strict=True)
-    ]
+    speakers, texts = zip(
+        *(label or ("", cell) for label, cell in zip(named, layout.text, strict=True)), strict=True
+    )
+    columns = [*sheet.columns, list(speakers)]
+    columns[layout.index["text"]] = list(texts)
     return replace(sheet, header=[*sheet.header, "speaker"], columns=columns)
 
 
@@ -50,6 +55,8 @@ def notice_columns(layout: TableLayout) -> None:
             fitting = (column for column in layout.others if fits(layout, column))
             if (column := next(fitting, None)) is not None:
                 layout.assign(role, column)
+    if not layout.has("start"):
+        _refuse_unknown_times(layout)
     if not layout.has("speaker") and layout.has_words:
         _refuse_unknown_speakers(layout)
 
@@ -59,6 +66,12 @@ def _repeats_speech(layout: TableLayout, column: int) -> bool:
     cells = layout.sheet.columns[column]
     if not layout.has_words or not 2 <= len(set(cells)) <= min(_MOST_ANNOTATORS, len(cells) / 2):
         return False
+    if layout.has("text") and not layout.has("dimension"):
+        rows = list(zip(layout.speakers, layout.text, layout.cells("start"), strict=True))
+        copies = [row for row in range(1, len(rows)) if rows[row] == rows[row - 1]]
+        differing = sum(cells[row] != cells[row - 1] for row in copies)
+        if differing > max(1, len(rows) / 4, 0.9 * len(copies)):  # each below the one before
+            return True
     speech: dict[str, list[tuple[str, ...]]] = {}
     for value, *said in zip(cells, layout.cells("dialogue"), layout.text, strict=True):
         speech.setdefault(value, []).append(tuple(said))
@@ -81,9 +94,10 @@ def _separates_dialogues(layout: TableLayout, column: int) -> bool:
         return any(mixed) or len(set(layout.speakers)) == 1
     if not any(mixed):
         return False
-    if _restarts_at(layout.times[0], edges[1:-1]):
+    if any(_restarts_at(numbers, edges[1:-1]) for numbers in (layout.times[0], *_counters(layout))):
         warn(
-            f"{sheet.place}: the times start again wherever {name!r} changes, so it is taken to "
+            f"{sheet.place}: the {'times' if layout.has('start') else 'numbers'} start again "
+            f"wherever {name!r} changes, so it is taken to "
             f"name the dialogue. --tier '{name}=dialogue' ends this note, and "
             f"'{name}=nothing' undoes it."
         )
@@ -124,8 +138,33 @@ def _restarts_at(start: np.ndarray, rows: Sequence[int]) -> bool:
     return 2 * sum(start[row] <= start[row - 1] / 2 for row in rows) > len(rows)
 
 
+def _counters(layout: TableLayout) -> Iterator[np.ndarray]:
+    """In a table without times, the columns that number its turns."""
+    for column in () if layout.has("start") else layout.others:
+        if all(cell.isdecimal() and len(cell) < 9 for cell in layout.sheet.columns[column]):
+            numbers = layout.sheet.numbers(column)
+            if 2 * np.count_nonzero(np.diff(numbers) == 1) >= len(numbers):
+                yield numbers
+
+
 def _never_falls(start: np.ndarray) -> bool:
     return bool((np.diff(start) >= 0).all())
+
+
+def _refuse_unknown_times(layout: TableLayout) -> None:
+    sheet = layout.sheet
+    for column in layout.others:
+        name, cells = sheet.header[column], list(filter(None, sheet.columns[column][:200]))
+        is_named_so = _LIKE_A_START.search(sheet.keys[column]) and all(
+            c[0].isdigit() for c in cells
+        )
+        if len(set(cells)) > max(1, len(cells) / 2) and (
+            is_named_so or all(map(_CLOCK.fullmatch, cells))
+        ):
+            raise sheet.error(
+                f"no column is known as the start, and {name!r} could be. Give --tier "
+                f"'{name}=start' and the like for the end, or '{name}=nothing'."
+            )
 
 
 def _refuse_unknown_speakers(layout: TableLayout) -> None:

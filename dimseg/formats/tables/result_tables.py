@@ -10,6 +10,7 @@ _FIRST_COLUMNS = re.compile(
     r"(?:[^,]*,)*?(?:count,exact,per_minute"  # count
     r"|kind,offset,previous_speaker"  # turns
     r"|dialogue,position,word,reference"  # an experiment's predictions
+    r"|person,role,audio,channel"  # a drafted speaker table
     r"|metric,value)(?:,|$)"  # and its scores
 )
 _NOT_FEATURES = {"addressee", "confidence", "drawn", "links", "qualifiers", "checked"}
@@ -17,7 +18,7 @@ _FEWEST_FEATURES = 4
 
 
 def holds_results(path: Path) -> bool:
-    """Whether this is a table of features, counts, transitions, predictions or scores."""
+    """Whether this is a table of features, counts, transitions, predictions, scores or speakers."""
     if path.suffix.lower() not in (".csv", ".tsv"):
         return False
     with path.open("rb") as file:

@@ -9,16 +9,16 @@ import numpy as np
 from numpy.typing import NDArray
 
 from dimseg.errors import warn
-from dimseg.formats.base.times import NO_VALUE
+from dimseg.formats.base.times import NO_VALUE, SLOW_WORD_SECONDS, USUAL_WORD_SECONDS
 from dimseg.formats.tables.date_times import has_date_times, read_date_times
 from dimseg.formats.tables.sheet import Sheet
 
 Times = NDArray[np.float64]
 
 MILLISECOND = 0.001
-_USUAL_WORD_SECONDS, _SLOWEST_WORD_SECONDS = 0.3, 0.6
 # The time per word that a table's median row can have, pauses included.
 _MOST_SECONDS_PER_WORD, _LEAST_MILLISECONDS_PER_WORD = 20, 60
+_MOST_MILLISECONDS_PER_WORD = 4000  # without the pauses between rows
 _DAY, _YEARS_IN_SECONDS, _EXCELS_DAYS_TO_1990 = 86_400, 1e8, 32_874
 _TWENTY_HOURS = 72_000
 _SPAN = re.compile(r"(.*\d[\])]?)\s*(?:-->|[-\u2013\u2014])\s*([\[(]?\d.*)")
@@ -116,7 +116,9 @@ def _find_unit(sheet: Sheet, times: Mapping[str, Times], bare: list[str], words:
     )
     if rate <= slowest:
         return 1.0
-    possible = _LEAST_MILLISECONDS_PER_WORD <= rate <= _MOST_SECONDS_PER_WORD / MILLISECOND
+    # Numbers of samples would pass for the milliseconds of very slow speech.
+    most = _MOST_SECONDS_PER_WORD / MILLISECOND if with_pauses else _MOST_MILLISECONDS_PER_WORD
+    possible = _LEAST_MILLISECONDS_PER_WORD <= rate <= most
     if possible and (not with_pauses or latest > (_DAY if no_ends else 1 / MILLISECOND)):
         return MILLISECOND
     if possible and latest > 1 / MILLISECOND and (start % 60 > 0).any() and not has_decimals:
@@ -173,8 +175,8 @@ def _mend(sheet: Sheet, start: Times, end: Times, words: Times) -> RowTimes:
         place = sheet.at_rows(np.flatnonzero(halves).tolist())
         warn(f"{place}: has only one of start and end. The other is estimated.")
     previous_end = np.append(np.nan, end[:-1])
-    earliest = np.fmax(end - _SLOWEST_WORD_SECONDS * words, np.minimum(end, 0))
-    usual = np.maximum(end - _USUAL_WORD_SECONDS * words, earliest)
+    earliest = np.fmax(end - SLOW_WORD_SECONDS * words, np.minimum(end, 0))
+    usual = np.maximum(end - USUAL_WORD_SECONDS * words, earliest)
     start = np.where(no_start, np.fmin(np.maximum(previous_end, earliest), usual).round(3), start)
     no_end[backward] = True
     return RowTimes(start, np.where(no_end, estimate_ends(start, words), end), no_start, no_end)
@@ -183,7 +185,7 @@ def _mend(sheet: Sheet, start: Times, end: Times, words: Times) -> RowTimes:
 def estimate_ends(start: Times, words: Times) -> Times:
     """A row lasts until the next row starts, but no longer than its words could."""
     following = np.append(start[1:], np.nan)
-    longest = start + _SLOWEST_WORD_SECONDS * words
+    longest = start + SLOW_WORD_SECONDS * words
     return np.where(following >= start, np.minimum(following, longest), longest)
 
 
@@ -194,8 +196,8 @@ def estimate_starts(start: Times, end: Times, words: Times) -> Times:
     # An end lies a little before the next row's start, since interpolation needs rising places.
     places = np.column_stack([before, before + words - 1e-6])[known].ravel()
     times = np.column_stack([start, end])[known].ravel()
-    opening = max(start[first] - _USUAL_WORD_SECONDS * before[first], min(start[first], 0))
+    opening = max(start[first] - USUAL_WORD_SECONDS * before[first], min(start[first], 0))
     places, times = places[~np.isnan(times)], times[~np.isnan(times)]
-    closing = times[-1] + _USUAL_WORD_SECONDS * (total - places[-1])
+    closing = times[-1] + USUAL_WORD_SECONDS * (total - places[-1])
     spread = np.interp(before, [-1e-6, *places, total], [opening, *times, closing])
     return np.where(known, start, spread.round(3))

@@ -108,16 +108,8 @@ class TableDialogue:
         else:
             words = builder.add_text(text, speaker, start, end)
         if words and not math.isnan(start) and (row in self.no_start or row in self.no_end):
-            self._mark_estimated(row, words)
+            builder.mark_estimated(words, start=row in self.no_start, end=row in self.no_end)
         return words
-
-    def _mark_estimated(self, row: int, words: list[int]) -> None:
-        for word in words:
-            self.builder.estimated[word] = True
-        if row in self.no_start:
-            self.builder.start_given.discard(words[0])
-        if row in self.no_end:
-            self.builder.end_given.discard(words[-1])
 
     def _add_quotes(self) -> dict[int, list[int]]:
         speakers, dimensions = self.layout.speakers, self.layout.cells("dimension")

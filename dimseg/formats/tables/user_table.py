@@ -19,6 +19,7 @@ from dimseg.formats.tables.noticing import check_one_clock, notice_columns, spli
 from dimseg.formats.tables.row_times import MILLISECOND
 from dimseg.formats.tables.sheet import Sheet, sheets_of
 from dimseg.formats.tables.table_dialogue import TableDialogue
+from dimseg.formats.transcripts.notation import strip_utterances
 
 _MISSING_IN_R = "NA"
 _NAME_ENDING = re.compile(r"^(\d+)\.0$|\s*:$")
@@ -80,7 +81,13 @@ def _without_extension(name: str) -> str:
 def _tidy_layout(raw: TableLayout, request: ReadRequest, set_aside: list[SetAside]) -> TableLayout:
     """The layout of the rows that hold speech or labels, with all that can be noticed in them."""
     layout = raw
-    for tidy in (_without_r_blanks, _without_idle_rows, _with_plain_names, split_off_speakers):
+    for tidy in (
+        _without_r_blanks,
+        split_off_speakers,
+        _without_notation,
+        _without_idle_rows,
+        _with_plain_names,
+    ):
         if (sheet := tidy(layout)) is not layout.sheet:
             layout = TableLayout(sheet, request)
     set_aside += layout.sheet.set_aside
@@ -117,6 +124,18 @@ def _without_r_blanks(layout: TableLayout) -> Sheet:
     columns = list(sheet.columns)
     for column in set(with_na) - set(labels if is_mapped else ()):
         columns[column] = [cell * (cell != _MISSING_IN_R) for cell in columns[column]]
+    return replace(sheet, columns=columns)
+
+
+def _without_notation(layout: TableLayout) -> Sheet:
+    sheet, texts = layout.sheet, layout.text
+    if layout.has("word") or (stripped := strip_utterances(texts)) == texts:
+        return sheet
+    columns = list(sheet.columns)
+    columns[layout.index["text"]] = [
+        old if layout.mapping.is_silence(old) else new
+        for old, new in zip(texts, stripped, strict=True)
+    ]
     return replace(sheet, columns=columns)
 
 

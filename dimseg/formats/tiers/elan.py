@@ -6,15 +6,15 @@ import operator
 import re
 from collections import defaultdict
 from dataclasses import replace
-from pathlib import Path, PurePosixPath
+from pathlib import Path
 from typing import Any
-from urllib.parse import unquote
 
 from dimseg.audio.files import AUDIO_SUFFIXES
 from dimseg.dialogue import Dialogue, Speaker
 from dimseg.errors import listed, warn
+from dimseg.formats.base.linked_audio import link_targets
 from dimseg.formats.base.request import ReadRequest, ReadResult, SetAside
-from dimseg.formats.base.source_file import SourceFile, in_either_form
+from dimseg.formats.base.source_file import SourceFile
 from dimseg.formats.dialogue_json import speaker_from
 from dimseg.formats.tiers.reading import read_tiers
 from dimseg.formats.tiers.roles import RawTier, make_intervals
@@ -214,14 +214,7 @@ def _media(file: SourceFile, root: Any) -> dict[Path, float]:
     media = {}
     for link in root.iterfind("HEADER/MEDIA_DESCRIPTOR"):
         urls = [link.get(name) or "" for name in ("RELATIVE_MEDIA_URL", "MEDIA_URL")]
-        names = [re.sub(r"^file:(//)?", "", url).replace("\\", "/") for url in urls if url]
-        names += [unquote(name, errors="surrogateescape") for name in names]
-        # Never a network share: opening a file must not make a connection.
-        places = [name for name in names if not name.startswith("//")]
-        places += [PurePosixPath(name).name for name in names]
-        for path in (
-            in_either_form(file.path.parent / place) for place in places if len(place) < 250
-        ):
+        for path in link_targets(file.path.parent, *urls):
             if path.suffix.lower() in AUDIO_SUFFIXES and path.is_file():
                 origin = _milliseconds(file, link, "TIME_ORIGIN")
                 media[path] = 0.0 if math.isnan(origin) else -origin

@@ -9,15 +9,13 @@ from bisect import bisect_right
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
-from pathlib import Path
 from typing import Any
-from urllib.parse import unquote
 
 import numpy as np
 
-from dimseg.audio.files import audio_named
 from dimseg.dialogue import Dialogue, Interval
 from dimseg.formats.base.builder import UNNAMED_SPEAKER
+from dimseg.formats.base.linked_audio import find_linked_audio
 from dimseg.formats.base.mapping import Role
 from dimseg.formats.base.request import ReadRequest, ReadResult, SetAside
 from dimseg.formats.base.source_file import SourceFile
@@ -175,12 +173,8 @@ def _with_roles(request: ReadRequest, tiers: Iterable[str], stated: dict[str, Ro
 
 
 def _with_audio(file: SourceFile, dialogue: Dialogue) -> Dialogue:
-    """The first linked recording that is where its link points, or beside the transcription."""
     for link in file.xml.iter("referenced-file"):
-        url = unquote(link.get("url", "")).replace("\\", "/").removeprefix("file:")
-        path = Path(re.sub("^/+", "/", url))  # two slashes would name another computer
-        for folder in (file.path.parent / path.parent, file.path.parent):
-            if path.name and (audio := audio_named(folder, path.stem)):
-                speakers = tuple(replace(speaker, audio=audio) for speaker in dialogue.speakers)
-                return dialogue.changed(speakers=speakers)
+        if audio := find_linked_audio(file.path.parent, link.get("url", "")):
+            speakers = tuple(replace(speaker, audio=audio) for speaker in dialogue.speakers)
+            return dialogue.changed(speakers=speakers)
     return dialogue

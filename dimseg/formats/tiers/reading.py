@@ -27,6 +27,7 @@ from dimseg.formats.tiers.roles import (
     tier_roles,
 )
 from dimseg.formats.tiers.word_tiers import TIMING_ENDING, TIMING_LABELS, apply_timing, escaped_word
+from dimseg.formats.transcripts.notation import strip_utterances
 from dimseg.segmentation import Segmenter
 
 _WORDS_PER_LABEL_OF_A_WORD_TIER = 1.3
@@ -76,6 +77,24 @@ def _take_out_silence(tier: RawTier, mapping: TierMapping) -> list[Interval]:
     tier.intervals = [i for i in intervals if i.label not in silence] if silence else intervals
     doubtful = {label for label in silence if label.strip().lower() in _SILENCE_OR_FUNCTION}
     return [interval for interval in intervals if interval.label in doubtful] if doubtful else []
+
+
+def _is_by_word(tier: RawTier) -> bool:
+    """Whether each interval is a word, and not an utterance."""
+    return " - words" in tier.name or (
+        is_named_for_words(tier.bare_name)
+        and tier.words_per_label < _WORDS_PER_LABEL_OF_A_WORD_TIER
+    )
+
+
+def _strip_notation(tiers: Sequence[RawTier]) -> None:
+    """All speakers' utterances together, since brackets for overlap come in pairs."""
+    said = sorted((interval, n) for n, tier in enumerate(tiers) for interval in tier.intervals)
+    for tier in tiers:
+        tier.intervals = []
+    texts = strip_utterances([interval.label for interval, _ in said])
+    for ((start, end, _), n), text in zip(said, texts, strict=True):
+        tiers[n].intervals += [Interval(start, end, text)] if text else []
 
 
 class _TieredDialogue:
@@ -157,13 +176,12 @@ class _TieredDialogue:
 
     def _read_words(self) -> Words:
         builder = DialogueBuilder(self.file.stem, self.file.path)
+        _strip_notation([tier for tier, _ in self._of("words") if not _is_by_word(tier)])
         for tier, role in self._of("words"):
             first = len(builder.text)
             self._add_words(builder, tier, role.speaker)
             if tier.estimated or (tier.note == ESTIMATED and role.speaker not in self.timing):
-                builder.estimated[first:] = [True] * (len(builder.text) - first)
-                for given in (builder.start_given, builder.end_given):
-                    given.difference_update(range(first, len(builder.text)))
+                builder.mark_estimated(range(first, len(builder.text)))
         words = builder.dialogue().words
         for speaker, intervals in self.timing.items():
             words = apply_timing(words, speaker, intervals) if intervals else words
@@ -173,10 +191,7 @@ class _TieredDialogue:
         """Runs of plain words are added at once, and whatever lies between them one by one."""
         if not tier.intervals:
             return
-        by_word = " - words" in tier.name or (
-            is_named_for_words(tier.bare_name)
-            and tier.words_per_label < _WORDS_PER_LABEL_OF_A_WORD_TIER
-        )
+        by_word = _is_by_word(tier)
         starts, ends, labels = zip(*tier.intervals, strict=True)
         one_speaker = speaker or not self.turns
         plain = set(filter(_PLAIN_WORD.fullmatch, set(labels))) if one_speaker else set()

@@ -32,6 +32,12 @@ _NAMES = {
     "mod pos ge rx ft mb ref gloss gesture gestures comment comments notes "
     "gaze eyegaze blik blick regard mirada sguardo translation tone tones",
 }
+_DESCRIBES = re.compile(
+    r"gaze|blick|gest[uie]|mimik|posture|situation|context|non-?verbal|comment|kommentar|translat"
+    r"|(?:\b|_)(?:looks?|looking|eyes?|face|hands?|actions?|events?|notes?|topics?)(?:\b|_)",
+    re.IGNORECASE,
+)
+"""In the name of a tier that describes what happens, in phrases that could pass for speech."""
 _SLOWEST_WORD_SECONDS = 1.5
 _KIND_OF = {name: kind for kind, names in _NAMES.items() for name in names.split()}
 _NOTE = re.compile(rf"(.*\S)\s+\((\d+|{UNTIMED}|{ESTIMATED}|{EMPTY})\)")
@@ -169,7 +175,7 @@ def _find_plain_speech(tiers: Sequence[RawTier], roles: Sequence[Role | None]) -
     open_tiers = [
         index
         for index, tier in enumerate(tiers)
-        if not roles[index] and tier.intervals and not tier.parent
+        if not (roles[index] or tier.parent or _DESCRIBES.search(tier.name)) and tier.intervals
     ]
 
     def is_speech(tier: RawTier) -> bool:

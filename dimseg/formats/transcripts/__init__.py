@@ -2,8 +2,8 @@
 
 Each reader is a module, and these are their parts::
 
-    plain_text, word_document    layouts -> lines -> speakers -> turns
-    subtitles                    captions
+    plain_text, word_document    layouts -> lines -> speakers -> asides -> unknown_layouts -> turns
+    subtitles                    captions, cue_speakers
     chat                         chat_utterance
     recognisers                  recogniser_layouts
     several of them              names, notation, pieces, rttm

@@ -14,12 +14,15 @@ from collections.abc import Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
+from dimseg.formats.transcripts.pieces import UNSPACED_SCRIPT
+
 TIME_MARK = re.compile("\x01([^\x01]*)\x01")
 """A time in seconds inside a cue's text, at which the words after it start."""
 
 _TAG = re.compile(r"<[^<>]{0,200}>")
-_HIGHLIGHT = re.compile(r"<(u|b|font)(?: [^<>]{0,200})?>([^<>]+)</\1>", re.IGNORECASE)
-_LONGEST_GAP = 0.1
+_HIGHLIGHT = re.compile(r"<([ubic]|em|font|span)(?:[ .][^<>]{0,200})?>([^<>]+)</\1>", re.IGNORECASE)
+_LONGEST_GAP = 0.101
+_LEAST_OVERLAP, _MOST_OVERLAP = 3, 1000
 
 
 class Cue(NamedTuple):
@@ -38,7 +41,9 @@ def without_repeats(cues: Sequence[Cue]) -> tuple[list[Cue], list[int]]:
 
     A repeat counts only where the file has the habit, since people do say things twice.
     """
-    once = _without_shown(_merge_highlights(cues))
+    distinct = {(cue.start, cue.end, *cue.lines): cue for cue in reversed(cues)}
+    single = [cue for cue in cues if distinct[cue.start, cue.end, *cue.lines] is cue]
+    once = _without_shown(_merge_highlights(single))
     kept = {cue.line: cue.lines for cue in once}
     return once, [cue.line for cue in cues if kept.get(cue.line) != cue.lines]
 
@@ -84,8 +89,7 @@ def _without_shown(cues: list[Cue]) -> list[Cue]:
         adjacent = cue.start - earlier.end <= _LONGEST_GAP
         sizes = range(min(len(before), len(lines), 4), 0, -1)
         rolled.append(next((n for n in sizes if before[-n:] == lines[:n]), 0))
-        old, new = " ".join(before), " ".join(lines)
-        grown.append(len(old.split()) if adjacent and f"{new} ".startswith(f"{old} ") else 0)
+        grown.append(_measure_overlap(" ".join(before), " ".join(lines)) if adjacent else 0)
     tall = [(n, len(lines)) for n, lines in zip(rolled, shown, strict=True) if len(lines) > 1]
     if (
         tall
@@ -93,10 +97,28 @@ def _without_shown(cues: list[Cue]) -> list[Cue]:
         and (3 * sum(map(bool, rolled)) >= len(cues))
     ):
         return [cue._replace(lines=cue.lines[n:]) for cue, n in zip(cues, rolled, strict=True)]
-    growing = [0 < n < len(" ".join(lines).split()) for n, lines in zip(grown, shown, strict=True)]
-    if sum(growing) > 1 and 2 * sum(growing) >= len(cues):
+    texts = [" ".join(lines) for lines in shown]
+    growing = sum(0 < n < len(text) for n, text in zip(grown, texts, strict=True))
+    if growing > 1 and 2 * growing >= len(cues):
         return [
-            cue._replace(lines=[" ".join(" ".join(lines).split()[n:])]) if n else cue
-            for cue, lines, n in zip(cues, shown, grown, strict=True)
+            cue._replace(lines=[text[n:].strip()]) if n else cue
+            for cue, text, n in zip(cues, texts, grown, strict=True)
         ]
     return cues
+
+
+def _measure_overlap(old: str, new: str) -> int:
+    """How many characters end the old caption and start the new: all the old, or several words."""
+    start = old.find(new[:_LEAST_OVERLAP], -_MOST_OVERLAP) if not new.startswith(old) else 0
+    while start >= 0:
+        shared = old[start:]
+        if new.startswith(shared) and _is_edge(new, len(shared)) and _is_edge(old, start):
+            return len(shared) if " " in shared or not start else 0
+        start = old.find(new[:_LEAST_OVERLAP], start + 1)
+    return 0
+
+
+def _is_edge(text: str, position: int) -> bool:
+    """Whether a word may end or start there."""
+    around = f" {text} "[position : position + 2]
+    return " " in around or UNSPACED_SCRIPT.search(around) is not None

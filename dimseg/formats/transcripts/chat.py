@@ -9,20 +9,21 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from dimseg.audio.files import audio_named
 from dimseg.dialogue import Speaker
-from dimseg.errors import listed
 from dimseg.formats.base.alignment import spelling
 from dimseg.formats.base.builder import DialogueBuilder
+from dimseg.formats.base.linked_audio import find_linked_audio
 from dimseg.formats.base.mapping import Role
 from dimseg.formats.base.repairs import OWN, TIME, Stretch, merged_stretches
 from dimseg.formats.base.request import ReadRequest, ReadResult, SetAside
 from dimseg.formats.base.source_file import SourceFile
 from dimseg.formats.transcripts.chat_utterance import BULLET, Utterance, bullet_times
-from dimseg.formats.transcripts.pieces import TimedWords, give_times
+from dimseg.formats.transcripts.pieces import TimedWords, describe_backward_times, give_times
 from dimseg.schemes import FLAT_DIMENSION
 
 _TIER = re.compile(r"([*%][^\s:]+):\s*(.*)|(@[^:]+):?\s*(.*)")
+_SIGN = re.compile(r"@Begin|@Participants|%[a-z]{3}:|\*[A-Z]{3}:\t")
+_SAMPLE_LINES = 50
 _SPEECH_ACTS = "%spa"
 _FASTEST_WORD_SECONDS = 0.1
 
@@ -31,6 +32,16 @@ class _Tier(NamedTuple):
     line: int
     name: str
     text: str
+
+
+def recognises(file: SourceFile, request: ReadRequest) -> bool:
+    """Whether a text file is in CHAT."""
+    lines = [line for _, line in file.lines[:_SAMPLE_LINES]]
+    return (
+        any(line[0] == "*" for line in lines)
+        and lines[0][0] in "@*"
+        and any(map(_SIGN.match, lines))
+    )
 
 
 def read(file: SourceFile, request: ReadRequest) -> ReadResult:
@@ -62,10 +73,8 @@ def read(file: SourceFile, request: ReadRequest) -> ReadResult:
     give_times(builder, _with_room([group for said in utterances for group in said.timed]))
     dialogue = builder.dialogue(speakers=_speakers(builder, headers), dimensions=dimensions)
     backward = [utterance.line for utterance in utterances if utterance.runs_backwards]
-    problem = (
-        f"{file}: the time on line {listed(backward)} runs backwards, so its end is estimated."
-    )
-    return ReadResult([dialogue], [problem] if backward else [], roles=roles, set_aside=set_aside)
+    problems = describe_backward_times(file, backward)
+    return ReadResult([dialogue], problems, roles=roles, set_aside=set_aside)
 
 
 def _tiers(file: SourceFile) -> Iterator[_Tier]:
@@ -149,7 +158,6 @@ def _speakers(builder: DialogueBuilder, headers: dict[str, str]) -> tuple[Speake
     """``@Participants`` gives each one's code, perhaps a name, and a role."""
     participants = (entry.split() for entry in headers.get("@participants", "").split(","))
     roles = {entry[0]: entry[-1] for entry in participants if len(entry) > 1}
-    media = headers.get("@media", "").partition(",")[0].strip().rpartition("/")[2]
-    audio = audio_named(builder.source.parent, media, media.rpartition(".")[0]) if media else None
+    audio = find_linked_audio(builder.source.parent, headers.get("@media", "").partition(",")[0])
     labels = dict.fromkeys(builder.speaker)
     return tuple(Speaker(label, role=roles.get(label), audio=audio) for label in labels)

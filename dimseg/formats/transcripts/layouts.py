@@ -19,6 +19,8 @@ _PARTS = {
     "{colon}": COLON,
     "{text}": r"(?P<text>.*)",
 }
+HEADING_LINES = 15
+"""How long a heading can be."""
 _EDGE_LINES = 30
 
 Pattern = re.Pattern[str]
@@ -27,9 +29,10 @@ Pattern = re.Pattern[str]
 class Export(NamedTuple):
     name: str
     sign: Pattern
-    heading: Pattern | None
     aside: dict[str, Pattern]
-    time_of_day: bool
+    heading: Pattern | None = None
+    time_of_day: bool = False
+    names_every_turn: bool = False
 
 
 class Layouts(NamedTuple):
@@ -67,9 +70,8 @@ def first_match(patterns: Sequence[Pattern], text: str) -> re.Match[str] | None:
 
 
 def _export(entry: dict[str, Any]) -> Export:
-    heading = _compile(entry["heading"]) if "heading" in entry else None
-    aside = _compile_named(entry.get("aside", {}))
-    return Export(entry["name"], _compile(entry["sign"]), heading, aside, "time_of_day" in entry)
+    patterns = {key: _compile(entry[key]) for key in ("sign", "heading") if key in entry}
+    return Export(**entry | patterns | {"aside": _compile_named(entry.get("aside", {}))})
 
 
 def _compile_named(patterns: dict[str, str]) -> dict[str, Pattern]:

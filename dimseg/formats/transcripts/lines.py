@@ -6,22 +6,14 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
-from dimseg.errors import InputError
-from dimseg.formats.base.source_file import SourceFile
 from dimseg.formats.base.times import seconds
-from dimseg.formats.transcripts.layouts import CLOCK, first_match, load_layouts
+from dimseg.formats.transcripts.layouts import first_match, load_layouts
 from dimseg.formats.transcripts.names import clean_name, shape_of
 
 _INVISIBLE = re.compile(r"\x1b\[[\d;]*m|[\0\x01\xad\u200b\u200e\u200f\u202a-\u202e\ufeff]")
 _OTHER_SPACE = re.compile(r"[^\S\t ]")
 _ARROW = r"(?:[-=]+>|[→⇒➔])"
 _NUMBER = re.compile(rf"(?:{_ARROW}\s*)?(\d{{1,6}})[.):]?(?:\s*{_ARROW}\s*|\s+|$)")
-_WORDS = r"[^\s\[\]<>()|]{1,30}(?: [^\s\[\]<>()|]{1,30}){0,2}"
-_UNKNOWN_OPENING = re.compile(
-    rf"(?P<name>[\[<(]{_WORDS}[\]>)]|{_WORDS}(?: ?>+| ?\|| [\u2013—-])|[A-Z]\.|\d\d?)(?= )"
-)
-_UNKNOWN_TIME = re.compile(rf"(?P<name>.{{0,30}}?)(?<![\[\d:]){CLOCK}\W{{0,3}}(?:$|[\u2013|-] )")
-_UNKNOWN_MARKER = re.compile(r"__\w+__|<\|\w+\|>|\[(?:SEP|EOS|EOT)\]|</?(?:eou|eot|sep)>")
 
 
 @dataclass(slots=True, eq=False)
@@ -71,7 +63,7 @@ def take_numbers(lines: Sequence[Line]) -> None:
     named = [_has_name(line.text[match.end() :]) for line, match in numbered]
     with_colons = any(":" in match[0] for _, match in numbered)
     counts_up = 3 * steps >= 2 * (len(values) - 1) and (
-        sum(named) > 1 or (len(set(values)) > max(2, len(lines) / 2) and not with_colons)
+        sum(named) > 1 or (len(set(values)) >= max(3, len(lines) / 2) and not with_colons)
     )
     numbers_turns, previous = 2 * sum(named) >= min(len(lines), 4), None
     for (line, match), value, has_name in zip(numbered, values, named, strict=True):
@@ -105,32 +97,3 @@ def _has_name(text: str) -> bool:
 def name_in(match: re.Match[str]) -> str:
     groups = match.groupdict()
     return clean_name(groups.get("speaker") or groups["label"])
-
-
-def refuse_unknown_layout(file: SourceFile, lines: Sequence[Line]) -> None:
-    """Raise where what would be read as speech has the marks of some other layout."""
-    for line in lines:
-        if marker := _UNKNOWN_MARKER.search(line.text):
-            raise _unknown_layout(file, line, f"has the unknown marker {marker[0]!r}")
-    bare = [line for line in lines if line.speaker is None and line.text]
-    timed = [line for line, _ in _like_names(bare, _UNKNOWN_TIME)]
-    opened = _like_names(bare, _UNKNOWN_OPENING)
-    recurs = len({opening for _, opening in opened}) < len(opened) or len(opened) == len(lines)
-    for suspects in (timed, [line for line, _ in opened if recurs]):
-        if len(suspects) > 1 and 4 * len(suspects) >= len(lines):
-            line = suspects[0]
-            raise _unknown_layout(file, line, f"{line.text[:40]!r} is in an unknown layout")
-
-
-def _like_names(lines: Sequence[Line], pattern: re.Pattern[str]) -> list[tuple[Line, str]]:
-    """The lines that start with the pattern, unless what it takes for a name reads as speech."""
-    matches = ((line, match["name"]) for line in lines if (match := pattern.match(line.text)))
-    return [(line, name) for line, name in matches if not name or shape_of(name) != "speech"]
-
-
-def _unknown_layout(file: SourceFile, line: Line, problem: str) -> InputError:
-    return file.error(
-        f"{problem}. Write each turn as 'Name: text', with or without a time such as [01:02] "
-        "before it, or save the transcript as a table with a header row.",
-        line.number,
-    )

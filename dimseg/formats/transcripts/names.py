@@ -40,13 +40,20 @@ _SENTENCE_WORD = re.compile(
     "|dijo|ella|por|yo|che|dat|het|ik|zei",
     re.IGNORECASE,
 )
+_LEAD_IN = re.compile(
+    "listen|look|wait|well|but|and|then|now|first|second|third|finally|however|remember|imagine"
+    "|anyway|okay|yes|please|problem|reason|result|namely|basically|honestly|plus|like|say|quote"
+    "|also|aber|erstens|zweitens|nämlich|schau|écoute|écoutez|bref|donc|alors|voilà|oye|dus|kijk",
+    re.IGNORECASE,
+)
+"""Single words with which speech leads up to a colon."""
 # A number, or a transcriber's doubt about who spoke.
 _PLACEHOLDER = re.compile(r"(?i:speaker|spk)[ _]?(?:\d+|\w|\?)|(?:[A-Z]\w*)?\?+")
 _HEADING_KEY = re.compile(
     r"(?:title|date|time|transcript(?:ion)?|participants|attendees|speakers|duration|length"
     r"|place|file|filename|audio|recording|source|project|topic|setting|language|interview|extract"
     r"|excerpt|example|titel|datum|ort|dauer|transkript|aufnahme|beispiel|ausschnitt|titre|lieu"
-    r"|location|durée|fecha|lugar)"
+    r"|location|durée|fecha|lugar|age|gender|sex|occupation|site|condition|session)"
     r"(?: (?:name|file|date|time|title|type|length|number|no\.?|id|(?:of|with|and|for) .*"
     r"|\S*\d.*))?|(?:transcribed|recorded) (?:by|on|at)|transcriber",
     re.IGNORECASE,
@@ -75,7 +82,7 @@ def shape_of(label: str) -> Shape:
     words = bare.split()
     if _PLACEHOLDER.fullmatch(bare):
         return "name"
-    if not 0 < len(words) <= _MOST_WORDS or _SENTENCE_MARK.search(bare):
+    if not 0 < len(words) <= _MOST_WORDS or _SENTENCE_MARK.search(bare) or _LEAD_IN.fullmatch(bare):
         return "speech"
     if UNSPACED_SCRIPT.search(bare):
         longest = max(map(len, words))

@@ -6,17 +6,16 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from dimseg.dialogue import Speaker
-from dimseg.errors import listed
 from dimseg.formats.base.builder import DialogueBuilder
 from dimseg.formats.base.request import ReadRequest, ReadResult, SetAside
 from dimseg.formats.base.source_file import SourceFile
 from dimseg.formats.base.times import number
 from dimseg.formats.base.tokens import bracketed, is_event
 from dimseg.formats.transcripts.names import UNKNOWN_SPEAKER
-from dimseg.formats.transcripts.pieces import TimedWords, give_times
+from dimseg.formats.transcripts.pieces import TimedWords, describe_backward_times, give_times
 from dimseg.formats.transcripts.rttm import COMMENT, take_speakers
 
-_WORD_TAGS = re.compile(r"(?<!\\);\S*")
+_WORD_TAGS = re.compile(r"(?<!\\);\S*|(?<=\w)\(\d\)$")  # or the number of a pronunciation
 _ALTERNATION = re.compile(r"\{\s([^/{}]*)/[^{}]*\}")
 _OPTIONAL = re.compile(r"\(([^()]*[^\W\d][^()]*)\)")
 _NOT_SPEECH = ("ignore_time_segment_in_scoring", "inter_segment_gap", "excluded_region")
@@ -75,7 +74,7 @@ def read_ctm(file: SourceFile, request: ReadRequest) -> ReadResult:
         used = [] if named else take_speakers(builder, request, alone_in_file=len(recordings) == 1)
         dialogues.append(builder.dialogue(speakers=() if used else _on_channels(channels)))
         companions += used
-    problems, skipped = _backward_lines(file, backward), request.unwanted(recordings)
+    problems, skipped = describe_backward_times(file, backward), request.unwanted(recordings)
     return ReadResult(dialogues, problems, companions, set_aside=set_aside, skipped=skipped)
 
 
@@ -104,7 +103,7 @@ def read_stm(file: SourceFile, request: ReadRequest) -> ReadResult:
         give_times(builder, said)
         channels = {str(entry.speaker): entry.channel for entry in entries}
         dialogues.append(builder.dialogue(speakers=_on_channels(channels)))
-    problems, skipped = _backward_lines(file, backward), request.unwanted(recordings)
+    problems, skipped = describe_backward_times(file, backward), request.unwanted(recordings)
     return ReadResult(dialogues, problems, set_aside=set_aside, skipped=skipped)
 
 
@@ -118,11 +117,6 @@ def _records(file: SourceFile, expected: str) -> Iterator[tuple[int, list[str]]]
             if len(fields := text.partition(" ;;")[0].split()) < 5:
                 raise file.error(f"needs {expected}. Complete it, or start it with ;;", line)
             yield line, fields
-
-
-def _backward_lines(file: SourceFile, lines: list[int]) -> list[str]:
-    problem = f"{file}: line {listed(lines)} ends before it starts, so its end is estimated."
-    return [problem] if lines else []
 
 
 def _is_number(text: str) -> bool:

@@ -7,10 +7,10 @@ from collections.abc import Iterable, Sequence
 from itertools import groupby
 from typing import NamedTuple
 
+from dimseg.errors import listed
 from dimseg.formats.base.builder import DialogueBuilder
-
-SLOW_WORD_SECONDS = 0.6
-"""Words whose end is not given take this long at most."""
+from dimseg.formats.base.source_file import SourceFile
+from dimseg.formats.base.times import SLOW_WORD_SECONDS
 
 # Thai, Lao, Tibetan, Burmese, Khmer, kana and Han, with their punctuation.
 UNSPACED_SCRIPT = re.compile(
@@ -109,6 +109,9 @@ def estimate_times(
     """Time words of which only the start is known. They end by `limit`, unless that is NaN."""
     longest = round(start + SLOW_WORD_SECONDS * len(words), 6)
     builder.spread(words, start, limit if start <= limit < longest else longest)
-    builder.end_given.difference_update(words)
-    for word in words:
-        builder.estimated[word] = True
+    builder.mark_estimated(words, start=False)
+
+
+def describe_backward_times(file: SourceFile, lines: Sequence[int]) -> list[str]:
+    problem = f"{file}: line {listed(lines)} ends before it starts, so its end is estimated."
+    return [problem] if lines else []

@@ -13,6 +13,7 @@ FIELDS = {
     "text": ("punctuated_word", "word", "text", "sentence"),
     "start": ("start", "start_time", "startTime"),
     "end": ("end", "end_time", "endTime"),
+    "duration": ("duration",),
     "speaker": ("speaker", "speaker_id", "speaker_label", "speaker_name", "speakerId", "spk"),
 }
 """The names that a word or segment gives each of its fields."""
@@ -145,6 +146,12 @@ LAYOUTS = (
     Layout("Deepgram's JSON", ("results.channels.0.alternatives",), _deepgram, 1.0),
     Layout("Amazon Transcribe's JSON", ("results.items.0.alternatives",), _aws, 1.0),
     Layout("AssemblyAI's JSON", ("audio_url", "acoustic_model"), _whisper, 0.001),
+    Layout(
+        "insanely-fast-whisper's JSON",
+        ("speakers.0.timestamp",),
+        lambda data: _whisper({"chunks": data["speakers"]}),
+        1.0,
+    ),
     Layout("Whisper's JSON", ("segments.0.seek", "segments.0.avg_logprob"), _whisper, 1.0),
     Layout(
         "a recogniser's JSON",

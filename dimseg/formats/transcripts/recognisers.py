@@ -12,16 +12,23 @@ from dimseg.formats.base.builder import UNNAMED_SPEAKER, DialogueBuilder
 from dimseg.formats.base.request import ReadRequest, ReadResult, SetAside
 from dimseg.formats.base.source_file import SourceFile
 from dimseg.formats.base.times import seconds
+from dimseg.formats.base.tokens import as_event
+from dimseg.formats.tables.columns import usual_role
 from dimseg.formats.transcripts.names import END_OF_TURN, UNKNOWN_SPEAKER
+from dimseg.formats.transcripts.notation import mark_notes
 from dimseg.formats.transcripts.pieces import UNSPACED_SCRIPT, Piece, add_pieces
 from dimseg.formats.transcripts.recogniser_layouts import FIELDS, Record, field, find_layout
 from dimseg.formats.transcripts.rttm import take_speakers
 
 _READ_KEYS = frozenset({"words", *(key for keys in FIELDS.values() for key in keys)})
-_LIKE_TIME = re.compile(r"start|begin|^end|stop|^(?:from|to|t[01]?|ts)$|offset|time|duration", re.I)
-_LIKE_SPEAKER = re.compile(
-    r"speaker(?!_?(?:conf|turn))|^(?:name|role|who|author|user|participant)$"
-)
+_LIKE_TIME = r"start|begin|^end|stop|^(?:from|to|t[01]?|ts|[se])$|o(?:n|ff)set|time|duration"
+_LOOKS_LIKE = {
+    "start": re.compile(_LIKE_TIME, re.I),
+    "end": re.compile(_LIKE_TIME, re.I),
+    "speaker": re.compile(
+        r"speaker(?!_?(?:conf|turn))|^(?:channel|voice|party|source)(?:_?\w+)?$", re.I
+    ),
+}
 _NOT_SPEECH = re.compile(rf"\[\*\]|{re.escape(END_OF_TURN)}")  # whisper-timestamped has [*]
 _CHANNEL = re.compile(r"channel(\d+)")
 _CORE = re.compile(r"\w(?:.*\w)?")
@@ -81,26 +88,32 @@ def _refuse_unknown_fields(
     file: SourceFile, records: Sequence[Record], unread: Iterable[str]
 ) -> None:
     """Raise if a time or the speaker is missing, and a field with another name may hold it."""
-    for name, pattern in (("start", _LIKE_TIME), ("end", _LIKE_TIME), ("speaker", _LIKE_SPEAKER)):
-        suspect = next(filter(pattern.search, unread), None)
-        if suspect and all(field(record, name) is None for record in records):
-            raise file.error(
-                f"has no field {name!r}, and the unknown field {suspect!r}. Name the fields "
-                "text, speaker, start and end, with times in seconds."
-            )
+    for key in unread:
+        role = usual_role(key)[0] or usual_role(key, second_choice=True)[0]
+        if len(records) > 2 and len({repr(record[key]) for record in records if key in record}) < 2:
+            continue  # the same throughout, so it tells nothing apart
+        if role == "dialogue":
+            raise file.error(f"holds several conversations, by {key!r}. Save it as a table.")
+        for name, pattern in _LOOKS_LIKE.items():
+            is_alike = role == name or pattern.search(key)
+            if is_alike and all(field(record, name) is None for record in records):
+                raise file.error(
+                    f"has no field {name!r}, and the unknown field {key!r}. Name the fields "
+                    "text, speaker, start and end, with times in seconds."
+                )
 
 
 def _time_unit(file: SourceFile, segments: Sequence[Record]) -> float:
     """Seconds or milliseconds, where only one of them gives words a possible length."""
-    lengths = []
-    for segment in segments:
-        for record in segment.get("words") or [segment]:
-            text, length = (
-                field(record, "text") or "",
-                _time(record, "end") - _time(record, "start"),
-            )
-            if length > 0 and text.strip():
-                lengths.append(length / (len(text.split()) + len(UNSPACED_SCRIPT.findall(text))))
+    records = [record for segment in segments for record in segment.get("words") or [segment]]
+    starts, ends = ([_time(record, edge) for record in records] for edge in ("start", "end"))
+    if all(map(math.isnan, ends)):
+        ends = [*starts[1:], math.nan]
+    lengths = [
+        (end - start) / (len(text.split()) + len(UNSPACED_SCRIPT.findall(text)))
+        for record, start, end in zip(records, starts, ends, strict=False)
+        if end > start and (text := (field(record, "text") or "").strip())
+    ]
     usual = median(lengths) if lengths else 0
     for unit, (least, most) in ((1.0, _SECONDS_PER_WORD), (0.001, _MILLISECONDS_PER_WORD)):
         if least <= usual <= most:
@@ -113,6 +126,8 @@ def _time_unit(file: SourceFile, segments: Sequence[Record]) -> float:
 
 def _time(record: Record, name: str, unit: float = 1.0) -> float:
     value = field(record, name)
+    if value is None and name == "end" and record.get("duration") is not None:
+        return round(_time(record, "start", unit) + _time(record, "duration", unit), 6)
     try:
         time = seconds(value, unit) if isinstance(value, str) else value and round(value * unit, 6)
     except ValueError as error:
@@ -136,9 +151,7 @@ def add_segments(builder: DialogueBuilder, segments: Iterable[Record], unit: flo
         pieces = []
         for record, label, text in zip(records, labels[1:], _texts(segment), strict=True):
             speaker = next((known for known in (label, labels[0]) if known is not None), speaker)
-            name = f"{speaker:g}" if isinstance(speaker, float) else str(speaker).strip()
-            name = "" if speaker is None else normalize("NFC", name)
-            name = name or (UNKNOWN_SPEAKER if named else UNNAMED_SPEAKER)
+            name = _speaker_name(speaker) or (UNKNOWN_SPEAKER if named else UNNAMED_SPEAKER)
             pieces.append(
                 Piece(text, name, _time(record, "start", unit), _time(record, "end", unit))
             )
@@ -146,13 +159,26 @@ def add_segments(builder: DialogueBuilder, segments: Iterable[Record], unit: flo
     return named
 
 
+def _speaker_name(label: Any) -> str:
+    if isinstance(label, dict):
+        label = label.get("name") or label["id"]
+    name = f"{label:g}" if isinstance(label, float) else str(label)
+    return "" if label is None else normalize("NFC", name.strip())
+
+
 def _texts(segment: Record) -> list[str]:
     """The text of each word, with a space before it unless it continues the one before."""
     records = segment.get("words") or [segment]
     texts = [_NOT_SPEECH.sub("", normalize("NFC", field(r, "text") or "")) for r in records]
+    if len(texts) == 1 and records[0].get("type") != "audio_event":
+        texts = [mark_notes(texts[0])]
     for index, record in enumerate(records):
         if record.get("type") == "audio_event":
-            texts[index] = f"<{'_'.join(texts[index].strip('()[] ').split())}>"
+            texts[index] = as_event(texts[index])
+    if any(text.startswith("##") for text in texts):  # WordPiece marks what continues a word
+        return [text[2:] if text.startswith("##") else f" {text}" for text in texts]
+    if any(text.startswith("▁") for text in texts):  # and SentencePiece what starts one
+        return [text.replace("▁", " ") for text in texts]
     whole = normalize("NFC", field(segment, "text") or "")
     spaced = sum(text[:1] == " " and text[-1] != " " for text in texts)
     if spaced > 1 or (spaced and "".join(texts).split() == whole.split()):

@@ -7,8 +7,9 @@ from collections.abc import Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
+from dimseg.errors import InputError
 from dimseg.formats.base.source_file import SourceFile
-from dimseg.formats.transcripts.layouts import first_match, load_layouts
+from dimseg.formats.transcripts.layouts import HEADING_LINES, first_match, load_layouts
 from dimseg.formats.transcripts.lines import Line, name_in, take_numbers, take_stamps
 from dimseg.formats.transcripts.names import (
     SENTENCE_END,
@@ -20,7 +21,8 @@ from dimseg.formats.transcripts.names import (
 )
 
 _INDENT = 4
-_HEADING_LINES = 15
+_MISTYPED_COLON = re.compile(r"(?P<name>.{2,80}?)(?: ?;|\t| [\u2013-] )\s*(?P<text>.+)")
+_DIRECTION = re.compile(r"(.+?) ?[(\[][a-zäöüé][^/()\[\]]*[)\]]")  # as in "Bo (to Ann)"
 _DATE = re.compile(r"\b(?:19|20)\d\d$|,$")
 
 
@@ -75,22 +77,41 @@ def take_speakers(file: SourceFile, lines: Sequence[Line], *, notation: bool) ->
     others = (o for o in ways["time" if way == "colon" else "colon"] if o.name in names)
     for line, match, name in (*openings, *others):
         if line.speaker is None:
-            line.speaker = name
+            directed = _DIRECTION.fullmatch(name)
+            line.speaker = directed[1] if directed and directed[1] in names else name
             line.take(match)
+    if way == "colon":
+        _take_mistyped(lines, names)
+
+
+def _take_mistyped(lines: Sequence[Line], names: set[str]) -> None:
+    """A known name with a semicolon, a dash or a tab for its colon."""
+    for above, line in pairwise(lines):
+        slip = None if line.speaker else _MISTYPED_COLON.match(line.text)
+        if (
+            slip
+            and slip["name"] in names
+            and line.column < above.column + _INDENT
+            and (slip["text"][0].isupper() or SENTENCE_END.search(above.text))
+        ):
+            line.speaker, line.text = slip["name"], slip["text"]
 
 
 def _openings(lines: Sequence[Line], way: str) -> list[_Opening]:
     patterns = load_layouts().openings[way]
-    if way == "column":
+    if way == "column" and any(line.numbered for line in lines):
         margin = min((line.column for line in lines if line.numbered and line.text), default=0)
         lines = [line for line in lines if line.numbered and line.column < margin + _INDENT]
-    return [
+    openings = [
         _Opening(line, match, name)
         for line in lines
         if (match := first_match(patterns, line.text))
         and (name := name_in(match))
         and not (way == "time" and "label" in match.re.groupindex and _DATE.search(name))
     ]
+    # Without line numbers, only a habit tells a column from a stray space.
+    unnumbered = way == "column" and openings and not openings[0].line.numbered
+    return [] if unnumbered and 2 * len(openings) <= max(len(lines), 2) else openings
 
 
 def _evident(openings: Sequence[_Opening]) -> list[_Opening]:
@@ -122,6 +143,8 @@ def _take_turns(lines: Sequence[Line], openings: Sequence[_Opening]) -> bool:
         return bool(openings)
     texts = [line for line in lines if line.text]
     above = texts[: texts.index(openings[0].line)]
+    if len(openings) > 1 and not (above or openings[0].text):
+        return True
     counts = Counter(opening.name for opening in openings)
     recurring = sum(count > 1 for count in counts.values())
     share = len(openings) / (len(texts) - len(above))
@@ -129,7 +152,7 @@ def _take_turns(lines: Sequence[Line], openings: Sequence[_Opening]) -> bool:
         return True
     after_speech = any(SENTENCE_END.search(ln.text) or not math.isnan(ln.start) for ln in above)
     names = sum(shape_of(name) == "name" for name in counts)
-    return len(above) < _HEADING_LINES and (names > after_speech or len(texts) == 1)
+    return len(above) < HEADING_LINES and (names > after_speech or len(texts) == 1)
 
 
 class _ColonHabits:
@@ -146,6 +169,8 @@ class _ColonHabits:
         self.recurring = {name for name, count in counts.items() if count > 1}
         self.margin = min((opening.line.column for opening in named), default=0)
         self.capitals = 2 * sum(not opening.name[0].islower() for opening in named) > len(named)
+        turns = [opening.text for opening in named if opening.name in self.recurring]
+        self.capital_turns = 10 * sum(text[:1].islower() for text in turns) < len(turns)
         self.in_blocks = 2 < sum(o.line.opens_block for o in named) > 0.7 * len(named)
         above_speech = [opening.name for opening in named if not opening.text]
         self.above_speech = set(above_speech) if 2 * len(above_speech) > len(named) else set()
@@ -174,17 +199,30 @@ class _ColonHabits:
         if shape == "speech" or indent >= (_INDENT if shape == "name" else 1):
             return False
         if shape == "name":
-            return not (unfinished and (self.in_blocks or self._is_full(previous)))
+            if unfinished and (self.in_blocks or self._is_full(previous)):
+                return False
+            if self._may_lead_in(opening):
+                raise self._doubt(opening, "start the speech with a capital")
+            return True
         if not self.runs_on:
             return True
         if unfinished or (out_of_style and not self.in_blocks):
             return not (self.capitals or " " in name)
         if name[0].islower() and (line.opens_block or not self.capitals):
             return True
-        raise self.file.error(
-            f"{name!r} could be a speaker or speech. If it is a speaker, give each word of the "
-            "name a capital; if it is speech, put a space before the line.",
-            line.number,
+        raise self._doubt(opening, "give each word of the name a capital")
+
+    def _may_lead_in(self, opening: _Opening) -> bool:
+        """One word, then a clause in lower case, where the speakers' turns start with capitals."""
+        is_word = opening.name.isalpha() and opening.name.istitle() and len(opening.name) > 2
+        is_clause = opening.text[:1].islower() and opening.text.count(" ") > 1
+        return is_word and is_clause and self.capital_turns and self.runs_on and not self.notation
+
+    def _doubt(self, opening: _Opening, remedy: str) -> InputError:
+        return self.file.error(
+            f"{opening.name!r} could be a speaker or speech. If it is a speaker, {remedy}; if it "
+            "is speech, put four spaces before the line.",
+            opening.line.number,
         )
 
     def _is_full(self, line: Line | None) -> bool:

@@ -5,15 +5,14 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import Any
 
-from dimseg.audio.files import audio_named
 from dimseg.dialogue import Speaker
-from dimseg.errors import listed
 from dimseg.formats.base.builder import UNNAMED_SPEAKER, DialogueBuilder
+from dimseg.formats.base.linked_audio import find_linked_audio
 from dimseg.formats.base.request import ReadRequest, ReadResult, SetAside
 from dimseg.formats.base.source_file import SourceFile
 from dimseg.formats.base.times import number
 from dimseg.formats.transcripts.names import UNKNOWN_SPEAKER
-from dimseg.formats.transcripts.pieces import TimedWords, give_times
+from dimseg.formats.transcripts.pieces import TimedWords, describe_backward_times, give_times
 
 _ASIDES = {"Comment": "comment", "Background": "background sound", "Event": "note on a word"}
 
@@ -34,19 +33,15 @@ def read(file: SourceFile, request: ReadRequest) -> ReadResult:
         except (ValueError, KeyError, TypeError) as error:
             problem = "this turn has a time or a speaker number that cannot be read. Correct it."
             raise file.error(problem, turn.sourceline) from error
-    linked = root.get("audio_filename", "").replace("\\", "/").rpartition("/")[2]
-    audio = audio_named(file.path.parent, linked, linked.rpartition(".")[0]) if linked else None
+    audio = find_linked_audio(file.path.parent, root.get("audio_filename", ""))
     heard = tuple(Speaker(label, audio=audio) for label in dict.fromkeys(builder.speaker))
-    problem = (
-        f"{file}: the turn on line {listed(backward)} runs backwards, so its end is estimated."
-    )
     set_aside = [
         SetAside(_ASIDES[mark.tag], mark.sourceline, mark.get("desc") or mark.get("type", ""))
         for mark in root.iter(*_ASIDES)
         if not _is_noise(mark)
     ]
     dialogue = builder.dialogue(speakers=heard)
-    return ReadResult([dialogue], [problem] if backward else [], set_aside=set_aside)
+    return ReadResult([dialogue], describe_backward_times(file, backward), set_aside=set_aside)
 
 
 def _speaker_names(root: Any) -> dict[str, str]:

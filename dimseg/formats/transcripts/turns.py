@@ -8,11 +8,11 @@ from statistics import fmean
 
 from dimseg.formats.base.builder import UNNAMED_SPEAKER, DialogueBuilder
 from dimseg.formats.base.request import SetAside
-from dimseg.formats.base.times import seconds
+from dimseg.formats.base.times import USUAL_WORD_SECONDS, seconds
 from dimseg.formats.transcripts.layouts import CLOCK
 from dimseg.formats.transcripts.lines import Line
 from dimseg.formats.transcripts.names import END_OF_TURN, UNKNOWN_SPEAKER
-from dimseg.formats.transcripts.notation import strip_notation
+from dimseg.formats.transcripts.notation import Notation
 from dimseg.formats.transcripts.pieces import estimate_times
 
 PAUSE_NOTE = re.compile(
@@ -23,7 +23,7 @@ PAUSE_NOTE = re.compile(
 """As noScribe and typists write it: ``(12 seconds pause)``."""
 
 # A time in brackets, or between hashes with tenths as f4 writes it.
-_STAMP = re.compile(
+STAMP = re.compile(
     rf"\[({CLOCK})\](?: -(?= ))?|\{{({CLOCK})\}}|"
     r"\((\d+:\d\d:\d\d(?:\.\d+)?)\)|#(\d+:\d\d:\d\d)-(\d)#"
 )
@@ -47,7 +47,7 @@ class _Passage:
 class TurnReader:
     """Fills a builder, and notes what it sets aside and what it mends."""
 
-    def __init__(self, builder: DialogueBuilder, *, notation: bool, time_of_day: bool) -> None:
+    def __init__(self, builder: DialogueBuilder, notation: Notation, *, time_of_day: bool) -> None:
         self.builder, self.notation, self.time_of_day = builder, notation, time_of_day
         self.set_aside: list[SetAside] = []
         self.misplaced_stamps: list[int] = []
@@ -85,11 +85,10 @@ class TurnReader:
 
     def _add_speech(self, text: str, speaker: str, line: int) -> None:
         position = 0
-        for stamp in [*_STAMP.finditer(text), None]:
+        for stamp in [*STAMP.finditer(text), None]:
             said = text[position : stamp.start() if stamp else None]
-            if self.notation:
-                said, comments = strip_notation(said)
-                self.set_aside += [SetAside("comment", line, comment) for comment in comments]
+            said, comments = self.notation.strip(said)
+            self.set_aside += [SetAside("comment", line, comment) for comment in comments]
             if said.strip():
                 if self._turn_opens:
                     passage = self._passages[-1]
@@ -134,13 +133,13 @@ class TurnReader:
             limit = limit if later == passage.start else later
             later = start = passage.start
             if math.isnan(start):  # before the first stamp
-                start = max(limit - 0.4 * len(words), 0.0)
+                start = max(limit - USUAL_WORD_SECONDS * len(words), 0.0)
             if math.isnan(passage.end):
                 estimate_times(self.builder, words, start, limit)
             else:
                 self.builder.spread(words, start, passage.end)
             if math.isnan(passage.start):
-                self.builder.start_given.difference_update(words)
+                self.builder.mark_estimated(words, end=False)
 
     def _add_words(self, passage: _Passage) -> list[int]:
         said = (self.builder.add_text(text, speaker) for speaker, text in passage.speech)

@@ -12,7 +12,7 @@ from lxml import etree
 
 from dimseg.formats.base.request import ReadRequest, ReadResult, SetAside
 from dimseg.formats.base.source_file import SourceFile
-from dimseg.formats.tables.columns import is_known
+from dimseg.formats.tables.columns import is_known, usual_role
 from dimseg.formats.transcripts import plain_text
 from dimseg.formats.transcripts.layouts import CLOCK
 from dimseg.formats.transcripts.speakers import opens_turn
@@ -20,6 +20,10 @@ from dimseg.formats.transcripts.speakers import opens_turn
 # python-docx's own `paragraph.text` would leave out tracked insertions and content controls.
 _BLOCKS = ".//*[self::w:p or self::w:tr][not(ancestor::w:tr or ancestor::w:p)]"
 _RUNS = ".//w:r[not(ancestor::w:del or ancestor::w:moveFrom or ancestor::w:txbxContent)]"
+_OTHER_COLUMNS = (
+    "this table has other columns than number, time, speaker and, last, speech. Copy it to a "
+    "spreadsheet, with a header row, and save it as .xlsx."
+)
 _TIME_CELL = re.compile(rf"[\[(]?({CLOCK}(?:\s*[\u2013-]\s*{CLOCK})?)[\])]?")
 
 
@@ -44,6 +48,8 @@ def read(file: SourceFile, request: ReadRequest) -> ReadResult:
             is_heading = blocks[number].style in headings and not _is_part_of_layout(text)
             aside = "heading" if is_heading else None
         elif not rows_speak or sum(map(is_known, cells[number])) > 1:
+            if rows_speak and any(usual_role(name)[0] == "text" for name in cells[number][:-1]):
+                raise file.error(_OTHER_COLUMNS, number)
             aside = "header row" if rows_speak else "table row"
         else:
             aside, (speaker, text) = None, _split_row(file, cells[number], number)
@@ -94,10 +100,6 @@ def _split_row(file: SourceFile, cells: list[str], number: int) -> tuple[str, st
     if len(before) - len(times) > 1 and re.fullmatch(r"\d+\.?", before[0]):
         del others[0]
     if len(others) > 1 or len(times) > 2 or (others and len(others[0]) > 80):
-        raise file.error(
-            "this table has other columns than number, time, speaker and, last, speech. Copy it "
-            "to a spreadsheet, with a header row, and save it as .xlsx.",
-            number,
-        )
+        raise file.error(_OTHER_COLUMNS, number)
     stamp = f"[{' - '.join(times)}] " if times else ""
     return "".join(others).rstrip(":"), stamp + speech
