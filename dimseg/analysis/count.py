@@ -1,22 +1,24 @@
 """Counts and rates of functions, by dialogue, speaker or role."""
 
 import math
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from dimseg.dialogue import Dialogue, Speaker, place_of
+from dimseg.analysis.groups import choose_grouping, name_group
+from dimseg.dialogue import Dialogue, place_of
 from dimseg.errors import InputError, choose, listed, warn
-from dimseg.formats.tables.segment_table import speaker_columns
 from dimseg.schemes import UNSPECIFIED, load_scheme
 from dimseg.scoring.metrics import share
 
 ALL_FUNCTIONS = "all"
-_GROUPINGS = ("corpus", "dialogue", "speaker", "person", "role")
+_FIGURES = ("count", "exact", "per_minute", "per_100_words", "minutes", "words", "note")
+
+Group = tuple[tuple[str, str], ...]
+"""The columns that name a group, each with its value."""
 
 
 @dataclass
@@ -28,7 +30,7 @@ class _Tally:
     minutes: dict[str, float] = field(default_factory=dict)
 
 
-def count(dialogues: Sequence[Dialogue], by: str, wanted: Sequence[str]) -> pd.DataFrame:
+def count_functions(dialogues: Sequence[Dialogue], by: str, wanted: Sequence[str]) -> pd.DataFrame:
     """A row per group, dimension and function, also where the count is zero.
 
     ``count`` includes a function's subtypes, so ``question`` counts every kind; ``exact`` does not.
@@ -40,8 +42,6 @@ def count(dialogues: Sequence[Dialogue], by: str, wanted: Sequence[str]) -> pd.D
             f"{place_of(dialogues)}: has no labelled segment to count. "
             "`dimseg tag` labels a bare transcript."
         )
-    further = dict.fromkeys(name for d in dialogues for s in d.speakers for name in s.extra or ())
-    by = choose("grouping", by, [*_GROUPINGS, *further])
     scheme = next((load_scheme(dialogue.scheme) for dialogue in dialogues if dialogue.scheme), None)
     dimensions = list(
         dict.fromkeys(name for d in dialogues for name in (*d.dimensions, *d.unmeasurable))
@@ -49,110 +49,73 @@ def count(dialogues: Sequence[Dialogue], by: str, wanted: Sequence[str]) -> pd.D
     known = [*dimensions, *(scheme.dimensions if scheme else ())]
     dimensions = [choose("dimension", name, known) for name in wanted] or dimensions
 
-    def line(function: str) -> list[str]:
-        above = scheme.ancestors(function) if scheme else [function]
-        return [ALL_FUNCTIONS, *reversed(above)]
+    def lineage(function: str) -> list[str]:
+        return [ALL_FUNCTIONS, *reversed(scheme.ancestors(function) if scheme else [function])]
 
-    heads, tallies = _tallied(dialogues, by, dimensions)
-    functions = {
-        name: sorted(
-            {ALL_FUNCTIONS}
-            | {
-                f
-                for (_, own), t in tallies.items()
-                if own == name
-                for used in t.functions
-                for f in line(used)
-            },
-            key=lambda f: (f != ALL_FUNCTIONS, f == UNSPECIFIED, line(f)),
-        )
-        for name in dimensions
-    }
+    tallies = _tally_groups(dialogues, choose_grouping(by, dialogues))
+    functions = {dimension: {ALL_FUNCTIONS} for dimension in dimensions}
+    for by_dimension in tallies.values():
+        for dimension in functions.keys() & by_dimension.keys():
+            functions[dimension].update(*map(lineage, by_dimension[dimension].functions))
     rows: list[dict[str, object]] = []
-    for group, head in heads.items():
-        for dimension in dimensions:
-            tally = tallies.get((group, dimension))
-            for function in functions[dimension]:
-                where = head | {"dimension": dimension, "function": function}
+    for group, by_dimension in tallies.items():
+        for dimension, names in functions.items():
+            tally = by_dimension.get(dimension)
+            for function in sorted(names, key=lambda name: (name == UNSPECIFIED, lineage(name))):
+                place = {**dict(group), "dimension": dimension, "function": function}
                 if tally is None:
-                    rows.append(where | {"note": "not measurable"})
+                    rows.append({**place, "note": "not measurable"})
                     continue
-                total = sum(
-                    size for used, size in tally.functions.items() if function in line(used)
-                )
-                minutes = sum(tally.minutes.values())
-                counts = {
-                    "count": total,
-                    "exact": total if function == ALL_FUNCTIONS else tally.functions[function],
-                }
-                rates = {
-                    "per_minute": share(total, minutes),
-                    "per_100_words": share(100 * total, tally.words),
-                }
-                rows.append({**where, **counts, **rates, "minutes": minutes, "words": tally.words})
+                subtypes = (name for name in tally.functions if function in lineage(name))
+                rows.append({**place, **_figures(tally, function, list(subtypes))})
     _warn_of_unmeasurable(dialogues, dimensions)
-    figures = ["count", "exact", "per_minute", "per_100_words", "minutes", "words", "note"]
-    names = dict.fromkeys(
-        [*(name for head in heads.values() for name in head), "dimension", "function", *figures]
-    )
-    return pd.DataFrame(rows, columns=list(names)).astype(
-        dict.fromkeys(["count", "exact", "words"], "Int64")
-    )
+    group_columns = (name for group in tallies for name, _ in group)
+    columns = dict.fromkeys([*group_columns, "dimension", "function", *_FIGURES])
+    whole_numbers = dict.fromkeys(["count", "exact", "words"], "Int64")
+    return pd.DataFrame(rows, columns=list(columns)).astype(whole_numbers)
 
 
-def _tallied(
-    dialogues: Sequence[Dialogue], by: str, dimensions: Sequence[str]
-) -> tuple[dict[Any, dict[str, str]], dict[Any, _Tally]]:
-    heads: dict[Any, dict[str, str]] = {}
-    tallies: dict[Any, _Tally] = {}
+def _figures(tally: _Tally, function: str, subtypes: Sequence[str]) -> dict[str, float]:
+    total, minutes = sum(tally.functions[name] for name in subtypes), sum(tally.minutes.values())
+    return {
+        "count": total,
+        "exact": total if function == ALL_FUNCTIONS else tally.functions[function],
+        "per_minute": share(total, minutes),
+        "per_100_words": share(100 * total, tally.words),
+        "minutes": minutes,
+        "words": tally.words,
+    }
+
+
+def _tally_groups(dialogues: Sequence[Dialogue], by: str) -> dict[Group, dict[str, _Tally]]:
+    """For each group, a tally of each dimension that is annotated for it."""
+    tallies: dict[Group, dict[str, _Tally]] = {}
     for dialogue in dialogues:
-        words = dialogue.words
-        counted = ~words.vocal
-        counted[list(dialogue.unlabelled)] = False
-        labels = Counter((s.speaker, s.dimension, s.function) for s in dialogue.segments)
-        minutes = _minutes(dialogue)
+        is_counted = ~dialogue.words.vocal
+        is_counted[list(dialogue.unlabelled)] = False
+        functions: dict[tuple[str, str], list[str]] = defaultdict(list)
+        for segment in dialogue.segments:
+            functions[segment.speaker, segment.dimension].append(segment.function)
+        minutes = _measure_minutes(dialogue)
         for speaker in dialogue.speakers:
-            head = _head(dialogue, speaker, by)
-            heads.setdefault(group := tuple(head.values()), head)
-            own = words.by_speaker.get(speaker.label, np.empty(0, dtype=int))
-            skipped = bool(dialogue.unlabelled) and len(own) and not counted[own].any()
-            for dimension in () if skipped else set(dimensions) & set(dialogue.dimensions):
-                tally = tallies.setdefault((group, dimension), _Tally())
-                tally.words += int(counted[own].sum())
+            by_dimension = tallies.setdefault(tuple(name_group(dialogue, speaker, by).items()), {})
+            positions = dialogue.words.by_speaker.get(speaker.label, np.empty(0, dtype=int))
+            n_words = int(is_counted[positions].sum())
+            if dialogue.unlabelled and len(positions) and not n_words:
+                continue  # the annotators skipped this speaker
+            for dimension in dialogue.dimensions:
+                tally = by_dimension.setdefault(dimension, _Tally())
+                tally.words += n_words
                 tally.minutes[dialogue.id] = minutes
-                tally.functions.update(
-                    {
-                        f: n
-                        for (s, d, f), n in labels.items()
-                        if (s, d) == (speaker.label, dimension)
-                    }
-                )
-    return heads, tallies
+                tally.functions.update(functions[speaker.label, dimension])
+    return tallies
 
 
-def _head(dialogue: Dialogue, speaker: Speaker, by: str) -> dict[str, str]:
-    if by == "corpus":
-        return {}
-    if by == "dialogue":
-        return {"dialogue": dialogue.id}
-    known = speaker_columns(speaker)
-    if by == "speaker":  # a label is local to its dialogue
-        return {"dialogue": dialogue.id, "speaker": speaker.label, **known}
-    if by not in known:
-        raise InputError(
-            f"{dialogue.place}: speaker {speaker.label} has no {by}. Give it in a table with "
-            "--speakers, which `dimseg check --draft` starts for you."
-        )
-    return {by: known[by]}
-
-
-def _minutes(dialogue: Dialogue) -> float:
+def _measure_minutes(dialogue: Dialogue) -> float:
     """From the first word or segment to the last."""
     drawn = [time for segment in dialogue.segments for part in segment.drawn for time in part]
     times = np.concatenate([dialogue.words.start, dialogue.words.end, drawn])
-    return (
-        float(np.nanmax(times) - np.nanmin(times)) / 60 if not np.isnan(times).all() else math.nan
-    )
+    return math.nan if np.isnan(times).all() else float(np.nanmax(times) - np.nanmin(times)) / 60
 
 
 def _warn_of_unmeasurable(dialogues: Sequence[Dialogue], dimensions: Sequence[str]) -> None:

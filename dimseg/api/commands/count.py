@@ -5,13 +5,9 @@ from typing import Unpack
 
 import pandas as pd
 
-from dimseg.api.reading import (
-    Names,
-    ReadOptions,
-    Sources,
-    as_names,
-    load_sources,
-)
+from dimseg.analysis.count import count_functions
+from dimseg.api.reading import Names, ReadOptions, Sources, as_names, load_sources
+from dimseg.formats.tables.feature_table import write_table
 
 
 def count(
@@ -30,12 +26,14 @@ def count(
         speaker table.
     output
         A table file to write.
-    """
-    from dimseg.analysis.count import count as counted
-    from dimseg.formats.tables.feature_table import write_table
 
-    found = load_sources(sources, options, as_names(dimension), pooled=True)
-    frame = counted(found.dialogues, by, as_names(dimension))
+    Returns
+    -------
+    DataFrame
+        A row per group, dimension and function.
+    """
+    loaded = load_sources(sources, options, as_names(dimension), pooled=True)
+    frame = count_functions(loaded.dialogues, by, as_names(dimension))
     if output is not None:
-        write_table(frame, Path(output), found.files)
+        write_table(frame, Path(output), loaded.files)
     return frame
