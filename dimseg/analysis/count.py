@@ -61,7 +61,8 @@ def count_functions(dialogues: Sequence[Dialogue], by: str, wanted: Sequence[str
     for group, by_dimension in tallies.items():
         for dimension, names in functions.items():
             tally = by_dimension.get(dimension)
-            for function in sorted(names, key=lambda name: (name == UNSPECIFIED, lineage(name))):
+            ordered = sorted(names, key=lambda name: (name == UNSPECIFIED, lineage(name)))
+            for function in dict.fromkeys([ALL_FUNCTIONS, *ordered]):
                 place = {**dict(group), "dimension": dimension, "function": function}
                 if tally is None:
                     rows.append({**place, "note": "not measurable"})

@@ -12,6 +12,7 @@ from .commands.schemes import schemes as schemes
 from .commands.score import score as score
 from .commands.tag import tag as tag
 from .commands.train import train as train
+from .commands.turns import turns as turns
 from .commands.view import view as view
 from .extending import register_classifier as register_classifier
 from .extending import register_feature_group as register_feature_group

@@ -125,7 +125,15 @@ class Widget(NamedTuple):
     tables: Sequence[Grid] = ()
 
 
-Block = Heading | Paragraph | Terms | Grid | Plot | Widget
+class Fold(NamedTuple):
+    """Blocks that a page shows when the reader opens their title."""
+
+    title: str
+    blocks: Sequence["Block"]
+    is_open: bool = False
+
+
+Block = Heading | Paragraph | Terms | Grid | Plot | Widget | Fold
 
 
 class Page(NamedTuple):

@@ -13,12 +13,14 @@ _BLOCKS = {
     "Check": "summaries:check_blocks",
     "DataFrame": "summaries:frame_blocks",
     "Agreement": "agreement:agreement_blocks",
+    "TurnTaking": "turn_taking:turn_taking_blocks",
     "SchemeTable": "summaries:scheme_blocks",
 }
 _PAGES = {
     "Comparison": "comparison:comparison_page",
     "Evaluation": "evaluation:evaluation_page",
     "Rules": "rules:rules_page",
+    "TurnTaking": "turn_taking:turn_taking_page",
 }
 
 

@@ -111,6 +111,37 @@ class Jackknife:
         return Estimate(value, max(value - margin, bounds[0]), min(value + margin, bounds[1]))
 
 
+def estimate_quantiles(
+    values: Floats, cluster_of: NDArray[np.intp], levels: Sequence[float]
+) -> list[Estimate]:
+    """Quantiles with Woodruff's intervals, since a jackknife of a quantile does not settle.
+
+    The share of values below the quantile gets an interval from its spread between clusters, and
+    the values at those shares are the ends. An end that would lie beyond the data is NaN.
+
+    >>> estimate_quantiles(np.arange(101.0), np.zeros(101, int), [0.5])[0].value
+    50.0
+    """
+    from scipy.special import stdtrit
+
+    size, ordered, sizes = len(values), np.sort(values), np.bincount(cluster_of)
+    n_clusters = np.count_nonzero(sizes)
+    quantiles = np.quantile(ordered, levels).tolist() if size else [math.nan] * len(levels)
+    if n_clusters < 2:
+        return [Estimate(quantile, math.nan, math.nan) for quantile in quantiles]
+    estimates = []
+    for level, quantile in zip(levels, quantiles, strict=True):
+        is_below = values <= quantile
+        residuals = np.bincount(cluster_of, is_below) - sizes * is_below.mean()
+        variance = n_clusters / (n_clusters - 1) * (residuals**2).sum() / size**2
+        variance = max(variance, level * (1 - level) / size)  # no less than for independent values
+        margin = float(stdtrit(n_clusters - 1, 0.975)) * math.sqrt(variance)
+        ranks = math.floor((level - margin) * (size - 1)), math.ceil((level + margin) * (size - 1))
+        ends = (float(ordered[rank]) if 0 <= rank < size else math.nan for rank in ranks)
+        estimates.append(Estimate(quantile, *ends))
+    return estimates
+
+
 def least_share(hits: int, total: int) -> float:
     """The lower end of Wilson's 95% interval for a share.
 

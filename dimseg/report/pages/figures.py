@@ -35,7 +35,10 @@ def choose_ticks(values: Sequence[float]) -> list[float]:
 def dot_plot(
     dots: Sequence[Dot], axis: str, *, signed: bool = False, from_zero: bool = False
 ) -> str:
-    """Series differ in shape as well as colour. A ``signed`` axis has a line at zero."""
+    """Series differ in shape as well as colour. A ``signed`` axis has a line at zero.
+
+    A single series needs no name, and then has no legend.
+    """
     dots = [dot for dot in dots if not math.isnan(dot.value)]
     values = [end for dot in dots for end in dot[2:] if not math.isnan(end)]
     ticks = choose_ticks([*values, 0] if signed or from_zero else values)
@@ -45,7 +48,7 @@ def dot_plot(
         return None if math.isnan(value) else round(_LEFT + _WIDTH * share, 1)
 
     series = list(dict.fromkeys(dot.series for dot in dots))
-    legend = _lay_out_legend(series)
+    legend = _lay_out_legend(list(filter(None, series)))
     groups, top = [], max((entry["y"] for entry in legend), default=0) + _LEGEND_LINE
     y = top
     for name in dict.fromkeys(dot.group for dot in dots):
@@ -56,7 +59,7 @@ def dot_plot(
                 "low": x(dot.low),
                 "high": x(dot.high),
                 "series": series.index(dot.series),
-                "title": f"{dot.series}: {dot.value:.3g}",
+                "title": f"{dot.series or dot.group}: {dot.value:.4g}",
             }
             for row, dot in enumerate(dot for dot in dots if dot.group == name)
         ]

@@ -3,7 +3,7 @@
 import html
 import json
 import re
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -11,7 +11,7 @@ from typing import Any
 from dimseg.errors import inform
 from dimseg.formats.base.output import InputFiles, atomic_write, write_csv
 from dimseg.formats.tables.feature_table import table_writer
-from dimseg.report.blocks import Figure, Grid, Page, Plot, Widget
+from dimseg.report.blocks import Block, Figure, Fold, Grid, Page, Plot, Widget
 from dimseg.report.latex import as_latex
 from dimseg.report.pages.rendering import render
 
@@ -23,14 +23,15 @@ def write_report(page: Page, folder: Path, run: dict[str, Any], inputs: Collecti
     """``run`` says how to repeat it. Files of an earlier report in the folder are removed."""
     writers: dict[str, Callable[[Path], object]] = {}
     stems: dict[str, str] = {}
-    for grid in _list_grids(page):
+    blocks = list(_flatten(page.blocks))
+    for grid in (block for block in blocks if isinstance(block, Grid)):
         stem = "tables/" + re.sub(r"[^\w.-]+", "-", grid.name)[:100]
         if stem.casefold() in map(str.casefold, stems.values()):
             stem += f"-{len(stems)}"
         stems[grid.name] = stem
         writers[f"{stem}.csv"] = partial(_write_grid, grid)
         writers[f"{stem}.tex"] = partial(_write_text, as_latex(grid))
-    for plot in (block for block in page.blocks if isinstance(block, Plot)):
+    for plot in (block for block in blocks if isinstance(block, Plot)):
         writers[f"{plot.name}.svg"] = partial(_write_text, plot.svg)
     for name, frame in page.frames.items():
         writers[name] = partial(table_writer(Path(name)), frame)
@@ -49,10 +50,11 @@ def write_report(page: Page, folder: Path, run: dict[str, Any], inputs: Collecti
     inform(f"The report is {folder / _PAGE}.")
 
 
-def _list_grids(page: Page) -> Iterator[Grid]:
-    for block in page.blocks:
-        if isinstance(block, Grid):
-            yield block
+def _flatten(blocks: Iterable[Block]) -> Iterator[Block]:
+    for block in blocks:
+        yield block
+        if isinstance(block, Fold):
+            yield from _flatten(block.blocks)
         elif isinstance(block, Widget):
             yield from block.tables
 

@@ -1,0 +1,65 @@
+"""What dialogue acts add to turn-taking: backchannels, and the function on either side."""
+
+import re
+from collections.abc import Collection, Sequence
+from functools import cache
+
+from dimseg.dialogue import Dialogue, Segment
+from dimseg.errors import choose
+from dimseg.schemes import UNSPECIFIED, load_scheme, map_labels
+
+_TASK, _POSITIVE_FEEDBACK = "task", "autoPositive"
+# For labels of the user's own, which no scheme defines.
+_BACKCHANNEL_NAMES = re.compile(r"back[ _-]?channel(s|l?ing)?|bck?|continuer|autopositive", re.I)
+
+Label = tuple[str, str]
+"""A dimension and a function."""
+
+
+def choose_backchannel_labels(dialogues: Sequence[Dialogue], named: Sequence[str]) -> set[Label]:
+    """The labels in use that are ``named``, or by default those of positive auto-feedback."""
+    used = {(d.scheme, s.dimension, s.function) for d in dialogues for s in d.segments}
+    functions = sorted({function for _, _, function in used})
+    chosen = {choose("label", name, functions) for name in named}
+    return {
+        (dimension, function)
+        for scheme, dimension, function in used
+        if (function in chosen if chosen else _is_positive_feedback(scheme, dimension, function))
+    }
+
+
+def _is_positive_feedback(scheme: str | None, dimension: str, function: str) -> bool:
+    in_iso = _translate(scheme, dimension, function)
+    if in_iso is None:
+        return bool(_BACKCHANNEL_NAMES.fullmatch(function))
+    return _POSITIVE_FEEDBACK in in_iso.values() and _TASK not in in_iso
+
+
+@cache
+def _translate(scheme: str | None, dimension: str, function: str) -> dict[str, str] | None:
+    """The label's function in each ISO dimension, if its scheme defines it."""
+    mapped = (
+        map_labels(load_scheme(scheme), dimension, function, load_scheme("iso")) if scheme else None
+    )
+    return None if mapped is None else {label.dimension: label.function for label in mapped}
+
+
+def find_feedback_words(dialogue: Dialogue, backchannel_labels: Collection[Label]) -> set[int]:
+    """The positions that have one of these labels, and are in no other segment of the task."""
+    feedback, task = set[int](), set[int]()
+    for segment in dialogue.segments:
+        if (segment.dimension, segment.function) in backchannel_labels:
+            feedback.update(segment.words)
+        elif segment.dimension.casefold() == _TASK:
+            task.update(segment.words)
+    return feedback - task
+
+
+def choose_main_dimension(dialogue: Dialogue, wanted: Sequence[str]) -> str | None:
+    """The dimension whose function stands for a talkspurt that has several."""
+    tasks = (name for name in dialogue.dimensions if name.casefold() == _TASK)
+    return next(iter([*wanted, *tasks, *dialogue.dimensions]), None)
+
+
+def name_function(segment: Segment) -> str:
+    return segment.dimension if segment.function == UNSPECIFIED else segment.function
