@@ -1,4 +1,4 @@
-"""The ``output`` of `turns` and `score`: a table file, or else a folder for a report."""
+"""A result's ``output``: a folder for its report or, for `turns` and `score`, a table file."""
 
 from collections.abc import Collection, Mapping, Sequence
 from pathlib import Path

@@ -1,9 +1,10 @@
 """Reading sources: the options that every command shares."""
 
 import warnings
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Any, TypedDict, Unpack
 
@@ -174,24 +175,30 @@ def load_annotations(
 ) -> dict[str, Loaded]:
     """An annotation for each source or, where a source holds several annotators', for each of them.
 
-    The keys name them for reports: the source, the annotator, or both.
+    The keys name them for reports: the source, the annotator, or both. ``only`` and ``split`` pick
+    among the first source's dialogues.
     """
     annotations: dict[str, Loaded] = {}
     given = list(sources)
     for number, source in enumerate(given, 1):
         name = str(source) if isinstance(source, str | Path) else f"annotation {number}"
         name += f" ({number})" * (name in annotations)
+        read: Callable[[ReadOptions], Loaded] = partial(
+            load_sources, [source], dimensions=dimensions
+        )
+        if annotations:
+            first = next(iter(annotations.values())).dialogues
+            read = partial(load_counterparts, first, source, dimensions=dimensions)
         with warnings.catch_warnings():
             warnings.filterwarnings("ignore", f".*{SEVERAL_ANNOTATORS}", DimsegWarning)
-            loaded = load_sources([source], options, dimensions)
+            loaded = read(options)
         if len(loaded.annotators) < 2 or options.get("annotator") is not None:
             annotations[name] = loaded
             continue
         with warnings.catch_warnings(action="ignore", category=DimsegWarning):  # said above
             for annotator in loaded.annotators:
                 key = annotator if len(given) == 1 else f"{name}: {annotator}"
-                chosen: ReadOptions = {**options, "annotator": annotator}
-                annotations[key] = load_sources([source], chosen, dimensions)
+                annotations[key] = read({**options, "annotator": annotator})
     return annotations
 
 

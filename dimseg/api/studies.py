@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
+from dimseg.api.output import report_call
 from dimseg.api.reading import (
     Names,
     ReadOptions,
@@ -105,13 +106,8 @@ class StudyCall:
 
     def report(self, result: StudyResult) -> StudyResult:
         """Write the report, if one is wanted, and return the result."""
-        if (output := self.options.get("output")) is not None:
-            from dimseg.report.content import page_of
-            from dimseg.report.pages.provenance import describe_run
-            from dimseg.report.pages.report import write_report
-
+        if self.options.get("output") is not None:
             given = {**self.own, **self.options, "seed": result.summary.protocol.seed}
             dialogues = result.summary.dialogues
-            run = describe_run(self.command, self.sources, given, self.files, dialogues)
-            write_report(page_of(result), Path(output), run, self.files)
+            report_call(result, self.command, self.sources, given, self.files, dialogues)
         return result

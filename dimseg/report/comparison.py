@@ -19,8 +19,8 @@ from dimseg.report.blocks import (
     points,
     signed,
 )
+from dimseg.report.confusions import word_matrices
 from dimseg.report.pages.figures import Dot, dot_plot
-from dimseg.report.pages.matrices import word_matrices
 from dimseg.segmentation import CONDITIONS, UNIFORM
 
 _TITLE = "Does a dimension gain from segments of its own?"

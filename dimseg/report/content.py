@@ -21,6 +21,7 @@ _PAGES = {
     "Evaluation": "evaluation:evaluation_page",
     "Rules": "rules:rules_page",
     "TurnTaking": "turn_taking:turn_taking_page",
+    "Agreement": "agreement:agreement_page",
 }
 
 

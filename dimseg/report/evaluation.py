@@ -20,8 +20,8 @@ from dimseg.report.blocks import (
     points,
     whole,
 )
+from dimseg.report.confusions import target_matrices
 from dimseg.report.pages.figures import Dot, dot_plot
-from dimseg.report.pages.matrices import target_matrices
 
 _TITLE = "Which classifier labels the units best?"
 _COMMONEST_CLASSES = 12

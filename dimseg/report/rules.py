@@ -68,7 +68,7 @@ def rules_page(result: Rules) -> Page:
         Widget("rule_search.html", None),
     ]
     for each in result.sets:
-        excerpts = Excerpts(result.summary)
+        excerpts = Excerpts(result.summary.dialogues, result.summary.protocol.turn_pause)
         rows = [_row(rule, excerpts) for rule in each.rules]
         data: dict[str, Any] = {
             "title": _title(each),

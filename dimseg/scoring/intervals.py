@@ -82,6 +82,11 @@ class Jackknife:
         left_out = np.concatenate([np.zeros((1, n_codes)), by_cluster, by_fold])
         return by_cluster.sum(axis=0) - left_out
 
+    def total(self, weights: Any = 1.0) -> Floats:
+        """Replicates of the summed weight of all items."""
+        codes = np.zeros(len(self.cluster_of), dtype=np.intp)
+        return self.totals(codes, 1, np.broadcast_to(weights, len(codes)))[:, 0]
+
     def count_labels(
         self, reference: NDArray[Any], predicted: NDArray[Any], weights: Any = 1.0, fold_of: Any = 0
     ) -> LabelCounts:

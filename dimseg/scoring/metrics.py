@@ -14,6 +14,8 @@ import pandas as pd
 from numpy.typing import NDArray
 
 Floats = NDArray[np.float64]
+Ancestors = Callable[[str], Sequence[str]]
+"""Gives a label and those above it."""
 
 _NOTHING = 1e-9  # what may be left of a weighted count when all of it has been taken away
 
@@ -106,13 +108,12 @@ class Confusion:
     def macro_f1(self) -> float:
         return float(self.by_label.macro_f1)
 
-    def hierarchical_f1(self, ancestors: Callable[[str], Sequence[str]]) -> float:
+    def hierarchical_f1(self, ancestors: Ancestors) -> float:
         """Partial credit: each label stands for itself and the labels above it.
 
         After Kiritchenko et al. (2006). Calling an answer an inform gets half the recall.
         """
-        lines = [set(ancestors(label)) for label in self.labels]
-        shared = np.array([[len(a & b) for b in lines] for a in lines])
+        shared = count_shared_ancestors(self.labels, ancestors)
         sizes = shared.diagonal()
         return share(
             2 * (self.counts * shared).sum(), (self.counts * (sizes[:, None] + sizes)).sum()
@@ -121,6 +122,13 @@ class Confusion:
     def frame(self) -> pd.DataFrame:
         index = pd.Index(self.labels, name="reference")
         return pd.DataFrame(self.counts, index, pd.Index(self.labels, name="predicted"))
+
+
+def count_shared_ancestors(labels: Sequence[str], ancestors: Ancestors) -> Floats:
+    """For each two labels, how many labels are at or above both."""
+    lines = [set(ancestors(label)) for label in labels]
+    shared = [len(line & other) for line in lines for other in lines]
+    return np.array(shared, dtype=float).reshape(len(lines), len(lines))
 
 
 def share(part: Any, whole: Any) -> float:

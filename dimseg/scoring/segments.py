@@ -1,22 +1,28 @@
-"""Scores of predicted segments. A segment is its set of spoken words, so all of them allow gaps.
+"""Scores of segments against others. A segment is its set of words, so it may have gaps.
 
-Counts are summed over dialogues before any division.
+Words are numbered through all dialogues, so counts are summed over dialogues before any division.
 
-==========  ==================================================================================
-dser, der   share of reference segments with none on exactly their words; also with their label
-segwer,     the same two, each reference segment weighted by its words
+===========  =================================================================================
+dser, der    share of reference segments with none on exactly their words; also with their label
+segwer,      the same two, each reference segment weighted by its words
 jointwer
-word F1     over the words in any segment of the dimension; labelled, if the function must match
-boundary    F1 over the words at which segments end
-==========  ==================================================================================
+segment F1   over segments with the same words and function; unlabelled, with the same words
+word F1      over the words in any segment of the dimension; labelled, if the function must match
+boundary F1  over the words at which segments end
+===========  =================================================================================
 """
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass, field
-from typing import NamedTuple
+from collections.abc import Sequence
+from itertools import chain, combinations
+from typing import Any, NamedTuple
 
-from dimseg.scoring.metrics import Confusion, share
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from dimseg.scoring.intervals import Jackknife
+from dimseg.scoring.metrics import Ancestors, Floats, count_shared_ancestors, shares
 from dimseg.segmentation import NONE
 
 
@@ -28,81 +34,130 @@ class Span(NamedTuple):
     responds_to: tuple[int, ...] = ()
 
 
-@dataclass
-class SegmentScores:
-    """The running counts for one dimension.
+def match_spans(annotations: Sequence[Sequence[Span]]) -> list[dict[int, int]]:
+    """Groups of segments that mark the same stretch, each as {annotation: index of its span}.
 
-    >>> scores = SegmentScores()
-    >>> scores.add([Span((0, 1, 3), "a"), Span((4,), "b")], [Span((0, 1, 3), "b")], range(5))
-    >>> [scores.metrics()[name] for name in ("dser", "der", "segwer")]
-    [0.5, 1.0, 0.25]
+    Two segments can match if they share at least half of the shorter one's words. Those that
+    overlap best are joined first, and a group never has two of one annotation. Labels only decide
+    between segments on the very same words, so that matching cannot make labels agree.
+
+    >>> first = [Span((0, 1, 2), "a"), Span((7,), "a")]
+    >>> second = [Span((0,), "a"), Span((1, 2), "b")]
+    >>> match_spans([first, second])
+    [{1: 0}, {0: 0, 1: 1}, {0: 1}]
     """
-
-    counts: Counter[str] = field(default_factory=Counter)
-    by_word: Counter[tuple[str, str]] = field(default_factory=Counter)
-    by_segment: Counter[tuple[str, str]] = field(default_factory=Counter)
-
-    def add(self, reference: Sequence[Span], other: Sequence[Span], words: Iterable[int]) -> None:
-        """One dialogue's segments, and all its words that are scored."""
-        stretches, labelled = {span.words for span in other}, {span[:2] for span in other}
-        wanted, found = _owners(reference), _owners(other)
-        for span in reference:
-            for name, hit in (
-                ("all", True),
-                ("same", span.words in stretches),
-                ("same label", span[:2] in labelled),
-            ):
-                self.counts[name] += hit
-                self.counts[f"{name} words"] += hit * len(span.words)
-            match = Counter(found.get(word) for word in span.words).most_common(1)[0][0]
-            self.by_segment[span.function, match.function if match else NONE] += 1
-            if span.responds_to:
-                self.counts["links"] += 1
-                self.counts["same link"] += match is not None and not set(
-                    match.responds_to
-                ).isdisjoint(span.responds_to)
-        ends = [{span.words[-1] for span in spans} for spans in (reference, other)]
-        self.counts.update({"same ends": len(ends[0] & ends[1]), "ends": sum(map(len, ends))})
-        self.by_word.update(
-            (
-                wanted[word].function if word in wanted else NONE,
-                found[word].function if word in found else NONE,
-            )
-            for word in words
-        )
-
-    def metrics(self, ancestors: Callable[[str], Sequence[str]] | None = None) -> dict[str, float]:
-        counts, words, segments = self.counts, _confusion(self.by_word), _confusion(self.by_segment)
-        inside = sum(n * ((a != NONE) + (b != NONE)) for (a, b), n in self.by_word.items())
-        both = sum(n for pair, n in self.by_word.items() if NONE not in pair)
-        same = sum(n for (a, b), n in self.by_word.items() if a == b != NONE)
-        functions = [at for at, label in enumerate(segments.labels) if label != NONE]
-        found = {
-            "dser": 1 - share(counts["same"], counts["all"]),
-            "der": 1 - share(counts["same label"], counts["all"]),
-            "segwer": 1 - share(counts["same words"], counts["all words"]),
-            "jointwer": 1 - share(counts["same label words"], counts["all words"]),
-            "word_f1": share(2 * both, inside),
-            "labelled_word_f1": share(2 * same, inside),
-            "boundary_f1": share(2 * counts["same ends"], counts["ends"]),
-            "accuracy": segments.accuracy,
-            "macro_f1": share(segments.f1[functions].sum(), len(functions)),
-            "word_accuracy": words.accuracy,
-            "kappa": words.kappa,
-            "link_accuracy": share(counts["same link"], counts["links"]),
-        }
-        return found | (
-            {"hierarchical_f1": segments.hierarchical_f1(ancestors)}
-            if ancestors and counts["all"]
-            else {}
-        )
+    candidates = []
+    for (one, ones), (other, others) in combinations(enumerate(annotations), 2):
+        holders: dict[int, list[int]] = {}
+        for index, span in enumerate(others):
+            for word in span.words:
+                holders.setdefault(word, []).append(index)
+        for index, span in enumerate(ones):
+            sharing = Counter(chain.from_iterable(filter(None, map(holders.get, span.words))))
+            for rival_index, n_shared in sharing.items():
+                rival = others[rival_index]
+                if 2 * n_shared >= min(len(span.words), len(rival.words)):
+                    overlap = n_shared / (len(span.words) + len(rival.words))
+                    stretches = sorted([span.words, rival.words])
+                    rank = -overlap, stretches, span.function != rival.function
+                    candidates.append((rank, (one, index), (other, rival_index)))
+    group_of = {
+        (annotation, index): {annotation: index}
+        for annotation, spans in enumerate(annotations)
+        for index in range(len(spans))
+    }
+    for _, first, second in sorted(candidates):
+        group, joining = group_of[first], group_of[second]
+        if group.keys().isdisjoint(joining):
+            group.update(joining)
+            group_of.update(dict.fromkeys(joining.items(), group))
+    groups = {id(group): group for group in group_of.values()}.values()
+    return sorted(groups, key=lambda group: min(annotations[a][i].words for a, i in group.items()))
 
 
-def _owners(spans: Sequence[Span]) -> dict[int, Span]:
-    """Where two segments share a word, the shorter has it; of equals, the first by name."""
+def score_spans(
+    reference: Sequence[Span],
+    other: Sequence[Span],
+    words: NDArray[np.intp],
+    jackknife: Jackknife,
+    ancestors: Ancestors | None = None,
+) -> dict[str, Floats]:
+    """The replicates of each score, over these ``words``. The jackknife's items are all words."""
+
+    def total(positions: Sequence[int], weights: Any = 1.0) -> Floats:
+        return jackknife.of(np.array(positions, dtype=np.intp)).total(weights)
+
+    code_of = {NONE: 0}
+    for span in (*reference, *other):
+        code_of.setdefault(span.function, len(code_of))
+    owners = [_find_owners(spans) for spans in (reference, other)]
+    wanted, given = (
+        pd.Series({word: code_of[span.function] for word, span in owner.items()}, dtype=np.intp)
+        .reindex(words, fill_value=0)
+        .to_numpy()
+        for owner in owners
+    )
+    by_word = jackknife.of(words).count_labels(wanted, given)
+    n_inside = (by_word.support + by_word.predicted)[:, 1:].sum(axis=1)
+
+    places, other_places = ([span.words[0] for span in spans] for spans in (reference, other))
+    sizes, n_reference = np.array([len(span.words) for span in reference]), total(places)
+    scores = {}
+    for names, length in (
+        (("dser", "segwer", "unlabelled_segment_f1"), 1),
+        (("der", "jointwer", "segment_f1"), 2),
+    ):
+        ours, theirs = (Counter(span[:length] for span in spans) for spans in (reference, other))
+        is_found = np.array([span[:length] in theirs for span in reference], dtype=bool)
+        n_both = total([key[0][0] for key in (ours & theirs).elements()])  # type: ignore[index]
+        scores[names[0]] = 1 - shares(total(places, is_found), n_reference)
+        scores[names[1]] = 1 - shares(total(places, is_found * sizes), total(places, sizes))
+        scores[names[2]] = shares(2 * n_both, n_reference + total(other_places))
+    ends, other_ends = ({span.words[-1] for span in spans} for spans in (reference, other))
+    scores |= {
+        "word_kappa": by_word.kappa,
+        "word_accuracy": by_word.accuracy,
+        "word_f1": shares(2 * jackknife.of(words).total((wanted > 0) & (given > 0)), n_inside),
+        "labelled_word_f1": shares(2 * by_word.hits[:, 1:].sum(axis=1), n_inside),
+        "boundary_f1": shares(2 * total(list(ends & other_ends)), total([*ends, *other_ends])),
+    }
+    counterparts = [Counter(map(owners[1].get, s.words)).most_common(1)[0][0] for s in reference]
+    by_segment = jackknife.of(np.array(places, dtype=np.intp))
+    return scores | _score_counterparts(reference, counterparts, code_of, by_segment, ancestors)
+
+
+def _score_counterparts(
+    reference: Sequence[Span],
+    counterparts: Sequence[Span | None],
+    code_of: dict[str, int],
+    jackknife: Jackknife,
+    ancestors: Ancestors | None,
+) -> dict[str, Floats]:
+    """Each reference segment against the segment, if any, that has most of its words."""
+    wanted, given = (
+        np.array([code_of[span.function] if span else 0 for span in spans], dtype=np.intp)
+        for spans in (reference, counterparts)
+    )
+    counts = jackknife.count_labels(wanted, given)
+    n_functions = np.count_nonzero((counts.support + counts.predicted)[:, 1:], axis=1)
+    is_linked = [bool(span.responds_to) for span in reference]
+    has_same_link = [
+        counterpart is not None and not set(counterpart.responds_to).isdisjoint(span.responds_to)
+        for span, counterpart in zip(reference, counterparts, strict=True)
+    ]
+    scores = {
+        "accuracy": counts.accuracy,
+        "macro_f1": shares(counts.f1[:, 1:].sum(axis=1), n_functions),
+        "link_accuracy": shares(jackknife.total(has_same_link), jackknife.total(is_linked)),
+    }
+    if ancestors and reference:
+        shared = count_shared_ancestors(list(code_of), ancestors)
+        n_possible = jackknife.total(shared[wanted, wanted] + shared[given, given])
+        scores["hierarchical_f1"] = shares(2 * jackknife.total(shared[wanted, given]), n_possible)
+    return scores
+
+
+def _find_owners(spans: Sequence[Span]) -> dict[int, Span]:
+    """Each word's segment. A word in two goes to the shorter, or else to the first by name."""
     ordered = sorted(spans, key=lambda span: (len(span.words), span.function), reverse=True)
     return {word: span for span in ordered for word in span.words}
-
-
-def _confusion(pairs: Counter[tuple[str, str]]) -> Confusion:
-    return Confusion.of([a for a, _ in pairs], [b for _, b in pairs], list(pairs.values()))

@@ -85,7 +85,7 @@ def test_json_is_one_list_of_flat_records(run):
         ),
         ("convert example -o x.doc", 2, "the extension picks the format"),
         ("tag example -o x.json --model nothing", 1, "nothing: cannot be read"),
-        ("count example --by role", 1, "speaker A has no role"),
+        ("count example --by role", 1, "no speaker has a role"),
         ("schemes iso:anser", 2, "Did you mean 'answer'?"),
         ("rules example --jobs 0", 2, "--jobs"),
     ],

@@ -1,35 +1,154 @@
 """The function behind `dimseg score`."""
 
+import os
+from collections.abc import Collection, Sequence
+from pathlib import Path
 from typing import Unpack
 
-from dimseg.analysis.score import Agreement
-from dimseg.api.reading import (
-    Names,
-    ReadOptions,
-    Sources,
-    as_names,
-    in_scheme,
-    load_counterparts,
-    load_sources,
-)
+import pandas as pd
+
+from dimseg.analysis.agreement.majority import list_ties, with_ties_as_tiers
+from dimseg.analysis.agreement.predictions import annotate_with_predictions
+from dimseg.analysis.agreement.result import Agreement
+from dimseg.analysis.agreement.scores import measure_agreement
+from dimseg.api.output import names_table, report_call
+from dimseg.api.reading import Names, ReadOptions, Sources, as_names, in_scheme, load_annotations
+from dimseg.dialogue import Dialogue
+from dimseg.errors import UsageError, counted, inform
+from dimseg.formats.tables.feature_table import write_table
+from dimseg.formats.tables.prediction_table import read_predictions
+from dimseg.formats.writers import Destination
 
 
 def score(
-    reference: Sources, other: Sources, *, dimension: Names = (), **options: Unpack[ReadOptions]
+    reference: Sources,
+    other: Sources | pd.DataFrame | None = None,
+    *more: Sources | pd.DataFrame,
+    dimension: Names = (),
+    hierarchy: bool = False,
+    predicted: str | None = None,
+    output: str | Path | None = None,
+    majority: str | Path | None = None,
+    overwrite: bool = False,
+    **options: Unpack[ReadOptions],
 ) -> Agreement:
-    """One annotation against another: segment error rates, word and boundary F1, and kappa.
+    """How far annotations agree: on where the segments are, and on their labels.
 
-    >>> score("example", "example").scores["task"]["dser"]
-    0.0
+    Parameters
+    ----------
+    reference, other, *more
+        An annotation each, or several where a source holds several annotators'. After the first,
+        any may be a table of predictions for the reference's words, as a DataFrame or a file.
+    hierarchy
+        Also give kappa or alpha with credit for labels that are close in the scheme's hierarchy.
+    predicted
+        The column of predicted labels, where a table has several.
+    output
+        A folder for a report, or a table file for the list of disagreements.
+    majority
+        Where to write the majority annotation; the extension picks the format.
+    overwrite
+        Whether that may replace a file that someone may have corrected.
+
+    Returns
+    -------
+    Agreement
+        It prints as the command does. ``.scores`` is by dimension and metric, ``.table`` has the
+        intervals too, ``.disagreements`` is a DataFrame, and ``.majority`` a list of dialogues.
+
+    Examples
+    --------
+    >>> score("example", "example").scores["task"]["kappa"]
+    1.0
     """
-    from dimseg.analysis.score import score as scored
+    is_table, dimensions = names_table(output), as_names(dimension)
+    sources = [reference, *([] if other is None else [other]), *more]
+    annotations, files, notes = _load(sources, options, dimensions, predicted)
+    result = measure_agreement(annotations, dimensions, hierarchy=hierarchy, notes=notes)
+    if majority is not None:
+        _write_majority(result.majority, Path(majority), files, overwrite)
+    if output is not None and is_table:
+        write_table(result.disagreements, Path(output), files)
+        inform(f"Wrote {counted(len(result.disagreements), 'disagreement')} to {output}.")
+    elif output is not None:
+        settings = {"dimension": dimension, "hierarchy": hierarchy or None, "predicted": predicted}
+        named = [s if isinstance(s, str | Path) else f"<{type(s).__name__}>" for s in sources]
+        dialogues = [shared.dialogue for shared in result.dialogues]
+        call = {**options, **settings, "output": output}
+        report_call(result, "score", named, call, files, dialogues)
+    return result
 
-    references = load_sources([reference], options, as_names(dimension)).dialogues
-    others = load_counterparts(references, other, options, as_names(dimension)).dialogues
-    schemes = [
-        next((dialogue.scheme for dialogue in side if dialogue.scheme), None)
-        for side in (references, others)
+
+def _load(
+    sources: Sequence[Sources | pd.DataFrame],
+    options: ReadOptions,
+    dimensions: Sequence[str],
+    predicted: str | None,
+) -> tuple[dict[str, list[Dialogue]], set[Path], list[str]]:
+    """The annotations by name and in one scheme, the files that were read, and notes on them."""
+    if isinstance(sources[0], pd.DataFrame):
+        raise UsageError("Give the reference first, and the table of predictions after it.")
+    annotated, tables, files = [sources[0]], [], set()
+    for source in sources[1:]:
+        if isinstance(source, pd.DataFrame):
+            tables.append(source)
+        elif (
+            isinstance(source, str | Path)
+            and (table := read_predictions(Path(source), expected=bool(predicted))) is not None
+        ):
+            tables.append(table)
+            files.add(Path(source))
+        else:
+            annotated.append(source)
+    if predicted and not tables:
+        raise UsageError("--predicted names a column, but there is no table of predictions.")
+    loaded = load_annotations(annotated, options, dimensions)
+    files.update(*(annotation.files for annotation in loaded.values()))
+    annotations = _in_one_scheme([annotation.dialogues for annotation in loaded.values()])
+    named, notes = dict(zip(_shorten(list(loaded)), annotations, strict=True)), []
+    for table in tables:
+        predictions = annotate_with_predictions(annotations[0], table, predicted, dimensions)
+        name = predictions.name + f" ({len(named) + 1})" * (predictions.name in named)
+        named[name] = predictions.dialogues
+        notes += predictions.notes
+    if len(named) < 2:
+        raise UsageError(
+            f"{next(iter(loaded))} holds one annotation. Give another, such as a folder for each "
+            "annotator; or tiers or rows that name their annotators."
+        )
+    return named, files, list(dict.fromkeys(notes))
+
+
+def _in_one_scheme(annotations: Sequence[list[Dialogue]]) -> list[list[Dialogue]]:
+    """That of the first, where it has one."""
+    first, *schemes = (next((d.scheme for d in side if d.scheme), None) for side in annotations)
+    return [annotations[0]] + [
+        in_scheme(side, first, closest=True) if scheme not in (None, first) else side
+        for side, scheme in zip(annotations[1:], schemes, strict=True)
     ]
-    if all(schemes) and schemes[0] != schemes[1]:
-        others = in_scheme(others, schemes[0], closest=True)
-    return scored(references, others, as_names(dimension))
+
+
+def _shorten(names: Sequence[str]) -> list[str]:
+    """Without the folders that all the names begin with."""
+    try:
+        shared = os.path.commonpath([Path(name).parent for name in names])
+    except ValueError:  # some are absolute, or on another drive
+        shared = ""
+    short = [str(Path(name).relative_to(shared)) if shared else name for name in names]
+    return short if len(set(short)) == len(names) else list(names)
+
+
+def _write_majority(
+    dialogues: list[Dialogue], path: Path, inputs: Collection[Path], overwrite: bool
+) -> None:
+    destination = Destination.of(path, None, dialogues)
+    n_ties = sum(len(list_ties(dialogue)) for dialogue in dialogues)
+    if as_tiers := destination.writer.suffix in (".eaf", ".TextGrid"):
+        dialogues = list(map(with_ties_as_tiers, dialogues))
+    destination.write(dialogues, inputs, command="score", overwrite=overwrite)
+    if n_ties:
+        mark = "an interval on a tier" if as_tiers else "a note"
+        inform(
+            f"{counted(n_ties, 'tie')} to settle: each has {mark} named 'tie', and a confidence "
+            "of 0.5 or less."
+        )

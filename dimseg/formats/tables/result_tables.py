@@ -9,6 +9,7 @@ _OPENING_BYTES = 1 << 14
 _FIRST_COLUMNS = re.compile(
     r"(?:[^,]*,)*?(?:count,exact,per_minute"  # count
     r"|kind,offset,previous_speaker"  # turns
+    r"|dimension,disagreement"  # score
     r"|dialogue,position,word,reference"  # an experiment's predictions
     r"|person,role,audio,channel"  # a drafted speaker table
     r"|metric,value)(?:,|$)"  # and its scores

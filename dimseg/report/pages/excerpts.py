@@ -8,8 +8,7 @@ from typing import Any
 import numpy as np
 
 from dimseg.dialogue import Dialogue
-from dimseg.experiments.summary import RunSummary
-from dimseg.segmentation import Unit, turns
+from dimseg.segmentation import TURN_PAUSE, Unit, turns
 
 _UTTERANCES_BEFORE = 2
 _LONGEST_LINE, _WORDS_AROUND = 60, 20
@@ -27,8 +26,8 @@ def locate(dialogue: Dialogue, unit: Unit) -> str:
 class Excerpts:
     """Examples refer to their lines by number, so that a page holds each line once."""
 
-    def __init__(self, summary: RunSummary) -> None:
-        self.summary = summary
+    def __init__(self, dialogues: Sequence[Dialogue], turn_pause: float = TURN_PAUSE) -> None:
+        self.dialogues, self.turn_pause = dialogues, turn_pause
         self._numbers: dict[Line, int] = {}
         self._utterances_of = cache(self._list_utterances)
 
@@ -38,7 +37,7 @@ class Excerpts:
 
     def add(self, index: int, unit: Unit, remark: str = "") -> dict[str, Any]:
         """The example of a unit, given with the index of its dialogue."""
-        dialogue, marked = self.summary.dialogues[index], set(unit.words)
+        dialogue, marked = self.dialogues[index], set(unit.words)
         utterances, utterance_of = self._utterances_of(index)
         own = sorted({utterance_of[position] for position in unit.words})
         shown: Sequence[int] = (
@@ -59,11 +58,11 @@ class Excerpts:
 
     def _list_utterances(self, index: int) -> tuple[list[tuple[int, ...]], dict[int, int]]:
         """The corpus's own utterances and the rest of each turn, in order; and each word's."""
-        dialogue = self.summary.dialogues[index]
+        dialogue = self.dialogues[index]
         taken = set().union(*dialogue.utterances)
         rest = [
             tuple(run)
-            for turn in turns(dialogue.words, self.summary.protocol.turn_pause)
+            for turn in turns(dialogue.words, self.turn_pause)
             for is_taken, run in groupby(turn, taken.__contains__)
             if not is_taken
         ]

@@ -1,6 +1,7 @@
 // Users' text only ever reaches the page through textContent.
 
 const EXAMPLES_AT_ONCE = 4;
+const LISTED_AT_ONCE = 25;
 
 function addElement(parent, tag, text = "") {
   const element = document.createElement(tag);
@@ -23,15 +24,15 @@ function addExample(parent, example, lines) {
   addElement(quote, "small", example.place);
 }
 
-function addExamples(box, heading, examples = []) {
+function addExamples(box, heading, examples = [], atOnce = EXAMPLES_AT_ONCE) {
   if (!examples.length) return;
   const lines = dataOf(box.closest(".with-examples"));
-  addElement(box, "h3", heading);
+  if (heading) addElement(box, "h3", heading);
   const list = addElement(box, "div");
   const more = addElement(box, "button", "Show more");
   const showMore = () => {
     const shown = list.children.length;
-    for (const example of examples.slice(shown, shown + EXAMPLES_AT_ONCE)) addExample(list, example, lines);
+    for (const example of examples.slice(shown, shown + atOnce)) addExample(list, example, lines);
     more.hidden = list.children.length === examples.length;
   };
   more.addEventListener("click", showMore);
@@ -48,6 +49,10 @@ function setUpMatrix(matrix) {
     addExamples(box, target.getAttribute("aria-label"), dataOf(matrix)[target.dataset.cell]);
     box.scrollIntoView({ block: "nearest" });
   });
+}
+
+function setUpList(list) {
+  addExamples(list.querySelector(".examples"), "", dataOf(list), LISTED_AT_ONCE);
 }
 
 function setUpRule(rule) {
@@ -99,6 +104,7 @@ function setUpSearch(input, lists) {
 }
 
 document.querySelectorAll(".matrix").forEach(setUpMatrix);
+document.querySelectorAll(".example-list").forEach(setUpList);
 document.querySelectorAll(".rules tbody").forEach(setUpRule);
 document.querySelectorAll(".rules table").forEach(setUpSorting);
 const search = document.getElementById("search");

@@ -85,3 +85,20 @@ def test_only_picks_among_the_references_whatever_the_other_side_calls_them(exam
     renamed = [dialogue.changed(id=f"take{n}") for n, dialogue in enumerate(example[:2])]
     agreement = api.score(example, renamed, only=example[1].id)
     assert (agreement.n_dialogues, agreement.scores["task"]["der"]) == (1, 0)
+
+
+def test_records_keep_their_released_keys_and_have_intervals(run, example):
+    records = run("score", "example", "example", "--json").records
+    (dser,) = [r for r in records if (r["dimension"], r["metric"]) == ("task", "dser")]
+    n_segments = sum(s.dimension == "task" for dialogue in example for s in dialogue.segments)
+    assert (dser["value"], dser["low"], dser["high"], dser["segments"]) == (0, 0, 0, n_segments)
+
+
+def test_a_finer_label_counts_as_the_coarser_only_against_a_corpus_that_lacks_it():
+    words = words_of("A: who", "B: me")
+    coarse, fine = (
+        dialogue_of(words, (f"task:{label}", [0]), ("task:answer", [1]), scheme="iso", origin="ami")
+        for label in ("question", "setQuestion")
+    )
+    assert api.score(coarse, fine.changed(origin=None)).scores["task"]["der"] == 0
+    assert api.score(coarse, fine).scores["task"]["der"] == 0.5

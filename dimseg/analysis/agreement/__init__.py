@@ -1,0 +1,1 @@
+"""Several annotations of the same speech: a tagger's and a reference, or those of annotators."""

@@ -1,0 +1,233 @@
+"""Laying annotations over the same words, and matching their segments.
+
+Annotators are known by their index. *Places* number, through all dialogues, what a segment can
+cover: each dialogue's words and, for segments that were drawn where there are no words, each
+speaker's tenths of a second.
+"""
+
+import math
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Literal, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from dimseg.conversion.matching import match_dialogues, match_words
+from dimseg.dialogue import Dialogue, Segment, place_of
+from dimseg.errors import InputError, counted, listed, warn
+from dimseg.scoring.segments import Span, match_spans
+from dimseg.segmentation import Segmenter
+from dimseg.segmentation.slices import lacks_words
+
+_LEAST_SHARED_WORDS = 0.4
+_FRAMES_PER_SECOND = 10
+
+Relabel = Callable[[Dialogue, Segment], str]
+Disagreement = Literal["label", "unmatched", "boundary"]
+
+
+class Mark(NamedTuple):
+    """An annotator's segment, and the same in places."""
+
+    segment: Segment
+    span: Span
+
+
+class Version(NamedTuple):
+    """One annotator's dialogue, its marks by dimension, and which of its places they labelled."""
+
+    dialogue: Dialogue
+    marks: Mapping[str, Sequence[Mark]]
+    is_labelled: NDArray[np.bool_]
+
+
+@dataclass(frozen=True, eq=False)
+class SharedDialogue:
+    """A dialogue that two or more have annotated. Its words are those of the first of them.
+
+    ``places`` starts with one for each word. With ``by_time``, only the other places are scored.
+    """
+
+    dialogue: Dialogue
+    versions: Mapping[int, Version]
+    places: range
+    by_time: bool
+
+    def annotators_of(self, dimension: str) -> list[int]:
+        return [index for index, version in self.versions.items() if dimension in version.marks]
+
+    def labelled_by(self, annotators: Sequence[int]) -> NDArray[np.intp]:
+        """The places that all of them labelled."""
+        masks = [self.versions[annotator].is_labelled for annotator in annotators]
+        return np.flatnonzero(np.all(masks, axis=0)) + self.places.start
+
+    def positions(self, span: Span) -> tuple[int, ...]:
+        """The span's words in :attr:`dialogue`."""
+        positions = (place - self.places.start for place in span.words)
+        return tuple(position for position in positions if position < len(self.dialogue.words))
+
+
+class Item(NamedTuple):
+    """A stretch that some annotators marked in one dimension.
+
+    ``voters`` are those who marked it or could have. An item is not ``scored`` if it has only
+    laughs and the like, or no word in a dialogue whose other segments have words.
+    """
+
+    shared: SharedDialogue
+    dimension: str
+    marks: Mapping[int, Mark]
+    voters: tuple[int, ...]
+    scored: bool
+
+    @property
+    def first(self) -> Mark:
+        return self.marks[min(self.marks)]
+
+    @property
+    def times(self) -> tuple[float, float]:
+        """From the earliest start to the latest end; NaN without times."""
+        spans = [self.shared.versions[a].dialogue.span(m.segment) for a, m in self.marks.items()]
+        return float(np.fmin.reduce(spans)[0]), float(np.fmax.reduce(spans)[1])
+
+    @property
+    def stretches(self) -> dict[int, tuple[int, ...]]:
+        """Each mark's places, but for those that some annotator's transcript lacks."""
+        stretches = {annotator: mark.span.words for annotator, mark in self.marks.items()}
+        if not self.scored or len(set(stretches.values())) == 1:
+            return stretches
+        masks, start = (
+            [self.shared.versions[a].is_labelled for a in stretches],
+            self.shared.places[0],
+        )
+        return {
+            annotator: tuple(p for p in places if all(mask[p - start] for mask in masks))
+            for annotator, places in stretches.items()
+        }
+
+    @property
+    def disagreement(self) -> Disagreement | None:
+        """The first that holds: labels differ; someone has no such segment; its words differ."""
+        if len({mark.span.function for mark in self.marks.values()}) > 1:
+            return "label"
+        if len(self.marks) < len(self.voters):
+            return "unmatched"
+        return "boundary" if len(set(self.stretches.values())) > 1 else None
+
+
+def list_items(
+    dialogues: Sequence[SharedDialogue], dimension: str, annotators: Sequence[int]
+) -> Iterator[Item]:
+    """The segments of these annotators, matched by overlap, in the order of the dialogues."""
+    for shared in dialogues:
+        present = [index for index in shared.annotators_of(dimension) if index in annotators]
+        marks = [shared.versions[annotator].marks[dimension] for annotator in present]
+        labelled = [shared.versions[annotator].is_labelled.tolist() for annotator in present]
+        for group in match_spans([[mark.span for mark in theirs] for theirs in marks]):
+            matched = {present[side]: marks[side][group[side]] for side in sorted(group)}
+            places = [place - shared.places.start for place in matched[min(matched)].span.words]
+            scored = labelled[min(group)][places[0]]
+            voters = tuple(
+                annotator
+                for annotator, mask in zip(present, labelled, strict=True)
+                if annotator in matched or not scored or any(map(mask.__getitem__, places))
+            )
+            yield Item(shared, dimension, matched, voters, scored)
+
+
+def align_annotations(
+    annotations: Sequence[Sequence[Dialogue]], relabel: Relabel
+) -> list[SharedDialogue]:
+    """Dialogues that only one annotation has are left out, with a warning."""
+    firsts: list[Dialogue] = []
+    versions: dict[int, dict[int, Dialogue]] = {}
+    for annotator, dialogues in enumerate(annotations):
+        pairs = match_dialogues(firsts, dialogues) if firsts else []
+        matched = {id(dialogue) for _, dialogue in pairs}
+        new = [dialogue for dialogue in dialogues if id(dialogue) not in matched]
+        firsts += new
+        for first, dialogue in (*pairs, *zip(new, new, strict=True)):
+            versions.setdefault(id(first), {})[annotator] = dialogue
+    kept = [group for group in versions.values() if len(group) > 1]
+    for annotator, dialogues in enumerate(annotations[1:], 1):
+        if not any(annotator in group for group in kept):
+            raise InputError(
+                f"{place_of(annotations[0])} and {place_of(dialogues)} "
+                "have no dialogue in common, by id or by words."
+            )
+    if alone := [first.id for first in firsts if len(versions[id(first)]) == 1]:
+        warn(
+            f"Left out {counted(len(alone), 'dialogue')} "
+            f"that only one side has: {listed(alone, 4)}."
+        )
+    shared: list[SharedDialogue] = []
+    for group in kept:
+        shared.append(_share(group, shared[-1].places.stop if shared else 0, relabel))
+    return shared
+
+
+def _share(dialogues: Mapping[int, Dialogue], first_place: int, relabel: Relabel) -> SharedDialogue:
+    base = dialogues[min(dialogues)]
+    by_time = any(lacks_words(d) or not len(d.words) for d in dialogues.values())
+    frames = _Frames(list(dialogues.values()), first_place + len(base.words), by_time)
+    places = range(first_place, frames.places.stop)
+    versions = {}
+    for annotator, dialogue in dialogues.items():
+        place_of_word = {} if by_time else _place_words(dialogue, base, first_place)
+        is_labelled = np.zeros(len(places), dtype=bool)
+        is_labelled[np.fromiter(place_of_word.values(), np.intp) - first_place] = True
+        is_labelled[len(base.words) :] = by_time
+        has_same_words, segmenter = dialogue.words.text == base.words.text, Segmenter(dialogue)
+        covered = []
+        for index, segment in enumerate(dialogue.segments):
+            held = [place_of_word[word] for word in segment.words if word in place_of_word]
+            if by_time or not segment.words:
+                held = frames.cover(
+                    segment.speaker, segmenter.part_times(segmenter.segments[index])
+                )
+            elif not held and has_same_words:
+                held = [first_place + word for word in segment.words]
+            covered.append(tuple(sorted(held)))
+        marks: dict[str, list[Mark]] = {dimension: [] for dimension in dialogue.dimensions}
+        for segment, words in zip(dialogue.segments, covered, strict=True):
+            target = segment.responds_to and covered[dialogue.segment_index[segment.responds_to]]
+            if words:
+                span = Span(words, relabel(dialogue, segment), target or ())
+                marks[segment.dimension].append(Mark(segment, span))
+        versions[annotator] = Version(dialogue, marks, is_labelled)
+    return SharedDialogue(base, versions, places, by_time)
+
+
+def _place_words(dialogue: Dialogue, base: Dialogue, first_place: int) -> dict[int, int]:
+    """The place of each spoken word that the annotator labelled and the base has too."""
+    match = match_words(dialogue.words, base.words)
+    if dialogue is not base and len(match) < _LEAST_SHARED_WORDS * (~base.words.vocal).sum():
+        raise InputError(
+            f"{dialogue.place}: has only {counted(len(match), 'word')} of the "
+            f"{len(base.words):,} in {base.place}. Score annotations of the same transcript."
+        )
+    skipped = set(dialogue.unlabelled)
+    return {word: first_place + position for word, position in match.items() if word not in skipped}
+
+
+class _Frames:
+    """The places of each speaker's time, from the first segment that needs them to the last."""
+
+    def __init__(self, dialogues: Sequence[Dialogue], first_place: int, by_time: bool) -> None:
+        timed = [(d, s) for d in dialogues for s in d.segments if by_time or not s.words]
+        self.speakers = list(dict.fromkeys(segment.speaker for _, segment in timed))
+        times = [time for d, segment in timed for time in d.span(segment) if not math.isnan(time)]
+        self.opening = min(times, default=0.0)
+        self.length = self._number(max(times, default=0.0)) + 1
+        self.places = range(first_place, first_place + len(self.speakers) * self.length)
+
+    def _number(self, time: float) -> int:
+        return round((time - self.opening) * _FRAMES_PER_SECOND)
+
+    def cover(self, speaker: str, parts: Sequence[tuple[float, float]]) -> list[int]:
+        first = self.places.start + self.speakers.index(speaker) * self.length
+        edges = (map(self._number, part) for part in parts if not math.isnan(part[0]))
+        return list(
+            {first + frame for start, end in edges for frame in range(start, max(end, start + 1))}
+        )
