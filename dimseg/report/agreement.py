@@ -83,24 +83,24 @@ def _answer(result: Agreement) -> Iterator[Block]:
     yield Paragraph(f"{finding}{joined(values) if values else 'undefined'}.", "finding")
     yield Terms({dimension: _describe(scores) for dimension, scores in result.overall.items()})
     words = f", {counted(result.n_words, 'word')}" * bool(result.n_words)
-    data = f"{joined(result.annotators)}: {counted(result.n_dialogues, 'dialogue')}{words}."
-    yield Paragraph(" ".join([f"Compared are {data}", *result.notes]), "note")
+    data = f"{counted(result.n_dialogues, 'dialogue')}{words}, from {joined(result.annotators)}."
+    yield Paragraph(" ".join([data, *result.notes]), "note")
 
 
 def _describe(scores: Scores) -> str:
     sizes = joined([f"{size:,}" for size in scores.sizes])
     if not scores.n_matched:
-        return f"Of {sizes} segments, none match."
-    opening = f"Of {sizes} segments, {scores.n_matched:,} match"
+        return f"They mark {sizes} segments, and none match."
+    opening = f"They mark {sizes} segments; {scores.n_matched:,} match"
     estimate = scores.estimates[scores.coefficient]
     if math.isnan(estimate.value):
-        return f"{opening}. All have one label, so {scores.coefficient} is undefined."
+        return f"{opening}. With one label, {scores.coefficient} is undefined."
     verdict = "" if estimate.sign > 0 else ", not clearly more than by chance"
     if scores.n_matched < FEWEST_SEGMENTS:
         verdict = ": too few to go by"
     share = scores.estimates["same_label"].value
     shown = f"{share:.1%}" if 0.995 <= share < 1 else f"{share:.0%}"
-    return f"{opening}, and {shown} of those have the same label{verdict}."
+    return f"{opening}, {shown} with the same label{verdict}."
 
 
 def _plot(result: Agreement) -> Iterator[Block]:
@@ -191,16 +191,12 @@ def _pair_blocks(result: Agreement) -> Iterator[Block]:
 def _error_blocks(result: Agreement) -> Iterator[Block]:
     title = f"With {result.annotators[0]} as the reference, %"
     rows = [
-        [
-            dimension,
-            whole(result.sizes[dimension]),
-            *(percent(scores[metric]) for metric in (_ERRORS | _FOUND).values()),
-        ]
+        [dimension, *(percent(scores[metric]) for metric in (_ERRORS | _FOUND).values())]
         for dimension, scores in result.scores.items()
     ]
-    above = ["", "", *["missed"] * len(_ERRORS), *["found"] * len(_FOUND)]
+    above = ["", *["missed"] * len(_ERRORS), *["found"] * len(_FOUND)]
     yield Heading(title)
-    yield Grid("errors", ["dimension", "segments", *_ERRORS, *_FOUND], rows, 1, title, above)
+    yield Grid("errors", ["dimension", *_ERRORS, *_FOUND], rows, 1, title, above)
     yield Paragraph(
         "DSER is the share of reference segments with none on exactly their words; DER asks for "
         "their label too; the WERs weight those two by words. Word F1 is over the words in any "

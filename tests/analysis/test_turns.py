@@ -41,6 +41,8 @@ def test_the_worked_example_from_utterance_times_alone(run, write, tmp_path):
 def test_speech_without_words(write):
     lines = (f"SPEAKER t 1 {a} {b - a:.1f} <NA> <NA> {s} <NA> <NA>\n" for s, a, b in WORKED)
     assert kinds(write("t.rttm", "".join(lines))) == WORKED_TRANSITIONS
+    rows = "".join(f"{s};{a};{b}\n" for s, a, b in WORKED)
+    assert kinds(write("t.csv", f"Speaker;Start;End\n{rows}")) == WORKED_TRANSITIONS
     drawn = (Segment(f"s{a}", s, "act", "x", (), ((a, b),)) for s, a, b in WORKED)
     assert kinds(Dialogue("t", Words.of([]), tuple(drawn))) == WORKED_TRANSITIONS
 

@@ -164,7 +164,8 @@ def _split_by_dimension(
         return rows[rows["dimension"].isin(known)]
     if not (names == _WHOLE_TAG).any():
         raise InputError(
-            f"The predictions are in {listed(names.unique())}, but the reference has {listed(known)}."
+            f"The predictions are in {listed(names.unique())}, "
+            f"but the reference has {listed(known)}."
         )
     rows = rows[names == _WHOLE_TAG]
     parts = []

@@ -6,6 +6,7 @@ from itertools import compress, pairwise
 from pathlib import PureWindowsPath
 
 from dimseg.audio.files import AUDIO_SUFFIXES
+from dimseg.dialogue import Interval
 from dimseg.errors import listed, warn
 from dimseg.formats.base.builder import DialogueBuilder
 from dimseg.formats.base.labels import CONTINUATION
@@ -20,6 +21,7 @@ from dimseg.formats.tables.row_times import MILLISECOND
 from dimseg.formats.tables.sheet import Sheet, sheets_of
 from dimseg.formats.tables.table_dialogue import TableDialogue
 from dimseg.formats.transcripts.notation import strip_utterances
+from dimseg.formats.transcripts.rttm import build_with_speech_tiers
 
 _MISSING_IN_R = "NA"
 _NAME_ENDING = re.compile(r"^(\d+)\.0$|\s*:$")
@@ -28,6 +30,8 @@ _NAME_ENDING = re.compile(r"^(\d+)\.0$|\s*:$")
 def read(file: SourceFile, request: ReadRequest) -> ReadResult:
     layouts = [TableLayout(sheet, request) for sheet in sheets_of(file, request.mapping)]
     usable = [layout for layout in layouts if _holds_dialogue(layout)]
+    if not usable and _holds_only_speech_times(layouts[0]):
+        return _read_speech_times(layouts[0], file)
     if not usable:
         if file.path not in request.named:
             return ReadResult(roles=layouts[0].roles())
@@ -70,6 +74,25 @@ def read(file: SourceFile, request: ReadRequest) -> ReadResult:
 def _holds_dialogue(layout: TableLayout) -> bool:
     labelled = bool(layout.label_columns) or layout.has("function") or bool(layout.annotators)
     return layout.has_words or (labelled and layout.has("start"))
+
+
+def _holds_only_speech_times(layout: TableLayout) -> bool:
+    has_times = layout.has("start") and (layout.has("end") or layout.has("duration"))
+    return has_times and layout.has("speaker") and not layout.others
+
+
+def _read_speech_times(layout: TableLayout, file: SourceFile) -> ReadResult:
+    """Who speaks when, which is read as from an RTTM."""
+    (starts, ends), dialogues = layout.times, []
+    for name, rows in layout.rows_by_dialogue(file.stem).items():
+        turns = [
+            Interval(float(starts[row]), float(ends[row]), layout.speakers[row])
+            for row in rows
+            if starts[row] <= ends[row]
+        ]
+        builder = DialogueBuilder(_without_extension(name), file.path)
+        dialogues.append(build_with_speech_tiers(builder, turns))
+    return ReadResult(dialogues, roles=layout.roles(), format="a table of who speaks when")
 
 
 def _without_extension(name: str) -> str:

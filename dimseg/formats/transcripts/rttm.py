@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from dimseg.dialogue import Interval, Speaker, Tier
+from dimseg.dialogue import Dialogue, Interval, Speaker, Tier
 from dimseg.errors import listed, warn
 from dimseg.formats.base.builder import DialogueBuilder
 from dimseg.formats.base.request import ReadRequest, ReadResult, SetAside
@@ -73,12 +73,17 @@ def read(file: SourceFile, request: ReadRequest) -> ReadResult:
         builder = DialogueBuilder(recording, file.path)
         for (start, end, text), speaker in sorted(contents.words.get(recording, ())):
             builder.add_word(text, speaker, start, end)
-        by_speaker: dict[str, list[Interval]] = {}
-        for turn in sorted(contents.turns.get(recording, ())):
-            by_speaker.setdefault(turn.label, []).append(turn)
-        tiers = tuple(Tier(SPEECH_TIER, name, tuple(turns)) for name, turns in by_speaker.items())
-        dialogues.append(builder.dialogue(speakers=tuple(map(Speaker, by_speaker)), tiers=tiers))
+        dialogues.append(build_with_speech_tiers(builder, contents.turns.get(recording, [])))
     return ReadResult(dialogues, contents.problems, set_aside=contents.set_aside)
+
+
+def build_with_speech_tiers(builder: DialogueBuilder, turns: list[Interval]) -> Dialogue:
+    """Each of the ``turns`` is labelled with its speaker."""
+    by_speaker: dict[str, list[Interval]] = {}
+    for turn in sorted(turns):
+        by_speaker.setdefault(turn.label, []).append(turn)
+    tiers = tuple(Tier(SPEECH_TIER, name, tuple(speech)) for name, speech in by_speaker.items())
+    return builder.dialogue(speakers=tuple(map(Speaker, by_speaker)), tiers=tiers)
 
 
 def take_speakers(
