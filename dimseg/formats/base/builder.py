@@ -92,7 +92,7 @@ class DialogueBuilder:
     ) -> list[int]:
         """The words of an utterance, its time spread over them by their length."""
         first, words = len(self.text), split_words(text)
-        if all(word[0].isalnum() for word in words):
+        if "".join([word[0] for word in words]).isalnum():
             untimed = [math.nan] * len(words)
             self.add_plain_words(words, speaker, untimed, untimed)
         else:
@@ -111,12 +111,14 @@ class DialogueBuilder:
             end = start + USUAL_WORD_SECONDS * len(words)
         else:
             self.end_given.add(words[-1])
-        edges = [0, *accumulate(len(self.text[word]) + 1 for word in words)]
-        times = [round(start + (end - start) * edge / max(edges[-1], 1), 3) for edge in edges]
-        times = [start, *(min(max(time, start), end) for time in times[1:-1]), end]
-        for word, first, last in zip(words, times, times[1:], strict=False):
-            self.start[word], self.end[word] = first, last
-            self.estimated[word] |= len(words) > 1 or open_ended
+        edges = list(accumulate([len(self.text[word]) + 1 for word in words]))
+        inner = [round(start + (end - start) * edge / edges[-1], 3) for edge in edges[:-1]]
+        if inner and not start <= inner[0] <= inner[-1] <= end:
+            inner = [min(max(time, start), end) for time in inner]
+        is_estimate = bool(inner) or open_ended
+        for word, last in zip(words, (*inner, end), strict=True):
+            self.start[word], self.end[word], start = start, last, last
+            self.estimated[word] |= is_estimate
 
     def mark_estimated(self, words: Sequence[int], *, start: bool = True, end: bool = True) -> None:
         """Say that these words' times are estimates, their outer ``start`` and ``end`` too."""

@@ -14,7 +14,7 @@ import difflib
 import re
 from dataclasses import replace
 from functools import lru_cache
-from typing import NamedTuple
+from typing import Any, NamedTuple
 from urllib.parse import unquote
 
 from dimseg.dialogue import QUALIFIERS, Dialogue, Link, Segment
@@ -47,6 +47,17 @@ class TypedLabel(NamedTuple):
     links: tuple[Link, ...] = ()
     qualifiers: dict[str, str] | None = None
     checked: bool = False
+
+    @property
+    def marks(self) -> dict[str, Any]:
+        """The fields of a segment that it gives, besides the function and id."""
+        if self[2:] == _UNMARKED:
+            return {}
+        given = zip(self._fields[2:], self[2:], _UNMARKED, strict=True)
+        return {name: value for name, value, unmarked in given if value != unmarked}
+
+
+_UNMARKED = TypedLabel("")[2:]
 
 
 @lru_cache(maxsize=1024)

@@ -37,12 +37,7 @@ class SegmentParts:
         **fields: Any,
     ) -> None:
         segments, lane = self.builder.segments, (speaker, dimension)
-        function, name = label.function or CONTINUATION, label.id
-        marks: dict[str, Any] = {
-            key: value
-            for key, value in zip(label._fields[2:], label[2:], strict=True)
-            if value or isinstance(value, float)
-        }
+        function, name, marks = label.function or CONTINUATION, label.id, label.marks
         index = self._named.get((*lane, name)) if name else None
         if index is None and function == CONTINUATION:
             index = None if name else self._latest.get(lane)

@@ -87,7 +87,7 @@ class SourceFile:
         self.encoding = detect_encoding(self.data)
         if self.encoding is None or "\0" in (text := decode_text(self.data, self.encoding)):
             raise self.error("is not text. Save it again as UTF-8.")
-        return text.replace("\r\n", "\n").replace("\r", "\n")
+        return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
 
     @cached_property
     def lines(self) -> list[tuple[int, str]]:

@@ -44,7 +44,8 @@ def seconds(text: str, unit: float = 1.0) -> float:
     text = text.strip().strip("[]()")
     if clock := _CLOCK.fullmatch(text) or _IN_UNITS.fullmatch(text):
         hours, minutes, rest = clock.groups()
-        return round(3600 * int(hours or 0) + 60 * int(minutes) + number(rest or "0"), 9)
+        whole_minutes = 60 * int(hours or 0) + int(minutes)
+        return round(60 * whole_minutes + float((rest or "0").replace(",", ".")), 9)
     if suffixed := _WITH_UNIT.fullmatch(text):
         text, unit = suffixed[1], 0.001 if suffixed[2].lower().startswith("m") else 1.0
     return number(text) if unit == 1 else round(number(text) * unit, 9)

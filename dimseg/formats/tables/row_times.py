@@ -143,7 +143,7 @@ def _past_midnight(start: Times, end: Times, dialogues: Sequence[str]) -> tuple[
     if not (falls.any() or (end < start - _TWENTY_HOURS).any()):
         return start, end
     opens = np.array([True, *(one != following for one, following in pairwise(dialogues))])
-    days = np.cumsum(falls)
+    days = np.cumsum(falls.astype(int))
     days -= np.maximum.accumulate(days * opens)
     return start + _DAY * days, end + _DAY * (days + (end < start - _TWENTY_HOURS))
 

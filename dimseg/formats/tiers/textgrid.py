@@ -8,7 +8,8 @@ import math
 import re
 import tempfile
 from collections.abc import Sequence
-from itertools import count, islice
+from itertools import compress, count, islice
+from operator import gt
 from pathlib import Path
 
 from dimseg.audio.praat import load_parselmouth
@@ -20,9 +21,9 @@ from dimseg.formats.tiers.reading import read_tiers
 from dimseg.formats.tiers.roles import RawTier, make_intervals
 from dimseg.formats.tiers.writing import OutputTier, draw_tiers, join_label
 
-_COMMENT = r'(?:[^"!0-9.+-]++|(?<=[^\s=])[0-9.+-]++|![^\n]*+)*+'
+_COMMENT = r'[^"!0-9.+-]*+(?:(?:(?<=[^\s=])[0-9.+-]++|![^\n]*+)[^"!0-9.+-]*+)*+'
 _NUMBER = r"([-+]?\.?[0-9][0-9.,eE+-]*+)"
-_STRING = r'"((?:[^"]++|"")*+)"'
+_STRING = r'"([^"]*+(?:""[^"]*+)*+)"'
 # Where the expected values are not next, each pattern matches nothing, and so never skips any.
 _ONE_NUMBER, _ONE_STRING, _POINT, _INTERVAL = (
     re.compile("".join(_COMMENT + value for value in values) + "|")
@@ -75,11 +76,10 @@ class _Parser:
         labelled = [row for row in rows if row[-1]]
         starts, ends = (self._numbers([row[column] for row in labelled]) for column in (0, -2))
         labels = [row[-1].replace('""', '"') for row in labelled]
-        for start, end in zip(starts, ends, strict=True):
-            if end < start:
-                raise self.file.error(
-                    f"tier {name!r} has an interval from {start} back to {end}. Mend it."
-                )
+        for start, end in compress(zip(starts, ends, strict=True), map(gt, starts, ends)):
+            raise self.file.error(
+                f"tier {name!r} has an interval from {start} back to {end}. Mend it."
+            )
         return RawTier(name, make_intervals(starts, ends, labels), points=points)
 
     def _take(self, pattern: re.Pattern[str], size: int, expected: str) -> list[tuple[str, ...]]:

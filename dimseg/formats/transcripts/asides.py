@@ -24,8 +24,10 @@ def take_asides(lines: list[Line], export: Export | None) -> tuple[list[Line], l
         size = max((n for n, line in first_lines if export.heading.fullmatch(line.text)), default=0)
     kept, set_aside = [], [SetAside("heading", line.number, line.text) for line in lines[:size]]
     for line in lines[size:]:
-        if kind := next((k for k, pattern in patterns.items() if pattern.fullmatch(line.text)), ""):
-            set_aside.append(SetAside(kind, line.number, line.text))
+        for kind, pattern in patterns.items():
+            if pattern.fullmatch(line.text):
+                set_aside.append(SetAside(kind, line.number, line.text))
+                break
         else:
             kept.append(line)
     return kept, set_aside
@@ -64,9 +66,12 @@ def take_notes(lines: list[Line], has_notation: bool) -> tuple[list[Line], list[
     )
     kept: list[Line] = []
     notes: list[Line] = []
+    keys = {
+        name for name, n in counts.items() if name and (is_note(name) or (n == 1 and is_key(name)))
+    }
     for previous, line in pairwise([Line(0, "."), *lines]):
         if line.speaker:
-            noted = is_note(line.speaker) or (counts[line.speaker] == 1 and is_key(line.speaker))
+            noted = line.speaker in keys
         elif not math.isnan(line.start):
             noted = False
         elif _BRACKETED.fullmatch(line.text) and not has_notation:

@@ -21,7 +21,7 @@ TIME_MARK = re.compile("\x01([^\x01]*)\x01")
 
 _TAG = re.compile(r"<[^<>]{0,200}>")
 _HIGHLIGHT = re.compile(r"<([ubic]|em|font|span)(?:[ .][^<>]{0,200})?>([^<>]+)</\1>", re.IGNORECASE)
-_LONGEST_GAP = 0.101
+_LONGEST_GAP, _SAMPLE_CUES = 0.101, 500
 _LEAST_OVERLAP, _MOST_OVERLAP = 3, 1000
 
 
@@ -43,13 +43,17 @@ def without_repeats(cues: Sequence[Cue]) -> tuple[list[Cue], list[int]]:
     """
     distinct = {(cue.start, cue.end, *cue.lines): cue for cue in reversed(cues)}
     single = [cue for cue in cues if distinct[cue.start, cue.end, *cue.lines] is cue]
-    once = _without_shown(_merge_highlights(single))
+    once = _merge_highlights(single)
+    if _without_shown(opening := once[:_SAMPLE_CUES]) is not opening:
+        once = _without_shown(once)
     kept = {cue.line: cue.lines for cue in once}
     return once, [cue.line for cue in cues if kept.get(cue.line) != cue.lines]
 
 
 def _merge_highlights(cues: Sequence[Cue]) -> list[Cue]:
     """One cue for each run that shows one text, with the times of its highlighted words."""
+    if not any("</" in line for cue in cues for line in cue.lines):
+        return list(cues)
     runs: list[list[tuple[Cue, tuple[int, int] | None]]] = []
     text, reached = None, 0
     for cue in cues:

@@ -11,7 +11,7 @@ from dimseg.formats.base.request import SetAside
 from dimseg.formats.base.times import seconds
 from dimseg.formats.base.tokens import is_event
 from dimseg.formats.transcripts.captions import TIME_MARK, Cue, mark_time
-from dimseg.formats.transcripts.layouts import first_match, load_layouts
+from dimseg.formats.transcripts.layouts import load_layouts
 from dimseg.formats.transcripts.names import (
     END_OF_TURN,
     SENTENCE_END,
@@ -29,6 +29,7 @@ _STYLE = re.compile(
     r"<rt>[^<]*|</?(?:[vbiuc]|em|ruby|rt|lang|font|span)(?:[.\s][^>]{0,200})?>|\{\\[^}]{0,200}\}",
     re.IGNORECASE,
 )
+_MARKUP = re.compile("[<{&]")
 _CHANGE_OF_SPEAKER = re.compile(r"(?:>>+|[\u2013—-](?![\d-]))\s*")
 _IN_BRACKETS = re.compile(r"(\[[^\[\]]{1,80}\]|\((?:[^()]|\([^()]*\)){1,80}\))(?: +(?!:)(.*))?")
 _NOTE = re.compile(r"\[[^\[\]]+\]|[♪♫ ]+")
@@ -94,6 +95,9 @@ class CueSpeakers:
 def _split_voices(cue: Cue) -> Iterator[_Voice]:
     """Each line without its markup, cut at its voice tags."""
     for line in cue.lines:
+        if not _MARKUP.search(line):
+            yield None, line
+            continue
         opening, *tagged = _VOICE.split(line)
         if (text := _without_markup(opening)) or not tagged:
             yield None, text
@@ -181,10 +185,13 @@ def split_label(text: str) -> tuple[str, str] | None:
     """What may be a name, and the speech, of ``Name: text`` or ``(speaker 0) text``."""
     openings = load_layouts().openings
     change = _CHANGE_OF_SPEAKER.match(text)
-    patterns = [openings["number"][0], openings["colon"][-1]]
-    if not (match := first_match(patterns, text[change.end() :] if change else text)):
+    text = text[change.end() :] if change else text
+    if not (
+        match := openings["number"].all[0].fullmatch(text)
+        or openings["colon"].all[-1].fullmatch(text)
+    ):
         return None
     label = match.groupdict().get("speaker") or match["label"]
-    times = "".join(mark[0] for mark in TIME_MARK.finditer(label))
-    name = clean_name(TIME_MARK.sub("", label))
+    parts = TIME_MARK.split(label)
+    name, times = clean_name("".join(parts[::2])), "".join(mark_time(float(t)) for t in parts[1::2])
     return (name, times + match["text"]) if name else None

@@ -21,9 +21,24 @@ _PARTS = {
 }
 HEADING_LINES = 15
 """How long a heading can be."""
+_PART_OF_A_TIME = re.compile(r"[:.]\d")
 _EDGE_LINES = 30
 
 Pattern = re.Pattern[str]
+
+
+class Patterns:
+    """Patterns for a whole line, of which the first that fits counts."""
+
+    def __init__(self, patterns: Sequence[str]) -> None:
+        self.all = list(map(_compile, patterns))
+        self._without_times = [pattern for pattern in self.all if "start" not in pattern.groupindex]
+
+    def match(self, text: str) -> re.Match[str] | None:
+        for pattern in self.all if _PART_OF_A_TIME.search(text) else self._without_times:
+            if match := pattern.fullmatch(text):
+                return match
+        return None
 
 
 class Export(NamedTuple):
@@ -36,10 +51,10 @@ class Export(NamedTuple):
 
 
 class Layouts(NamedTuple):
-    stamps: list[Pattern]
+    stamps: Patterns
     bare_stamp: Pattern
     aside: dict[str, Pattern]
-    openings: dict[str, list[Pattern]]
+    openings: dict[str, Patterns]
     exports: list[Export]
 
 
@@ -47,10 +62,10 @@ class Layouts(NamedTuple):
 def load_layouts() -> Layouts:
     data = tomllib.loads(Path(__file__).with_suffix(".toml").read_text("utf-8"))
     return Layouts(
-        list(map(_compile, data["stamps"])),
+        Patterns(data["stamps"]),
         _compile(data["bare_stamp"]),
         _compile_named(data["aside"]),
-        {way: list(map(_compile, patterns)) for way, patterns in data["openings"].items()},
+        {way: Patterns(patterns) for way, patterns in data["openings"].items()},
         list(map(_export, data["export"])),
     )
 
@@ -62,16 +77,12 @@ def find_export(lines: Sequence[str]) -> Export | None:
     return next((export for export in exports if any(map(export.sign.fullmatch, edges))), None)
 
 
-def first_match(patterns: Sequence[Pattern], text: str) -> re.Match[str] | None:
-    for pattern in patterns:
-        if match := pattern.fullmatch(text):
-            return match
-    return None
-
-
 def _export(entry: dict[str, Any]) -> Export:
-    patterns = {key: _compile(entry[key]) for key in ("sign", "heading") if key in entry}
-    return Export(**entry | patterns | {"aside": _compile_named(entry.get("aside", {}))})
+    patterns: dict[str, Any] = {
+        key: _compile(entry[key]) for key in ("sign", "heading") if key in entry
+    }
+    patterns["aside"] = _compile_named(entry.get("aside", {}))
+    return Export(**entry | patterns)
 
 
 def _compile_named(patterns: dict[str, str]) -> dict[str, Pattern]:

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from itertools import pairwise
 
 from dimseg.formats.base.times import seconds
-from dimseg.formats.transcripts.layouts import first_match, load_layouts
+from dimseg.formats.transcripts.layouts import load_layouts
 from dimseg.formats.transcripts.names import clean_name, shape_of
 
 _INVISIBLE = re.compile(r"\x1b\[[\d;]*m|[\0\x01\xad\u200b\u200e\u200f\u202a-\u202e\ufeff]")
@@ -39,6 +39,8 @@ class Line:
 
 def clean_line(text: str) -> str:
     """With plain spaces, and without what is invisible, such as whisper.cpp's colour codes."""
+    if text.isprintable():
+        return text
     return _INVISIBLE.sub("", _OTHER_SPACE.sub(" ", text))
 
 
@@ -77,7 +79,7 @@ def take_numbers(lines: Sequence[Line]) -> None:
 def take_stamps(lines: Sequence[Line]) -> None:
     layouts, bare = load_layouts(), []
     for line in lines:
-        if match := first_match(layouts.stamps, line.text):
+        if match := layouts.stamps.match(line.text):
             line.take(match)
         elif match := layouts.bare_stamp.fullmatch(line.text):
             bare.append((line, match))
@@ -90,7 +92,7 @@ def take_stamps(lines: Sequence[Line]) -> None:
 
 
 def _has_name(text: str) -> bool:
-    match = first_match(load_layouts().openings["colon"], text)
+    match = load_layouts().openings["colon"].match(text)
     return match is not None and shape_of(name_in(match)) != "speech"
 
 

@@ -63,6 +63,7 @@ _MOST_WORDS, _MOST_CASELESS_WORDS = 6, 3
 _USUAL_HAN_NAME, _LONGEST_HAN_NAME = 5, 14
 
 
+@lru_cache(maxsize=1 << 12)
 def clean_name(label: str) -> str:
     """
     >>> clean_name("**[Ivo  Smith]"), clean_name("Ivo [Acme] -")
@@ -104,6 +105,7 @@ def evident_names(labels: Iterable[str]) -> set[str]:
     return {label for label, count in counts.items() if count >= needed[shape_of(label)]}
 
 
+@lru_cache(maxsize=1 << 12)
 def is_key(label: str) -> bool:
     """Whether it is the key of a heading's line, such as ``Date``, or of a note."""
     return _HEADING_KEY.fullmatch(label) is not None or is_note(label)

@@ -3,13 +3,13 @@
 import math
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Collection, Mapping, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
 from dimseg.errors import InputError
 from dimseg.formats.base.source_file import SourceFile
-from dimseg.formats.transcripts.layouts import HEADING_LINES, first_match, load_layouts
+from dimseg.formats.transcripts.layouts import HEADING_LINES, load_layouts
 from dimseg.formats.transcripts.lines import Line, name_in, take_numbers, take_stamps
 from dimseg.formats.transcripts.names import (
     SENTENCE_END,
@@ -20,7 +20,7 @@ from dimseg.formats.transcripts.names import (
     shape_of,
 )
 
-_INDENT = 4
+_INDENT, _SAMPLE_LINES = 4, 500
 _MISTYPED_COLON = re.compile(r"(?P<name>.{2,80}?)(?: ?;|\t| [\u2013-] )\s*(?P<text>.+)")
 _DIRECTION = re.compile(r"(.+?) ?[(\[][a-zäöüé][^/()\[\]]*[)\]]")  # as in "Bo (to Ann)"
 _DATE = re.compile(r"\b(?:19|20)\d\d$|,$")
@@ -32,14 +32,8 @@ class _Opening(NamedTuple):
     line: Line
     match: re.Match[str]
     name: str
-
-    @property
-    def is_certain(self) -> bool:
-        return "speaker" in self.match.re.groupindex
-
-    @property
-    def text(self) -> str:
-        return self.match.groupdict().get("text") or ""
+    text: str
+    is_certain: bool
 
     @property
     def is_inside_word(self) -> bool:
@@ -57,34 +51,53 @@ def opens_turn(text: str) -> bool:
 
 
 def take_speakers(file: SourceFile, lines: Sequence[Line], *, notation: bool) -> None:
-    """Take off the speakers' names, in the way of giving them that fits most lines."""
-    ways = {way: _openings(lines, way) for way in load_layouts().openings}
-    fit = {way: sum(not is_key(o.name) for o in _evident(ways[way])) for way in ways}
-    # Speech has colons more often than it has the look of any other way.
-    way = max(fit, key=lambda way: (fit[way], (way != "colon") == (fit[way] > 0)))
-    if len(alone := _names_alone(lines)) > fit[way]:
+    """Set each line's speaker, where it names one, and take the name off its text."""
+    way, fit = _choose_way(lines[:_SAMPLE_LINES])
+    if 10 * fit < _SAMPLE_LINES < len(lines):
+        way, _ = _choose_way(lines)
+    openings = _openings(lines, way)
+    if len(alone := _names_alone(lines)) > len(_evident_speakers(openings)):
         for line in alone:
             line.speaker, line.text = clean_name(line.text), ""
         return
     if way == "colon":
-        openings = _ColonHabits(file, lines, ways[way], notation=notation).speakers()
+        openings = _ColonHabits(file, lines, openings, notation=notation).speakers()
     else:
-        openings = _above_speech(ways[way]) if way == "time" else _evident(ways[way])
+        openings = _above_speech(openings) if way == "time" else _evident(openings)
     if not _take_turns(lines, openings):
         return
-    names = {opening.name for opening in openings}
+    names = {opening.name: opening.name for opening in openings}
+    for name in names:
+        if (directed := _DIRECTION.fullmatch(name)) and directed[1] in names:
+            names[name] = directed[1]
+    _take(openings, names)
     # A known name counts in the other usual way too.
-    others = (o for o in ways["time" if way == "colon" else "colon"] if o.name in names)
-    for line, match, name in (*openings, *others):
-        if line.speaker is None:
-            directed = _DIRECTION.fullmatch(name)
-            line.speaker = directed[1] if directed and directed[1] in names else name
-            line.take(match)
+    unnamed = [line for line in lines if line.speaker is None]
+    _take(_openings(unnamed, "time" if way == "colon" else "colon"), names)
     if way == "colon":
         _take_mistyped(lines, names)
 
 
-def _take_mistyped(lines: Sequence[Line], names: set[str]) -> None:
+def _choose_way(lines: Sequence[Line]) -> tuple[str, int]:
+    """The way of giving names that fits most lines, and how many those are."""
+    fit = {way: len(_evident_speakers(_openings(lines, way))) for way in load_layouts().openings}
+    # Speech has colons more often than it has the look of any other way.
+    way = max(fit, key=lambda way: (fit[way], (way != "colon") == (fit[way] > 0)))
+    return way, fit[way]
+
+
+def _evident_speakers(openings: Sequence[_Opening]) -> list[_Opening]:
+    return [opening for opening in _evident(openings) if not is_key(opening.name)]
+
+
+def _take(openings: Sequence[_Opening], names: Mapping[str, str]) -> None:
+    for opening in openings:
+        if opening.name in names:
+            opening.line.speaker = names[opening.name]
+            opening.line.take(opening.match)
+
+
+def _take_mistyped(lines: Sequence[Line], names: Collection[str]) -> None:
     """A known name with a semicolon, a dash or a tab for its colon."""
     for above, line in pairwise(lines):
         slip = None if line.speaker else _MISTYPED_COLON.match(line.text)
@@ -103,11 +116,12 @@ def _openings(lines: Sequence[Line], way: str) -> list[_Opening]:
         margin = min((line.column for line in lines if line.numbered and line.text), default=0)
         lines = [line for line in lines if line.numbered and line.column < margin + _INDENT]
     openings = [
-        _Opening(line, match, name)
+        _Opening(line, match, name, groups.get("text") or "", "speaker" in groups)
         for line in lines
-        if (match := first_match(patterns, line.text))
+        if (match := patterns.match(line.text))
+        and (groups := match.groupdict())
         and (name := name_in(match))
-        and not (way == "time" and "label" in match.re.groupindex and _DATE.search(name))
+        and not (way == "time" and "label" in groups and _DATE.search(name))
     ]
     # Without line numbers, only a habit tells a column from a stray space.
     unnumbered = way == "column" and openings and not openings[0].line.numbered

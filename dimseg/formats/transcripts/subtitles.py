@@ -121,6 +121,13 @@ def _add_cue(
     builder: DialogueBuilder, voices: Sequence[tuple[str, str]], start: float, end: float
 ) -> None:
     """The words between two word times share that time, or else the cue's."""
+    if not any(TIME_MARK.search(line) for _, line in voices) and start <= end:
+        builder.spread(
+            [word for speaker, line in voices for word in builder.add_text(line, speaker)],
+            start,
+            end,
+        )
+        return
     pieces, time = [], start
     for speaker, line in voices:
         for index, part in enumerate(TIME_MARK.split(f"{line} ")):

@@ -31,6 +31,7 @@ _TIME_IN_EVENT = re.compile(rf"(?<=[^\W\d]) ?,? {CLOCK}(?=[\])])")
 _INTERJECTION = re.compile(
     r"(?<![:/\w])//([^\s/:][^/:]{0,39}): ?(.{0,2000}?)(?://(?!\S+: )|(?=//)|$)"
 )
+_MORE_THAN_SPEECH = re.compile(r"[(\[{#/]")
 _DAY = 24 * 3600
 
 
@@ -75,30 +76,35 @@ class TurnReader:
                 self._add_words(passage)
 
     def _add_paragraph(self, text: str, speaker: str, line: int) -> None:
+        if not _MORE_THAN_SPEECH.search(text):
+            self._add_said(text, speaker, line)
+            return
         self.set_aside += [SetAside("pause note", line, note) for note in PAUSE_NOTE.findall(text)]
         text, position = _TIME_IN_EVENT.sub("", PAUSE_NOTE.sub(" ", text)), 0
         for interjection in _INTERJECTION.finditer(text):
-            self._add_speech(text[position : interjection.start()], speaker, line)
-            self._add_speech(interjection[2], interjection[1].strip(), line)
+            self._add_stamped(text[position : interjection.start()], speaker, line)
+            self._add_stamped(interjection[2], interjection[1].strip(), line)
             position = interjection.end()
-        self._add_speech(text[position:], speaker, line)
+        self._add_stamped(text[position:], speaker, line)
 
-    def _add_speech(self, text: str, speaker: str, line: int) -> None:
+    def _add_stamped(self, text: str, speaker: str, line: int) -> None:
         position = 0
         for stamp in [*STAMP.finditer(text), None]:
-            said = text[position : stamp.start() if stamp else None]
-            said, comments = self.notation.strip(said)
-            self.set_aside += [SetAside("comment", line, comment) for comment in comments]
-            if said.strip():
-                if self._turn_opens:
-                    passage = self._passages[-1]
-                    self._turns_stamped.append(not (passage.speech or math.isnan(passage.start)))
-                    self._turn_opens = False
-                self._passages[-1].speech.append((speaker, said))
+            self._add_said(text[position : stamp.start() if stamp else None], speaker, line)
             if stamp:
                 time = seconds(".".join(filter(None, stamp.groups())))
                 self._passages.append(_Passage(line, time))
                 position = stamp.end()
+
+    def _add_said(self, text: str, speaker: str, line: int) -> None:
+        said, comments = self.notation.strip(text)
+        self.set_aside += [SetAside("comment", line, comment) for comment in comments]
+        if said.strip():
+            passage = self._passages[-1]
+            if self._turn_opens:
+                self._turns_stamped.append(not (passage.speech or math.isnan(passage.start)))
+                self._turn_opens = False
+            passage.speech.append((speaker, said))
 
     def _settle_times(self, stamped: Sequence[_Passage]) -> bool:
         """Forget the stamps that are out of order. Returns whether most are left."""
@@ -173,5 +179,6 @@ def _paragraphs(lines: Sequence[Line]) -> Iterator[tuple[Line, str]]:
         for index, line in enumerate(lines)
         if not index or line.speaker or not math.isnan(line.start)
     ]
+    texts = [line.text for line in lines]
     for first, stop in zip(openers, [*openers[1:], None], strict=False):
-        yield lines[first], " ".join(line.text for line in lines[first:stop])
+        yield lines[first], " ".join(texts[first:stop])
