@@ -9,6 +9,7 @@ import pandas as pd
 from numpy.typing import NDArray
 from scipy.sparse import csr_matrix, hstack
 from sklearn.base import BaseEstimator, clone
+from sklearn.dummy import DummyClassifier
 from sklearn.linear_model import LogisticRegression
 from sklearn.utils import get_tags
 from threadpoolctl import threadpool_limits
@@ -51,7 +52,8 @@ class OneHotClassifier(TableClassifier):
         self.scale_ = np.ma.filled(np.ma.masked_equal(np.ma.sqrt(variance), 0), 1.0)
         self.ever_missing_ = np.isnan(table.numbers).any(axis=0)
         default = LogisticRegression(max_iter=1000, tol=1e-3)
-        self.estimator_ = clone(default if self.estimator is None else self.estimator)
+        estimator = default if self.estimator is None else self.estimator
+        self.estimator_ = clone(estimator) if len(table.names) else DummyClassifier()
         if not get_tags(self.estimator_).input_tags.sparse:
             frequency = self._encode_indicators(table).getnnz(axis=0)
             commonest = np.argsort(-frequency, kind="stable")[:_MOST_DENSE_INDICATORS]

@@ -20,7 +20,7 @@ from dimseg.experiments.study import Study
 from dimseg.experiments.summary import RunSummary
 from dimseg.experiments.two_steps import TwoSteps
 from dimseg.experiments.word_scores import WordScorer, WordScores
-from dimseg.segmentation import CONDITIONS, Segmenter
+from dimseg.segmentation import CONDITIONS, PER_DIMENSION, Segmenter
 from dimseg.segmentation.slices import in_time_slices, lacks_words, needs_time_scoring
 from dimseg.tagging.training_data import select_learnable
 
@@ -54,8 +54,20 @@ def _compare_end_to_end(
     study: Study, learners: Mapping[str, TableClassifier], dimensions: Sequence[str]
 ) -> Comparison:
     steps = TwoSteps(study)
+    if not steps.words.features.groups:
+        raise InputError(
+            f"{place_of(study.dialogues)}: single words have no value in "
+            f"{listed(study.protocol.groups)}, so no classifier can find the segments. Add a "
+            "feature group such as words, or give --boundaries reference."
+        )
     scorers = {name: WordScorer(study, name, len(steps.splits)) for name in dimensions}
     experiment = EndToEnd(steps, CONDITIONS, dimensions)
+    for name in dimensions:
+        if not experiment.where[PER_DIMENSION, name].usable_splits:
+            warn(
+                f"No fold has {name} annotated both where it learns and where it is tested. "
+                "Annotate it in more dialogues, or use other --folds."
+            )
     scores: dict[str, dict[str, dict[str, WordScores]]] = {name: {} for name in dimensions}
     for classifier, learner in learners.items():
         for (segmentation, dimension), predicted in experiment.predict(classifier, learner):

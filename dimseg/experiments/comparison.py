@@ -157,6 +157,8 @@ class Comparison(Result):
             verdicts = {each.verdict(classifier) for classifier in each.scores}
             if not each.is_too_small and verdicts != {UNLEARNED}:
                 names.setdefault(_overall(verdicts), []).append(each.dimension)
+        if all(each.is_too_small for each in self.dimensions):
+            return f"No dimension has the {FEWEST_SEGMENTS} segments that a comparison needs."
         if not names:
             return "No dimension is learned well enough to compare its segmentations."
         clauses = [f"{text} in {joined(names[text])}" for text in _OVERALL if text in names]

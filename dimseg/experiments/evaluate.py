@@ -57,11 +57,7 @@ def pose_problems(
             for kind in (DIMENSIONS_TARGET, TAG_TARGET)
         )
         problems = first | problems | last
-    problems = {
-        key: problem
-        for key, problem in problems.items()
-        if any(split.training.any() and split.held_out.any() for split in problem.splits)
-    }
+    problems = {key: problem for key, problem in problems.items() if problem.usable_splits}
     if not problems:
         raise InputError(
             f"{place_of(study.dialogues)}: no dimension is "
@@ -114,6 +110,11 @@ def evaluate(
     if partial and (TAG_TARGET, ALL_DIMENSIONS) in problems:
         notes = [*notes, f"The whole tag leaves out {listed(partial)}, which some dialogues lack."]
     summary = RunSummary.of(study, problems.values(), [*notes, *study.shape_caveat(segmentation)])
+    if not summary.groups:
+        raise InputError(
+            f"{place_of(study.dialogues)}: has no value in {listed(study.protocol.groups)}, so "
+            "there is nothing to learn from. Add a feature group such as words."
+        )
     left_out = summary.groups if ablation and len(summary.groups) > 1 else ()
     runs = {
         (key, name, group): Run(problem, name, learner, [group] if group else [])

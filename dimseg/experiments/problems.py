@@ -58,6 +58,15 @@ class Problem(NamedTuple):
     def trials(self) -> Trials:
         return list_trials(self.splits)
 
+    @property
+    def usable_splits(self) -> dict[int, Split]:
+        """By fold, the splits that have rows both to train on and to hold out."""
+        return {
+            fold: split
+            for fold, split in enumerate(self.splits)
+            if split.training.any() and split.held_out.any()
+        }
+
     def reference_for(self, predicted: Labels) -> Labels:
         """The right label of each trial. In pooled corpora, that can depend on the prediction."""
         instances = self.trials.instances

@@ -145,14 +145,15 @@ def _parse_folds(folds: Any, *, tested: bool, whole_dialogues: bool) -> tuple[st
         if folds is not None:
             raise UsageError("With --test nothing is cross-validated. Leave out --folds.")
         return "test", 1
-    if hasattr(folds, "split") and not isinstance(folds, str):
+    if hasattr(folds, "split") and not isinstance(folds, str | type):
         kind, n_folds = "splitter", 0
     else:
         match = _FOLDS.fullmatch("" if folds is None else str(folds).lower())
         if match is None or (n_folds := int(match[2] or 10)) < 2:
             raise UsageError(
                 "--folds takes a number from 2, dialogue, speaker, "
-                f"or both as in dialogue:5; not {folds!r}."
+                "or both as in dialogue:5, "
+                f"and in Python a splitter such as KFold(5); not {folds!r}."
             )
         kind = match[1] or ("dialogue" if whole_dialogues else "stratified")
     if whole_dialogues and kind != "dialogue":

@@ -5,6 +5,8 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from dimseg.errors import counted
+from dimseg.experiments.evaluation import ALL_DIMENSIONS
+from dimseg.experiments.study import TAG_TARGET
 from dimseg.experiments.summary import RunSummary
 from dimseg.result import Record, Result
 from dimseg.segmentation import Unit
@@ -50,15 +52,21 @@ class RuleSet(NamedTuple):
     """One list of rules, and how the lists learned in the folds do on held-out instances.
 
     ``step`` is ``where`` or ``which``; ``majority`` is the share of the commonest label.
+    ``dimension`` is None for a list that serves all dimensions.
     """
 
-    dimension: str
+    dimension: str | None
     step: str
     rules: tuple[InducedRule, ...]
     n_folds: int
     accuracy: float
     kappa: float
     majority: float
+
+    @property
+    def name(self) -> str:
+        """Its dimension; else ``all`` for where units begin, and ``tag`` for whole tags."""
+        return self.dimension or (ALL_DIMENSIONS if self.step == WHERE else TAG_TARGET)
 
 
 @dataclass(frozen=True, repr=False)
@@ -91,7 +99,7 @@ class Rules(Result):
             for number, rule in enumerate(each.rules, 1):
                 right, wrong = rule.right[: self.n_examples], rule.wrong[: self.n_examples]
                 yield {
-                    "dimension": each.dimension,
+                    "dimension": each.name,
                     "step": each.step,
                     "segmentation": self.segmentation,
                     "number": number,

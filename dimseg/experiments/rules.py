@@ -15,7 +15,6 @@ from numpy.typing import NDArray
 from dimseg.classifiers import Ripper
 from dimseg.classifiers.ripper import Rule, RuleList
 from dimseg.dialogue import Dialogue
-from dimseg.experiments.evaluation import ALL_DIMENSIONS
 from dimseg.experiments.problems import Problem
 from dimseg.experiments.protocol import Protocol
 from dimseg.experiments.rule_lists import WHERE, WHICH, Example, InducedRule, Rules, RuleSet
@@ -42,6 +41,13 @@ _CONCLUSIONS = {
 }
 
 
+class _ListKey(NamedTuple):
+    """One list of rules. Its ``dimension`` is None if it serves all of them."""
+
+    dimension: str | None
+    step: str
+
+
 class _Learned(NamedTuple):
     """Rules, and which of them decides each instance, held out or not."""
 
@@ -63,14 +69,13 @@ def induce_rules(
     study = Study(dialogues, protocol)
     problems = _pose_problems(study, segmentation, wanted, whole_tag=whole_tag)
     learner, data = Ripper(random_state=protocol.seed), {}
-    tasks: dict[tuple[tuple[str, str], int | None], tuple[Ripper, TrainingSet, Any]] = {}
+    tasks: dict[tuple[_ListKey, int | None], tuple[Ripper, TrainingSet, Any]] = {}
     for key, problem in problems.items():
         table = problem.dataset.features.restricted(protocol.groups)
         data[key] = TrainingSet.of(problem._replace(open_to=None), table)
         tasks[key, None] = (learner, data[key], np.ones(len(problem.rows), dtype=bool))
-        for fold, split in enumerate(problem.splits):
-            if split.training.any() and split.held_out.any():
-                tasks[key, fold] = (learner, data[key], split.training)
+        for fold, split in problem.usable_splits.items():
+            tasks[key, fold] = (learner, data[key], split.training)
     work = _SECONDS_PER_ROW * sum(len(training) for _, _, training in tasks.values())
     results = run_tasks(
         _learn, list(tasks.values()), "Inducing rules", jobs=protocol.jobs, seconds=work
@@ -78,11 +83,7 @@ def induce_rules(
     learned = dict(zip(tasks, results, strict=True))
     sets = []
     for key, problem in problems.items():
-        again = [
-            (split, learned[key, fold])
-            for fold, split in enumerate(problem.splits)
-            if (key, fold) in learned
-        ]
+        again = [(split, learned[key, fold]) for fold, split in problem.usable_splits.items()]
         sets.append(
             _describe_set(study, key, problem, data[key], learned[key, None], again, n_examples)
         )
@@ -106,21 +107,20 @@ def _has_nothing_to_cut(dialogues: Sequence[Dialogue]) -> bool:
 
 def _pose_problems(
     study: Study, segmentation: str, wanted: Sequence[str], *, whole_tag: bool
-) -> dict[tuple[str, str], Problem]:
-    """By dimension and step."""
+) -> dict[_ListKey, Problem]:
     dimensions = study.choose_dimensions(wanted)
     if whole_tag:
         among = dimensions if wanted else study.common_dimensions
-        return {(TAG_TARGET, WHICH): study.whole_problem(segmentation, TAG_TARGET, among)}
+        return {_ListKey(None, WHICH): study.whole_problem(segmentation, TAG_TARGET, among)}
     if not study.protocol.predicted_boundaries:
-        return {(name, WHICH): study.problem(segmentation, name) for name in dimensions}
+        return {_ListKey(name, WHICH): study.problem(segmentation, name) for name in dimensions}
     steps, problems = TwoSteps(study), {}
     if segmentation != PER_DIMENSION:
-        problems[ALL_DIMENSIONS, WHERE] = steps.where(segmentation)
+        problems[_ListKey(None, WHERE)] = steps.where(segmentation)
     for name in dimensions:
         if segmentation == PER_DIMENSION:
-            problems[name, WHERE] = steps.where(segmentation, name)
-        problems[name, WHICH] = steps.which(segmentation, name)
+            problems[_ListKey(name, WHERE)] = steps.where(segmentation, name)
+        problems[_ListKey(name, WHICH)] = steps.which(segmentation, name)
     return {key: problem for key, problem in problems.items() if len(problem.rows)}
 
 
@@ -132,7 +132,7 @@ def _learn(learner: Ripper, data: TrainingSet, training: NDArray[np.bool_]) -> _
 
 def _describe_set(
     study: Study,
-    key: tuple[str, str],
+    key: _ListKey,
     problem: Problem,
     data: TrainingSet,
     learned: _Learned,
@@ -195,14 +195,14 @@ def _tally_counterparts(
     return np.column_stack([is_same, covered * is_same, errors * is_same])
 
 
-def _conclude(study: Study, dimension: str, step: str, name: str) -> tuple[str, str]:
+def _conclude(study: Study, dimension: str | None, step: str, name: str) -> tuple[str, str]:
     """A rule's label, and the same in words."""
     if step == WHERE:
-        thing = "unit" if dimension == ALL_DIMENSIONS else f"segment of {dimension}"
+        thing = "unit" if dimension is None else f"segment of {dimension}"
         return name, _CONCLUSIONS[name].format(thing)
     if name == NONE:
         return name, "it has no function"
-    if dimension == TAG_TARGET:
+    if dimension is None:
         return name, f"its tag is {name}"
     return f"{study.parent_of[dimension]}:{name}", f"its function is {name}"
 

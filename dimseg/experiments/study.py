@@ -1,7 +1,7 @@
 """A corpus made ready for experiments, and the problems that its reference units pose."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
@@ -22,6 +22,7 @@ from dimseg.features.timeline import Timeline
 from dimseg.runtime.memory import without_collection
 from dimseg.scoring.folds import Folds
 from dimseg.segmentation import PER_DIMENSION, SPLIT, Reference, Segmenter, Unit, scored_dimensions
+from dimseg.segmentation.slices import hide_utterance_times
 from dimseg.tagging.partial_labels import Labels, OpenLabels
 
 DIMENSIONS_TARGET, TAG_TARGET = "dimensions", "tag"
@@ -89,7 +90,13 @@ class Study:
         """Where the classifier cuts, the dialogues reach it without their annotation."""
         protocol, segmenters = self.protocol, self.segmenters
         if protocol.predicted_boundaries:
-            segmenters = [segmenter.unannotated for segmenter in segmenters]
+            bare = (segmenter.unannotated.dialogue for segmenter in segmenters)
+            segmenters = [
+                Segmenter(
+                    replace(each, words=hide_utterance_times(each.words)), protocol.turn_pause
+                )
+                for each in bare
+            ]
         needed = [
             [*each.functional, *each.uniform]
             if any(s.audio for s in each.dialogue.speakers)

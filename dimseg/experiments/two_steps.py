@@ -33,8 +33,8 @@ from dimseg.segmentation.blocks import blocks_of_turns
 from dimseg.segmentation.labels import BEGINS, CONTINUES, OUTSIDE, unit_of_words
 
 WORD = "word"
-_BLOCKS_WANTED = 100
-_LARGEST_BLOCK = 500  # words
+_BLOCKS_WANTED, _FEWEST_BLOCKS = 100, 20
+_SMALLEST_BLOCK, _LARGEST_BLOCK = 50, 500  # words
 
 
 class TwoSteps:
@@ -61,7 +61,10 @@ class TwoSteps:
             return self.speaker_of
         if study.protocol.folds == "dialogue":
             return study.dialogue_of_words(np.arange(study.word_starts[-1]))
-        size = np.clip(study.word_starts[-1] // _BLOCKS_WANTED, 1, _LARGEST_BLOCK)
+        # A block's edge inside a long turn is a boundary of the reference's, so they must be few.
+        n_words = study.word_starts[-1]
+        smallest = np.clip(n_words // _FEWEST_BLOCKS, 1, _SMALLEST_BLOCK)
+        size = np.clip(n_words // _BLOCKS_WANTED, smallest, _LARGEST_BLOCK)
         blocks = [blocks_of_turns(segmenter, int(size)) for segmenter in study.segmenters]
         starts = np.cumsum([0, *(block.max(initial=-1) + 1 for block in blocks)])
         return np.concatenate([b + start for b, start in zip(blocks, starts, strict=False)])

@@ -97,10 +97,9 @@ def out_of_fold(
                 with_history(table, dataset.history, tags, known) for tags in (reference, predicted)
             )
         data = TrainingSet.of(run.problem, table)
-        for fold, split in enumerate(run.problem.splits):
-            if split.training.any() and split.held_out.any():
-                tasks.append((run.learner, data, tested_table, split))
-                owners.append((index, fold, data.names))
+        for fold, split in run.problem.usable_splits.items():
+            tasks.append((run.learner, data, tested_table, split))
+            owners.append((index, fold, data.names))
     results = run_tasks(
         _predict_fold, tasks, description, jobs=study.protocol.jobs, seconds=expected_seconds(runs)
     )

@@ -67,11 +67,15 @@ class WordScorer:
                 f"{place_of(study.dialogues)}: has no spoken word to score {dimension} on."
             )
         self.segment_sizes = np.array([*sizes, 0])
-        self.open_to = study.open_to(
-            study.dialogue_of_words(np.arange(starts[-1])), dimension, self.labels
+        dialogue_of = study.dialogue_of_words(np.arange(starts[-1]))
+        self.open_to = study.open_to(dialogue_of, dimension, self.labels)
+        self.segment_of[self.labels == NONE] = -1  # a segment labelled none marks nothing
+        annotated = study.annotated_in(dimension)
+        clusters = np.zeros(starts[-1], dtype=np.intp)
+        clusters[np.isin(dialogue_of, annotated)] = number_clusters(
+            [np.array(study.segmenters[index].turn_of, dtype=np.intp) for index in annotated]
         )
-        turns = [np.array(segmenter.turn_of, dtype=np.intp) for segmenter in study.segmenters]
-        self.jackknife = Jackknife(number_clusters(turns), n_folds)
+        self.jackknife = Jackknife(clusters, n_folds)
 
     @property
     def always_none(self) -> float:

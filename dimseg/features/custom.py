@@ -29,7 +29,13 @@ def apply_function(name: str, function: FeatureFunction, instances: Instances) -
 
 def _as_column(name: str, values: list[Any]) -> NDArray[Any]:
     if all(value is None or isinstance(value, Real | np.bool_) for value in values):
-        return np.array(values, dtype=float)
+        numbers = np.array(values, dtype=float)
+        if np.isinf(numbers).any():
+            raise UsageError(
+                f"The feature function {name} gave an infinite number. "
+                "Let it give None where there is no value."
+            )
+        return numbers
     for value in values:
         if not (value is None or isinstance(value, str)):
             raise UsageError(

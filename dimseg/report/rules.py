@@ -5,9 +5,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from dimseg.errors import counted
-from dimseg.experiments.evaluation import ALL_DIMENSIONS
 from dimseg.experiments.rule_lists import WHERE, Example, InducedRule, Rules, RuleSet
-from dimseg.experiments.study import TAG_TARGET
 from dimseg.report import runs
 from dimseg.report.blocks import (
     Block,
@@ -55,7 +53,7 @@ def rule_blocks(result: Rules) -> Iterator[Block]:
 
 
 def rules_page(result: Rules) -> Page:
-    dots = [Dot(each.dimension, each.step, each.kappa) for each in result.sets]
+    dots = [Dot(each.name, each.step, each.kappa) for each in result.sets]
     caption = (
         "Each list of rules on instances that it was not learned from: where segments are, word by "
         f"word, and which function a segment has. {runs.KAPPA}"
@@ -82,12 +80,11 @@ def rules_page(result: Rules) -> Page:
 
 
 def _title(each: RuleSet) -> str:
-    if each.dimension == TAG_TARGET:
-        return "Whole tags: the functions in all dimensions together"
-    if each.step != WHERE:
-        return f"{each.dimension}: which function"
-    is_single = each.dimension == ALL_DIMENSIONS
-    return "Where units begin" if is_single else f"{each.dimension}: where its segments are"
+    if each.dimension is None:
+        whole_tags = "Whole tags: the functions in all dimensions together"
+        return "Where units begin" if each.step == WHERE else whole_tags
+    question = "where its segments are" if each.step == WHERE else "which function"
+    return f"{each.dimension}: {question}"
 
 
 def _describe_set(each: RuleSet) -> str:
@@ -154,4 +151,4 @@ def _grid(each: RuleSet) -> Grid:
     header = ["if", "then", *["covered", "% right"] * 2, "folds"]
     above = ["", "", "all data", "all data", *["held out"] * 3]
     rows = [[rule.premise, rule.label, *_figures(rule)] for rule in each.rules]
-    return Grid(f"{each.dimension}-{each.step}", header, rows, 2, _title(each), above)
+    return Grid(f"{each.name}-{each.step}", header, rows, 2, _title(each), above)

@@ -9,6 +9,7 @@ from dimseg.dialogue import Dialogue, Word, Words
 from dimseg.segmentation.units import Segmenter
 
 _SAME_TIME = 0.002  # seconds; files round times to a millisecond
+_MOST_ESTIMATED = 0.1  # of a speaker's words, where the source times each word
 
 
 def needs_time_scoring(dialogue: Dialogue) -> bool:
@@ -22,6 +23,25 @@ def needs_time_scoring(dialogue: Dialogue) -> bool:
 def lacks_words(dialogue: Dialogue) -> bool:
     """Whether most segments were drawn where the transcript has no word."""
     return 2 * sum(not segment.words for segment in dialogue.segments) > len(dialogue.segments)
+
+
+def hide_utterance_times(words: Words) -> Words:
+    """The words, with every time an estimate where a speaker is timed only by utterance.
+
+    Such a speaker's only measured times are the edges of the utterances. A classifier that has to
+    find these edges could read them off from which measures are missing. Aligned words keep theirs.
+    """
+    hidden = np.zeros(len(words), dtype=bool)
+    for positions in words.by_speaker.values():
+        hidden[positions] = words.estimated[positions].mean() > _MOST_ESTIMATED
+    if not hidden.any():
+        return words
+    return replace(
+        words,
+        estimated=words.estimated | (hidden & ~words.aligned & ~np.isnan(words.start)),
+        start_given=words.start_given & ~hidden,
+        end_given=words.end_given & ~hidden,
+    )
 
 
 def count_uncertain_edges(dialogue: Dialogue) -> tuple[int, int]:

@@ -15,7 +15,11 @@ from sklearn.naive_bayes import GaussianNB
 from dimseg import api
 from dimseg.classifiers import Ripper
 from dimseg.dialogue import Speaker
-from dimseg.errors import DimsegWarning, UsageError
+from dimseg.errors import DimsegWarning, InputError, UsageError
+from dimseg.experiments.protocol import Protocol
+from dimseg.experiments.study import Study
+from dimseg.experiments.two_steps import TwoSteps
+from dimseg.experiments.word_scores import WordPredictions, WordScorer
 from dimseg.segmentation import CONDITIONS, Segmenter
 from dimseg.segmentation.blocks import blocks_of_turns
 from dimseg.segmentation.control import shift_segments
@@ -231,3 +235,66 @@ def test_a_datasets_words_have_their_labels_and_places():
     assert data.y[:8].tolist() == [*["setQuestion"] * 2, *["answer"] * 4, "none", "answer"]
     assert "".join(place[0] for place in data.instances["place"][:8]) == "bcbcccoc"
     assert all(a <= b for a, b in pairwise(data.groups))
+
+
+def test_utterance_times_do_not_give_away_where_segments_are(tmp_path):
+    """Any word may be a stall. Only a stall's row has a single word, whose times are then exact."""
+    random, rows, start = np.random.default_rng(0), ["speaker,start,end,text,task,time"], 0
+    for number in range(600):
+        size = 1 if random.random() < 0.4 else random.integers(2, 7)
+        text = " ".join(f"w{random.integers(9)}" for _ in range(size))
+        labels = ",stalling" if size == 1 else "inform,"
+        rows.append(f"{'AB'[number // 60 % 2]},{start},{start + size},{text},{labels}")
+        start += size
+    (tmp_path / "rows.csv").write_text("\n".join(rows))
+    tiers = ["task=dimension", "time=dimension"]
+    result = api.rules(tmp_path / "rows.csv", tier=tiers, dimension="time", folds=2)
+    assert result.sets[0].step == "where" and abs(result.sets[0].kappa) < 0.04
+
+
+def test_few_blocks_end_inside_the_turns_of_a_short_dialogue():
+    words = words_of(*(f"{speaker}: {'w ' * 30}" for speaker in "AB" * 15))
+    acts = [("task:inform", range(start, start + 3)) for start in range(0, 900, 3)]
+    study = Study([dialogue_of(words, *acts)], Protocol(predicted_boundaries=True))
+    assert all(len(set(turn)) == 1 for turn in TwoSteps(study).block_of.reshape(30, 30))
+
+
+def test_segment_f1_is_that_of_the_sets_of_words():
+    words = words_of("A: a b um c d e f g")
+    acts = [("task:inform", [0, 1, 3]), ("task:answer", [4, 5]), ("task:question", [6, 7])]
+    scorer = WordScorer(Study([dialogue_of(words, *acts)], Protocol()), "task", 1)
+    labels = np.array([*["inform"] * 2, "none", *["inform"] * 3, *["question"] * 2], dtype=object)
+    units = np.array([0, 0, -1, 0, 1, 1, 2, 3])  # right, mislabelled, and cut in two
+    predicted = WordPredictions(np.arange(8), np.zeros(8, dtype=int), labels, units)
+    assert scorer.score(predicted).segment_f1 == pytest.approx(2 * 1 / (3 + 4))
+
+
+def test_dialogues_without_the_dimension_do_not_narrow_its_interval():
+    def task_only(dialogue):
+        segments = tuple(s for s in dialogue.segments if s.dimension == "task")
+        return replace(dialogue, segments=segments, dimensions=("task",))
+
+    corpus = [talk(40), *(task_only(talk(4, seed)) for seed in range(1, 25))]
+    alone, among = (WordScorer(Study(part, Protocol()), TIME, 1) for part in (corpus[:1], corpus))
+    assert alone.jackknife.n_clusters == among.jackknife.n_clusters == 40
+    with pytest.warns(DimsegWarning, match=f"No fold has {TIME} annotated both"):
+        api.compare(corpus[:2], dimension=TIME, folds="dialogue", classifier="nb")
+
+
+def test_features_that_have_no_value_are_refused():
+    with pytest.raises(InputError, match="single words have no value in rate"):
+        api.compare(talk(20), features="rate")
+    with pytest.raises(InputError, match="has no value in intonation"):
+        api.evaluate(talk(20), features="intonation")
+    with pytest.raises(UsageError, match="infinite"):
+        api.evaluate(talk(20), features=lambda dialogue, positions: -np.inf)
+    first_pass_has_none = {"features": "history", "history": "predicted", "classifier": "linear"}
+    assert api.evaluate(talk(20), talk(20, 1), **first_pass_has_none).targets
+
+
+def test_a_dimension_may_be_called_tag_or_all():
+    dialogue, names = talk(30), {"task": "tag", TIME: "all"}
+    segments = tuple(replace(s, dimension=names[s.dimension]) for s in dialogue.segments)
+    renamed = replace(dialogue, segments=segments, dimensions=("tag", "all"), scheme=None)
+    text = str(api.rules(renamed, folds=2))
+    assert "tag: which function" in text and "a segment of all begins" in text
