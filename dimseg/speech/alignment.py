@@ -110,13 +110,13 @@ def _measure(dialogue: Dialogue, aligner: str | None) -> WordTimes | str | None:
             "Give --aligner a CTC model of its language, such as a wav2vec2 recogniser."
         )
     try:
-        return measure_word_times(dialogue, _load_model(aligner))
+        return measure_word_times(dialogue, load_acoustic_model(aligner))
     except InputError as error:
         return str(error)
 
 
 @lru_cache(maxsize=1)
-def _load_model(aligner: str | None) -> "AcousticModel":
+def load_acoustic_model(aligner: str | None) -> "AcousticModel":
     from dimseg.speech.ctc import CtcModel
     from dimseg.speech.sphinx import SphinxModel
 

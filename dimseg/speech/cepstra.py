@@ -33,7 +33,8 @@ Floats = NDArray[np.float32]
 
 def compute_features(channel: Channel, first: int, stop: int) -> tuple[Floats, NDArray[np.bool_]]:
     """The features, shaped (3, frames, 13), and which frames lie in digital silence."""
-    powers = _mel_powers(channel, first - _CONTEXT, stop + _CONTEXT)
+    margin = _CONTEXT * _STEP + (_WINDOW - _STEP) // 2  # each window is centred on its frame
+    powers = mel_powers(read_speech(channel, first * _STEP - margin - 1, stop * _STEP + margin))
     empty = powers.mean(axis=1) < _NO_SOUND
     if empty.all():
         return np.zeros((3, stop - first, _N_CEPSTRA), np.float32), empty[_INNER]
@@ -64,10 +65,8 @@ def _subtract_noise(powers: Floats, sounding: Floats) -> Floats:
     return powers * ndimage.uniform_filter1d(gain, 5, axis=1)
 
 
-def _mel_powers(channel: Channel, first: int, stop: int) -> Floats:
-    """Shaped (frames, filters). Each window is centred on its frame."""
-    margin = (_WINDOW - _STEP) // 2
-    samples = read_speech(channel, first * _STEP - margin - 1, stop * _STEP + margin)
+def mel_powers(samples: Floats) -> Floats:
+    """Of sound at 16 kHz, shaped (frames, filters)."""
     samples = samples[1:] - _PRE_EMPHASIS * samples[:-1]
     windows = np.lib.stride_tricks.sliding_window_view(samples, _WINDOW)[::_STEP]
     spectra = fft.rfft(windows * np.hamming(_WINDOW).astype(np.float32), _FFT_SIZE)

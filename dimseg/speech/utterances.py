@@ -27,10 +27,10 @@ from dimseg.speech.search import (
 LONGEST_UTTERANCE = 45.0
 """In seconds. The search's memory grows with the square of the length."""
 
+_LONGEST_PIECE, _PAUSE_BETWEEN_PIECES = 20.0, 1.0
 _MARGIN = 0.4  # seconds that words may lie outside their utterance
 _COSTS = Costs(gap=15.0, skip=100.0, further_skip=40.0)
-# Inside the utterance, speech is presumed to be its words; in the margins, to be someone else's.
-_OTHER_SPEECH, _MARGIN_BONUS = -1.5, 1.5
+_MARGIN_BONUS = 1.5  # speech in the margins is more likely someone else's
 _FEWEST_WORDS_FOR_CHANCE = 4
 _USUAL_CHANCE, _WEIGHT_OF_USUAL_CHANCE = -0.5, 200  # per frame, and in frames
 # The right words have 1 to 3 units of evidence a frame. A short utterance's varies more.
@@ -38,13 +38,17 @@ _LEAST_EVIDENCE, _EVIDENCE_SPREAD = 0.7, 8.0
 
 
 class Utterance(NamedTuple):
-    """Some words, by position. Times are the dialogue's, whose ``offset`` begins the channel."""
+    """Some words, by position. Times are the dialogue's, whose ``offset`` begins the channel.
+
+    ``other_speech`` is the score per frame of speech between the words that is none of them.
+    """
 
     positions: Positions
     start: float
     end: float
     channel: Channel
     offset: float
+    other_speech: float = -1.5
 
 
 class Alignment(NamedTuple):
@@ -53,6 +57,22 @@ class Alignment(NamedTuple):
     times: Times
     evidence: NDArray[np.float64]
     found: Mask
+
+
+def cut_pieces(runs: Sequence[Positions], times: Times) -> list[Positions]:
+    """Cut utterances at their longest pauses, until they are short and have no long pause."""
+    pieces, pending = [], list(runs)[::-1]
+    while pending:
+        run = pending.pop()
+        pauses = times[run[1:], 0] - times[run[:-1], 1]
+        if len(pauses) and (
+            np.ptp(times[run]) > _LONGEST_PIECE or pauses.max() > _PAUSE_BETWEEN_PIECES
+        ):
+            off_centre = abs(np.arange(len(pauses)) - len(pauses) / 2)
+            pending += np.split(run, [(pauses - 1e-6 * off_centre).argmax() + 1])[::-1]
+        else:
+            pieces.append(run)
+    return pieces
 
 
 def align_utterances(
@@ -81,7 +101,7 @@ def _place(
     word_scores: NDArray[np.float64],
 ) -> tuple[float, int]:
     """Fill in the words' times and scores. Returns the score by chance, and its frames."""
-    positions, start, end, channel, offset = utterance
+    positions, start, end, channel, offset, other_speech = utterance
     if not end - start <= LONGEST_UTTERANCE:
         return 0, 0
     margin, opening, closing = (
@@ -95,7 +115,7 @@ def _place(
     scores, silence = model.score(channel, first, stop, words.sounds)
     frames = np.arange(first, stop)
     outside = (frames < opening) | (frames >= closing)
-    gap_scores = np.maximum(silence, _OTHER_SPEECH) + _MARGIN_BONUS * outside
+    gap_scores = np.maximum(silence, other_speech) + _MARGIN_BONUS * outside
     placed = place_words(words, scores, gap_scores, _COSTS)
     times[positions[words.indices]] = placed.times(first) + offset
     word_scores[positions[words.indices]] = placed.score

@@ -27,9 +27,14 @@ from dimseg.speech.estimates import (
 from dimseg.speech.following import follow_transcript
 from dimseg.speech.microphones import Microphone, group_by_microphone
 from dimseg.speech.search import FRAME_RATE, AcousticModel
-from dimseg.speech.utterances import LONGEST_UTTERANCE, Alignment, Utterance, align_utterances
+from dimseg.speech.utterances import (
+    LONGEST_UTTERANCE,
+    Alignment,
+    Utterance,
+    align_utterances,
+    cut_pieces,
+)
 
-_LONGEST_PIECE, _PAUSE_BETWEEN_PIECES = 20.0, 1.0
 _SECONDS_PER_LETTER = 0.06
 _FREE_EDGE = 1.0  # how far words are looked for beyond a speaker's first or last estimate
 _LEAST_SHARE_IN_PLACE = 0.85
@@ -161,7 +166,7 @@ class _Aligner:
             edges = np.cumsum([0, *(len(token) + 1 for token in self.tokens)]) * _SECONDS_PER_LETTER
             clock = np.column_stack([edges[:-1], edges[1:] - 1e-3])
             rough = _interpolate(self._follow(runs), clock)
-            return self._align(_cut_pieces(runs, rough), rough), rough
+            return self._align(cut_pieces(runs, rough), rough), rough
         # Order misplaces an utterance that overlaps another, as short ones often do. So each is
         # also tried at its own time, made as early or late as the utterances around it.
         long_runs = [run for run in runs if len(run) >= _FEWEST_WORDS_TO_FOLLOW]
@@ -176,7 +181,7 @@ class _Aligner:
                     self.given[run[0], 0], np.maximum.accumulate(starts), lags
                 )
         alignment, rough = self._align(runs, shifted), _interpolate(located, self.given)
-        _keep_better(alignment, self._align(_cut_pieces(long_runs, rough), rough), long_runs)
+        _keep_better(alignment, self._align(cut_pieces(long_runs, rough), rough), long_runs)
         return alignment, shifted
 
     def _follow(self, runs: Sequence[Positions]) -> Times:
@@ -197,22 +202,6 @@ def _interpolate(located: Times, clock: Times) -> Times:
     order = np.argsort(clock[known], kind="stable")
     lags = np.interp(clock, clock[known][order], (located - clock)[known][order])
     return np.sort(np.where(known, located, clock + lags), axis=1)
-
-
-def _cut_pieces(runs: Sequence[Positions], times: Times) -> list[Positions]:
-    """Cut utterances at their longest pauses, until they are short and have no long pause."""
-    pieces, pending = [], list(runs)[::-1]
-    while pending:
-        run = pending.pop()
-        pauses = times[run[1:], 0] - times[run[:-1], 1]
-        if len(pauses) and (
-            np.ptp(times[run]) > _LONGEST_PIECE or pauses.max() > _PAUSE_BETWEEN_PIECES
-        ):
-            off_centre = abs(np.arange(len(pauses)) - len(pauses) / 2)
-            pending += np.split(run, [(pauses - 1e-6 * off_centre).argmax() + 1])[::-1]
-        else:
-            pieces.append(run)
-    return pieces
 
 
 def _total_evidence(alignment: Alignment, chosen: Mask | Positions) -> float:

@@ -9,6 +9,7 @@ from dimseg.errors import InputError, counted, inform, listed, warn
 from dimseg.formats.writers import Destination
 from dimseg.runtime.tasks import check_jobs
 from dimseg.speech.alignment import align_dialogues
+from dimseg.speech.speakers import check_speaker_count, tell_speakers_apart
 
 
 def align(
@@ -16,6 +17,7 @@ def align(
     output: str | Path | None = None,
     format: str | None = None,
     overwrite: bool = False,
+    speaker_count: int | None = None,
     dimension: Names = (),
     jobs: int | None = None,
     **options: Unpack[ReadOptions],
@@ -28,6 +30,8 @@ def align(
         A file, or a folder with a file for each dialogue in ``format``.
     overwrite
         Replace files that are there even though they may hold someone's corrections.
+    speaker_count
+        Tell this many speakers apart by their voices, in a transcript that names none.
     dimension
         Keep only these dimensions.
 
@@ -42,11 +46,14 @@ def align(
     'given'
     """
     check_jobs(jobs)
+    check_speaker_count(speaker_count)
     loaded = load_sources(sources, options, as_names(dimension), output=output, jobs=jobs)
     dialogues = only_dimensions(loaded.dialogues, as_names(dimension))
     destination = None if output is None else Destination.of(Path(output), format, dialogues)
     _check_inputs(dialogues)
     dialogues = align_dialogues(dialogues, aligner=options.get("aligner"), jobs=jobs, strict=True)
+    if speaker_count:
+        dialogues = [tell_speakers_apart(dialogue, speaker_count) for dialogue in dialogues]
     timings = [timing for dialogue in dialogues for timing in dialogue.words.timing]
     inform(
         f"{counted(len(timings), 'word')}: "
