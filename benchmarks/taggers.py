@@ -131,12 +131,12 @@ def run(options: Options) -> None:
             f"the same tag on {np.mean(ours.result == theirs.result):.1%} of units",
         )
     ours = measure(shipped, options.data, 1, cores=2)
-    theirs = (
+    peer = (
         measure(roberta, options.data, cores=2)
         if importlib.util.find_spec("transformers")
         else None
     )
-    row(f"tagging {ours.result:,} words, two cores", ours, "roberta-base, PyTorch", theirs)
+    row(f"tagging {ours.result:,} words, two cores", ours, "roberta-base, PyTorch", peer)
     copies = 100 if options.full else 20
     for keep_segments in (False, True):
         long = measure(shipped, options.data, copies, keep_segments, cores=2)

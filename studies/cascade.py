@@ -93,7 +93,7 @@ class Corpus:
             model = Cascade().fit(
                 [d for d, f in zip(self.dialogues, self.folds, strict=True) if f != fold]
             )
-            for index in np.flatnonzero(self.folds == fold):
+            for index in np.flatnonzero(self.folds == fold).tolist():
                 tagged[index] = model.tag(self.dialogues[index])
         return agreement(self.dialogues, tagged, list(self.labels))
 
@@ -119,15 +119,16 @@ def ladder(corpora: Sequence[Corpus]) -> Iterator[list[str]]:
     def cells(
         scores: Sequence[NDArray[Any]], before: Sequence[NDArray[Any]] | None = None
     ) -> list[str]:
-        pairs = zip(corpora, scores, before or [None] * len(corpora), strict=True)
+        earlier_scores: Sequence[Any] = before or [None] * len(corpora)
+        pairs = zip(corpora, scores, earlier_scores, strict=True)
         return [
             cell
             for corpus, score, earlier in pairs
             for cell in (
-                with_interval(score, corpus.dialogue_of),
+                with_interval(score.tolist(), corpus.dialogue_of.tolist()),
                 ""
                 if earlier is None
-                else with_interval(score - earlier, corpus.dialogue_of, signed=True),
+                else with_interval(score - earlier, corpus.dialogue_of.tolist(), signed=True),
             )
         ]
 
@@ -181,7 +182,7 @@ def transfer(
     return [
         name,
         paper,
-        with_interval(right.mean(axis=1), applied.dialogue_of),
+        with_interval(right.mean(axis=1), applied.dialogue_of.tolist()),
         commonest.mean(),
         right.all(axis=1).mean(),
         commonest.all(axis=1).mean(),
