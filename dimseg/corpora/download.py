@@ -1,7 +1,6 @@
 """Downloading public corpora. An interrupted download goes on where it stopped."""
 
 import shutil
-import sys
 import tarfile
 import tempfile
 import tomllib
@@ -15,7 +14,7 @@ import pooch
 import requests
 
 from dimseg.corpora.ami.meetings import headset_channels
-from dimseg.errors import InputError, UsageError, choose
+from dimseg.errors import InputError, UsageError, choose, inform
 from dimseg.formats.base.request import ReadRequest
 from dimseg.runtime.progress import track
 
@@ -36,7 +35,7 @@ def fetch_corpus(
     entry, folder = catalogue()[name], folder or Path(name)
     if meetings and "audio" not in entry:
         raise UsageError(f"Only AMI has audio to fetch; {name} has annotations alone.")
-    print(f"{entry['title']}\nTerms: {entry['terms']}\nCite: {entry['cite']}", file=sys.stderr)
+    inform(f"{entry['title']}\nTerms: {entry['terms']}\nCite: {entry['cite']}", always=True)
     try:
         archive = _download(entry["url"], folder / ".downloads", mirror, entry.get("sha256"))
         unpacked = archive.with_name(archive.name + ".unpacked")

@@ -3,27 +3,25 @@
 from dimseg.corpora.splits import split_named
 from dimseg.formats.base.builder import DialogueBuilder
 from dimseg.formats.base.request import ReadRequest, ReadResult
-from dimseg.formats.base.source_file import SourceFile
-from dimseg.formats.tables.sheet import sheets_of
+from dimseg.formats.tables.sheet import Sheet
 from dimseg.schemes import FLAT_DIMENSION
 
 _COLUMNS = ("dialogueid", "speaker", "utterance", "dialogueact")
 
 
-def recognises(file: SourceFile, request: ReadRequest) -> bool:
-    return split_named(file.stem) is not None and sheets_of(file, request.mapping)[0].has(*_COLUMNS)
+def recognises(sheet: Sheet, request: ReadRequest) -> bool:
+    return split_named(sheet.file.stem) is not None and sheet.has(*_COLUMNS)
 
 
-def read(file: SourceFile, request: ReadRequest) -> ReadResult:
+def read(sheet: Sheet, request: ReadRequest) -> ReadResult:
     """Each file numbers its dialogues anew, so ids are like ``train-12``."""
-    sheet = sheets_of(file, request.mapping)[0]
     builders: dict[str, DialogueBuilder] = {}
     rows = zip(*map(sheet.column, _COLUMNS), strict=True)
     for row, (number, speaker, text, tag) in enumerate(rows):
         if not (number and speaker):
             raise sheet.error("needs a Dialogue_ID and a Speaker. Fill them in or delete it.", row)
         if number not in builders:
-            builders[number] = DialogueBuilder(f"{file.stem}-{number}", file.path)
+            builders[number] = DialogueBuilder(f"{sheet.file.stem}-{number}", sheet.file.path)
         builder = builders[number]
         # A typed "?" or ":)" is a whole message.
         words = builder.add_text(text, speaker) if any(map(str.isalnum, text)) else []
@@ -33,6 +31,6 @@ def read(file: SourceFile, request: ReadRequest) -> ReadResult:
         else:
             builder.unlabelled += words
     wanted = (builder for builder in builders.values() if request.wants(builder.id))
-    dialogues = [builder.dialogue(split=split_named(file.stem)) for builder in wanted]
+    dialogues = [builder.dialogue(split=split_named(sheet.file.stem)) for builder in wanted]
     skipped = request.unwanted(builder.id for builder in builders.values())
     return ReadResult(dialogues, skipped=skipped)

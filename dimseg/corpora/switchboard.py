@@ -17,8 +17,8 @@ from dimseg.formats.base.builder import DialogueBuilder
 from dimseg.formats.base.repairs import OWN, TIME, Stretch, merged_stretches
 from dimseg.formats.base.request import ReadRequest, ReadResult
 from dimseg.formats.base.source_file import SourceFile
-from dimseg.formats.base.switchboard_markup import pieces
-from dimseg.formats.tables.sheet import sheets_of
+from dimseg.formats.base.switchboard_markup import split_markup
+from dimseg.formats.tables.sheet import Sheet
 from dimseg.schemes import FLAT_DIMENSION, UtteranceMapper, load_scheme
 
 ISO_DIMENSIONS = (
@@ -53,19 +53,18 @@ def cluster_tag(tag: str) -> str:
     return _CLUSTERS.get(bare, bare)
 
 
-def recognises_table(file: SourceFile, request: ReadRequest) -> bool:
-    return sheets_of(file, request.mapping)[0].has("conversationno", "caller", "acttag", "text")
+def recognises_table(sheet: Sheet, request: ReadRequest) -> bool:
+    return sheet.has("conversationno", "caller", "acttag", "text")
 
 
-def read_table(file: SourceFile, request: ReadRequest) -> ReadResult:
-    sheet = sheets_of(file, request.mapping)[0]
+def read_table(sheet: Sheet, request: ReadRequest) -> ReadResult:
     calls: dict[str, list[tuple[str, str, str]]] = {}
     for name, *row in zip(
         *map(sheet.column, ("conversationno", "acttag", "caller", "text")), strict=True
     ):
         calls.setdefault(name, []).append((row[0], row[1], row[2]))
     dialogues = [
-        _build_call(name, file.path, rows, request)
+        _build_call(name, sheet.file.path, rows, request)
         for name, rows in calls.items()
         if request.wants(name)
     ]
@@ -138,7 +137,7 @@ class _Call:
         if tag != "+" or markup.unit is None:
             markup.unit = []
             self.units.append((tag, markup.unit))
-        for kind, piece in pieces(text):
+        for kind, piece in split_markup(text):
             if kind in ("word", "sound"):
                 words = self.builder.add_word(piece.lower() if kind == "sound" else piece, speaker)
                 for holder in (

@@ -1,1 +1,1 @@
-"""One module per file format, with its reader and its writer together."""
+"""The readers and writers of file formats."""

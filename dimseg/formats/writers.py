@@ -10,7 +10,7 @@ from dimseg.dialogue import Dialogue
 from dimseg.errors import InputError, UsageError, counted, inform, listed, warn
 from dimseg.formats import bio_lines, dialogue_json
 from dimseg.formats.base.output import InputFiles, atomic_write
-from dimseg.formats.dialogbank import diaml, multitab
+from dimseg.formats.dialogbank import diaml_writing, multitab_writing
 from dimseg.formats.overwriting import OwnOutput, same_content
 from dimseg.formats.tables import segment_table, word_table
 from dimseg.formats.tiers import elan_writing, textgrid
@@ -65,8 +65,8 @@ class Writer(NamedTuple):
 WRITERS = (
     Writer(word_table.SUFFIX, word_table.write, False, (_SEGMENTS, _TIERS, _AUDIO, _PEOPLE)),
     Writer(
-        multitab.SUFFIX,
-        multitab.write,
+        multitab_writing.SUFFIX,
+        multitab_writing.write,
         True,
         (_TIMES, _CONFIDENCES, _CHECKED, _UNLABELLED, *_BEYOND_WORDS),
     ),
@@ -74,7 +74,7 @@ WRITERS = (
     Writer(".json", dialogue_json.write, False, ()),
     Writer(".TextGrid", textgrid.write, True, (_NOTES, _FEEDBACK_WORDS, _AUDIO, _PEOPLE)),
     Writer(".eaf", elan_writing.write, True, (_NOTES, _FEEDBACK_WORDS)),
-    Writer(".diaml", diaml.write, True, (_UNLABELLED, *_BEYOND_WORDS)),
+    Writer(".diaml", diaml_writing.write, True, (_UNLABELLED, *_BEYOND_WORDS)),
     Writer(
         bio_lines.SUFFIX, bio_lines.write, False, (_CONFIDENCES, _CHECKED, _LINKS, *_BEYOND_WORDS)
     ),

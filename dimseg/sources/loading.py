@@ -16,9 +16,9 @@ from dimseg.runtime.memory import without_collection
 from dimseg.runtime.text import decode_name
 from dimseg.schemes import recognise_scheme
 from dimseg.sources.copies import without_copies
+from dimseg.sources.file_reading import read_files
 from dimseg.sources.finding import find_files, source_path
 from dimseg.sources.readers import READERS, known_suffixes
-from dimseg.sources.reading import read_files
 from dimseg.sources.speaker_audio import read_recording, with_audio_beside
 
 Source = str | Path | Dialogue

@@ -14,7 +14,7 @@ from dimseg.dialogue import Dialogue, Samples, Speaker, Words
 from dimseg.errors import InputError, UsageError, choose
 from dimseg.formats.base.builder import UNNAMED_SPEAKER
 from dimseg.formats.base.source_file import SourceFile
-from dimseg.formats.base.times import seconds
+from dimseg.formats.base.times import parse_seconds
 from dimseg.formats.tables.speaker_table import channel_number
 from dimseg.runtime.text import decode_name
 
@@ -124,7 +124,7 @@ def _parse_sound(sound: Any) -> dict[str, Any]:
         return {
             "audio": Path(path),
             "channel": channel_number(channel or ""),
-            "offset": seconds(offset or "0"),
+            "offset": parse_seconds(offset or "0"),
         }
     except ValueError:
         raise UsageError(

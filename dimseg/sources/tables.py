@@ -24,14 +24,14 @@ _KINDS = (
 def read(file: SourceFile, request: ReadRequest) -> ReadResult:
     sheets = sheets_of(file, request.mapping)
     for name, recognises, read_kind in _KINDS:
-        if recognises(file, request):
-            result = read_kind(file, request)
+        if recognises(sheets[0], request):
+            result = read_kind(sheets[0], request)
             unread = [SetAside("sheet", text=sheet.name) for sheet in sheets[1:]]
             set_aside = [*sheets[0].set_aside, *result.set_aside, *unread]
             result = replace(result, format=name, set_aside=set_aside)
             break
     else:
-        result = user_table.read(file, request)
+        result = user_table.read(sheets, request)
     mended = [problem for sheet in sheets for problem in sheet.problems if result.dialogues]
     return replace(
         result, problems=[*mended, *result.problems], format=sheets[0].format or result.format

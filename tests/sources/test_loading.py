@@ -126,7 +126,7 @@ def test_accents_are_composed_in_xml_too(write):
 def test_workers_read_what_one_process_does(talks, write, monkeypatch):
     write("in/chat.log", "Ann>hello\n"), write("in/broken.eaf", "<")
     alone = api.check(talks)
-    monkeypatch.setattr(reading, "_SECONDS_PER_FILE", 60)
+    monkeypatch.setattr(file_reading, "_SECONDS_PER_FILE", 60)
     shared = api.check(talks)
     assert (shared.dialogues, shared.problems) == (alone.dialogues, alone.problems)
     assert [problem.severity for problem in shared.problems] == ["error", "warning"]

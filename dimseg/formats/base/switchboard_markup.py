@@ -14,9 +14,10 @@ _COMMENT = re.compile(r"\*+\s*\[\[.*?(?:\]\]|$)|<<.*?>>|<\+.*?\+?>|\*.*$")
 _PIECE = re.compile(r"\{[A-Z](?=\s)|-/|<[^<>]+>|[{}\[\]+/]|(?:(?!-/)[^\s{}\[\]+/<#()])+")
 
 
-def pieces(text: str) -> Iterator[tuple[Kind, str]]:
+def split_markup(text: str) -> Iterator[tuple[Kind, str]]:
     """
-    >>> [text for kind, text in pieces("{F Uh, } [ th-, + the ] ((end)). /") if kind == "word"]
+    >>> parts = split_markup("{F Uh, } [ th-, + the ] ((end)). /")
+    >>> [text for kind, text in parts if kind == "word"]
     ['Uh,', 'th-,', 'the', 'end', '.']
     """
     for piece in _PIECE.findall(_COMMENT.sub(" ", text)):

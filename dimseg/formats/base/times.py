@@ -16,10 +16,10 @@ USUAL_WORD_SECONDS, SLOW_WORD_SECONDS = 0.3, 0.6
 """How long words are taken to last where their times are missing: usually, and at most."""
 
 
-def number(text: str) -> float:
+def parse_number(text: str) -> float:
     """With a decimal point or comma; NaN for an empty cell. Raises ValueError.
 
-    >>> number("1,5"), number("1.234,5"), number("1 234.5"), number("NA")
+    >>> parse_number("1,5"), parse_number("1.234,5"), parse_number("1 234.5"), parse_number("NA")
     (1.5, 1234.5, 1234.5, nan)
     """
     text = _THOUSANDS_MARK.sub("", text).strip().replace("\u2212", "-").replace("\uff0e", ".")
@@ -33,13 +33,13 @@ def number(text: str) -> float:
     return value
 
 
-def seconds(text: str, unit: float = 1.0) -> float:
+def parse_seconds(text: str, unit: float = 1.0) -> float:
     """A plain number of ``unit`` seconds, a number with its unit, or a clock time.
 
-    >>> seconds("01:02.5"), seconds("1:00:00,250"), seconds("250 ms"), seconds("250", 0.001)
-    (62.5, 3600.25, 0.25, 0.25)
-    >>> seconds("[0:05]"), seconds("1m30s"), seconds("1'30"), seconds("1'300")
-    (5.0, 90.0, 90.0, 1300.0)
+    >>> [parse_seconds(text) for text in ("01:02.5", "1:00:00,250", "250 ms", "[0:05]", "1m30s")]
+    [62.5, 3600.25, 0.25, 5.0, 90.0]
+    >>> parse_seconds("250", 0.001), parse_seconds("1'30"), parse_seconds("1'300")
+    (0.25, 90.0, 1300.0)
     """
     text = text.strip().strip("[]()")
     if clock := _CLOCK.fullmatch(text) or _IN_UNITS.fullmatch(text):
@@ -48,4 +48,4 @@ def seconds(text: str, unit: float = 1.0) -> float:
         return round(60 * whole_minutes + float((rest or "0").replace(",", ".")), 9)
     if suffixed := _WITH_UNIT.fullmatch(text):
         text, unit = suffixed[1], 0.001 if suffixed[2].lower().startswith("m") else 1.0
-    return number(text) if unit == 1 else round(number(text) * unit, 9)
+    return parse_number(text) if unit == 1 else round(parse_number(text) * unit, 9)

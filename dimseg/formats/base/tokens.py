@@ -24,6 +24,16 @@ _TOKEN = re.compile(rf"(?:{_EVENT})[^\w\s]*(?!\S)|\S+", re.IGNORECASE)
 _WHOLE_EVENT = re.compile(rf"(?:{_EVENT}|<[^<>]+>)[^\w\s]*", re.IGNORECASE)
 _BRACKET = re.compile(r"[<\[({]")
 _TIMED_PAUSE = re.compile(r"\((?:\.+|\d*[.,]\d+)\)")
+# Thai, Lao, Tibetan, Burmese, Khmer, kana and Han, with their punctuation.
+UNSPACED_SCRIPT = re.compile(
+    "[\u0e00-\u109f\u1780-\u17ff\u3001-\u30ff\u3400-\u9fff\uff01-\uff9f\U00020000-\U0002ffff]"
+)
+
+
+def count_words(text: str) -> float:
+    """Roughly, for scripts without spaces, whose words have about two characters."""
+    unspaced = 0 if text.isascii() else len(UNSPACED_SCRIPT.findall(text))
+    return max(len(text.split()), unspaced / 2)
 
 
 def split_words(text: str) -> list[str]:

@@ -1,28 +1,21 @@
 """DiAML as XML: TEI words on a timeline, span groups over them, and dialogue acts on those."""
 
 import math
-from collections.abc import Sequence
-from itertools import count, groupby
-from pathlib import Path
 from typing import Any
 
-from lxml import etree
-
-from dimseg.dialogue import QUALIFIERS, Dialogue, Link, LinkKind, Segment, Speaker
+from dimseg.dialogue import QUALIFIERS, Dialogue, Link, LinkKind, Speaker
 from dimseg.errors import listed, warn
 from dimseg.formats.base.builder import UNNAMED_SPEAKER, DialogueBuilder
-from dimseg.formats.base.output import add_element, write_xml
 from dimseg.formats.base.request import ReadRequest, ReadResult
 from dimseg.formats.base.source_file import SourceFile
-from dimseg.formats.base.times import seconds
+from dimseg.formats.base.times import parse_seconds
 from dimseg.formats.dialogbank.events import PAUSES, event_text
-from dimseg.formats.dialogbank.links import ActFinder, link_fields, main_first, name_acts
+from dimseg.formats.dialogbank.links import ActFinder, link_fields
 from dimseg.schemes import UNSPECIFIED, load_scheme
 from dimseg.words import TIME_FLAGS
 
-_ID = "{http://www.w3.org/XML/1998/namespace}id"
-_DIAML = "http://www.iso.org/diaml"
-_DEPENDENCES: tuple[LinkKind, ...] = ("functional", "feedback")
+XML_ID = "{http://www.w3.org/XML/1998/namespace}id"
+DEPENDENCES: tuple[LinkKind, ...] = ("functional", "feedback")
 
 
 def recognises(file: SourceFile, request: ReadRequest) -> bool:
@@ -43,8 +36,10 @@ class _Document:
     def __init__(self, file: SourceFile) -> None:
         self.file, self.root = file, file.xml
         self.builder = DialogueBuilder(file.stem, file.path)
-        self.elements = {element.get(_ID): element for element in self.root.iter("{*}*")}
-        self.labels = {e.get(_ID): e.get("n", e.get(_ID)) for e in self.root.iter("{*}particDescr")}
+        self.elements = {element.get(XML_ID): element for element in self.root.iter("{*}*")}
+        self.labels = {
+            e.get(XML_ID): e.get("n", e.get(XML_ID)) for e in self.root.iter("{*}particDescr")
+        }
         self.words: dict[str, list[int]] = {}
 
     def dialogue(self) -> Dialogue:
@@ -61,11 +56,11 @@ class _Document:
                 problem = "the words of two speakers" if words else "no word"
                 warn(
                     f"{self.file.place(act.sourceline)}: "
-                    f"left out {act.get(_ID)}, which has {problem}."
+                    f"left out {act.get(XML_ID)}, which has {problem}."
                 )
         kept = [pair for pair in acts if len({self.builder.speaker[word] for word in pair[1]}) == 1]
-        self.act_ids = {act.get(_ID) for act, _ in kept}
-        self.finder = ActFinder((act.get(_ID), words) for act, words in kept)
+        self.act_ids = {act.get(XML_ID) for act, _ in kept}
+        self.finder = ActFinder((act.get(XML_ID), words) for act, words in kept)
         self.rhetorical = self._rhetorical_links()
         for act, words in kept:
             self._add_act(act, words)
@@ -74,9 +69,9 @@ class _Document:
         declared = next((e.get("dimensions") for e in self.root.iter("{*}diaml")), None)
         nine = list(load_scheme("iso").dimensions)[:9] if kept else []
         roles = (
-            Speaker(self.labels[e.get(_ID)], role=(e.text or "").strip() or None)
+            Speaker(self.labels[e.get(XML_ID)], role=(e.text or "").strip() or None)
             for e in self.root.iter("{*}particDescr")
-            if e.get(_ID)
+            if e.get(XML_ID)
         )
         dimensions = nine if declared is None else filter(None, declared.split("|"))
         return self.builder.dialogue(dimensions=tuple(dimensions), speakers=tuple(roles))
@@ -88,7 +83,7 @@ class _Document:
         start, end = (self._time(element, edge) for edge in ("start", "end"))
         kind = element.get("type")
         event = event_text(text) if kind is None else text if kind == "vocal" else None
-        self.words[element.get(_ID)] = self.builder.add_word(
+        self.words[element.get(XML_ID)] = self.builder.add_word(
             "" if kind is None and text in PAUSES else event or text,
             self.labels.get(who, who),
             start,
@@ -98,14 +93,14 @@ class _Document:
             verbatim=kind in ("word", "vocal"),
         )
         for flag in set(_references(element, "ana")).intersection(TIME_FLAGS[1:]):
-            getattr(self.builder, flag).update(self.words[element.get(_ID)])
+            getattr(self.builder, flag).update(self.words[element.get(XML_ID)])
 
     def _time(self, element: Any, edge: str) -> float:
         for name in _references(element, edge):
             when = self.elements.get(name)
             try:
                 unit = 0.001 if when.getparent().get("unit") == "ms" else 1.0  # type: ignore[union-attr]
-                return seconds(when.get("interval") or when.get("absolute"), unit)  # type: ignore[union-attr]
+                return parse_seconds(when.get("interval") or when.get("absolute"), unit)  # type: ignore[union-attr]
             except (AttributeError, ValueError):
                 problem = f"the {edge} {name!r} is no time on the timeline. Correct it."
                 raise self.file.error(problem, element.sourceline) from None
@@ -149,10 +144,10 @@ class _Document:
         return Link(kind, target, relation, tuple(words))
 
     def _add_act(self, act: Any, words: list[int]) -> None:
-        name = act.get(_ID)
+        name = act.get(XML_ID)
         dependences = [
             self._link(kind, target, name)
-            for kind in _DEPENDENCES
+            for kind in DEPENDENCES
             for target in _references(act, f"{kind}Dependence")
         ]
         addressees = [self.labels.get(p, p) for p in _references(act, "addressee", "addresse")]
@@ -178,106 +173,3 @@ class _Document:
             checked=act.get("checked") == "true",
             **link_fields(dimension, dependences, rhetorical, self.act_ids),
         )
-
-
-def write(dialogues: Sequence[Dialogue], path: Path, folder: Path) -> None:
-    """One dialogue, laid out as DialogBank's files are."""
-    (dialogue,) = dialogues
-    root = etree.Element("TEI", nsmap={"tei": "http://www.tei-c.org/ns/1.0"})
-    addressed = (name for s in dialogue.segments if s.addressee for name in s.addressee.split(","))
-    roles = {speaker.label: speaker.role for speaker in dialogue.speakers}
-    people = {label: f"p{n}" for n, label in enumerate(dict.fromkeys([*roles, *addressed]), 1)}
-    profile = add_element(root, "profileDescr")
-    for label, name in people.items():
-        add_element(profile, "particDescr", roles.get(label), **{_ID: name, "n": label})
-    text = add_element(root, "text")
-    _write_words(dialogue, text, people)
-    _ActWriter(dialogue, text, people).write()
-    write_xml(path, root)
-
-
-def _write_words(dialogue: Dialogue, text: Any, people: dict[str, str]) -> None:
-    timeline = add_element(add_element(text, "div"), "timeline", **{_ID: "timeline", "unit": "s"})
-    add_element(timeline, "when", **{_ID: "t0", "absolute": "00:00:00"})
-    moments: dict[float, str] = {}
-
-    def moment(time: float | None) -> str | None:
-        if time is not None and time not in moments:
-            moments[time] = f"t{len(moments) + 1}"
-            add_element(
-                timeline, "when", **{_ID: moments[time], "interval": repr(time), "since": "#t0"}
-            )
-        return None if time is None else f"#{moments[time]}"
-
-    speech = add_element(text, "div")
-    flags = [(name, getattr(dialogue.words, name)) for name in TIME_FLAGS[1:]]
-    for speaker, run in groupby(enumerate(dialogue.words), lambda pair: pair[1].speaker):
-        turn = add_element(speech, "u", who=f"#{people[speaker]}")
-        for position, word in run:
-            times = {
-                "start": moment(word.start),
-                "end": moment(word.end),
-                "cert": "low" if word.estimated else None,
-                "ana": " ".join(f"#{name}" for name, flag in flags if flag[position]) or None,
-            }
-            add_element(turn, "w", word.text, **{_ID: f"w{position}", "type": word.kind, **times})
-
-
-class _ActWriter:
-    def __init__(self, dialogue: Dialogue, text: Any, people: dict[str, str]) -> None:
-        self.segments = [segment for segment in dialogue.segments if segment.words]
-        self.people, self.names = people, name_acts(dialogue)
-        self.spans, self.numbers = add_element(text, "div"), count(1)
-        self.acts = etree.SubElement(text, f"{{{_DIAML}}}diaml", nsmap={None: _DIAML})
-        self.acts.set("dimensions", "|".join(dialogue.dimensions))
-
-    def write(self) -> None:
-        for segment in self.segments:
-            self._add_act(segment)
-        for segment in self.segments:
-            for link in segment.links:
-                if link.kind == "rhetorical":
-                    add_element(
-                        self.acts,
-                        f"{{{_DIAML}}}rhetoricalLink",
-                        dact=f"#{self.names[segment.id]}",
-                        rhetoAntecedent=self._refer(link),
-                        rhetoRel=link.relation,
-                    )
-
-    def _add_stretch(self, words: Sequence[int], corresp: str | None = None) -> str:
-        """Returns the reference to it."""
-        number = next(self.numbers)
-        group = add_element(
-            self.spans, "spanGrp", **{_ID: f"ves{number}", "type": "functionalVerbalSegment"}
-        )
-        for position in words:
-            add_element(group, "span", **{"from": f"#w{position}"})
-        structure = add_element(
-            self.spans, "fs", **{_ID: f"fs{number}"}, type="functionalSegment", corresp=corresp
-        )
-        add_element(structure, "f", name="verbalComponent", fVal=f"#ves{number}")
-        return f"#fs{number}"
-
-    def _refer(self, link: Link) -> str:
-        act = f"#{self.names[link.target]}" if link.target else ""
-        return self._add_stretch(link.words, act) if link.words else act
-
-    def _add_act(self, segment: Segment) -> None:
-        addressees = segment.addressee.split(",") if segment.addressee else []
-        links = main_first(segment.all_links, segment.responds_to)
-        attributes = {
-            _ID: self.names[segment.id],
-            "target": self._add_stretch(segment.words),
-            "sender": f"#{self.people[segment.speaker]}",
-            "addressee": " ".join(f"#{self.people[name]}" for name in addressees) or None,
-            "dimension": segment.dimension,
-            "communicativeFunction": None if segment.function == UNSPECIFIED else segment.function,
-            **(segment.qualifiers or {}),
-            "confidence": None if segment.confidence is None else repr(segment.confidence),
-            "checked": "true" if segment.checked else None,
-        }
-        for kind in _DEPENDENCES:
-            targets = [self._refer(link) for link in links if link.kind == kind]
-            attributes[f"{kind}Dependence"] = " ".join(targets) or None
-        add_element(self.acts, f"{{{_DIAML}}}dialogueAct", **attributes)

@@ -5,37 +5,30 @@ A row quotes its segment as text, which has to be found among the words of the t
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
-from itertools import count, groupby, zip_longest
-from pathlib import Path
+from itertools import zip_longest
 from typing import NamedTuple
 from urllib.parse import unquote
 
-from dimseg.dialogue import Dialogue, Link, LinkKind, Segment
+from dimseg.dialogue import Dialogue, Link, LinkKind
 from dimseg.errors import warn
 from dimseg.formats.base.alignment import align, spelling
 from dimseg.formats.base.builder import DialogueBuilder
-from dimseg.formats.base.marks import escape, format_qualifiers, parse_qualifiers
-from dimseg.formats.base.output import write_csv
+from dimseg.formats.base.marks import parse_qualifiers
 from dimseg.formats.base.request import ReadRequest, ReadResult, SetAside
-from dimseg.formats.base.source_file import SourceFile
-from dimseg.formats.base.switchboard_markup import pieces
-from dimseg.formats.base.tokens import bracketed
+from dimseg.formats.base.switchboard_markup import split_markup
 from dimseg.formats.dialogbank.events import PAUSES, event_text
-from dimseg.formats.dialogbank.links import ActFinder, link_fields, main_first, name_acts
+from dimseg.formats.dialogbank.links import ActFinder, link_fields
 from dimseg.formats.tables.columns import iso_dimension
-from dimseg.formats.tables.sheet import Sheet, sheets_of
+from dimseg.formats.tables.sheet import Sheet
 from dimseg.schemes import UNSPECIFIED, load_scheme
 
-SUFFIX = ".multitab.csv"
-_POSITIONS, _PART_OF = "Word numbers", "Part of"
 _CELLS_BACK, _CELLS_AHEAD = 1, 3
 _NAME_ENDING = re.compile(r"[\s_-]*(gold[\s_]?standard|diaml-|multitab|tabsw).*", re.IGNORECASE)
 _ACT_SEPARATOR = re.compile(r";(?![^(\[{]*[)\]}])")
 _NOTES = re.compile(r"\(\s*F([ue])\s*:([^)]*)\)|\[([^\]]*)\]|\{([^}]*)\}")
-_DEPENDENCES: dict[str, LinkKind] = {"u": "functional", "e": "feedback"}
-_RESERVED = re.compile(r"[:;\[\]{}]|%(?=[0-9A-Fa-f]{2})")
+DEPENDENCES: dict[str, LinkKind] = {"u": "functional", "e": "feedback"}
 
 # What makes a word an unlikely match. An unmatched word costs 10 and a gap 1.
 _OTHER_CELL = 0.3
@@ -64,19 +57,18 @@ class _Speech:
     previous_start: int = -1
 
 
-def recognises(file: SourceFile, request: ReadRequest) -> bool:
-    return sheets_of(file, request.mapping)[0].has("fstext", "turntranscription")
+def recognises(sheet: Sheet, request: ReadRequest) -> bool:
+    return sheet.has("fstext", "turntranscription")
 
 
-def read(file: SourceFile, request: ReadRequest) -> ReadResult:
-    name = _NAME_ENDING.sub("", file.stem) or file.stem
+def read(sheet: Sheet, request: ReadRequest) -> ReadResult:
+    name = _NAME_ENDING.sub("", sheet.file.stem) or sheet.file.stem
     if not request.wants(name):
         return ReadResult(skipped=[name])
-    sheet = sheets_of(file, request.mapping)[0]
     comments = enumerate(sheet.column("comments", "comment"))
     set_aside = [SetAside("comment", sheet.lines[row], text) for row, text in comments if text]
     return ReadResult(
-        [_Table(sheet, DialogueBuilder(name, file.path)).build()], set_aside=set_aside
+        [_Table(sheet, DialogueBuilder(name, sheet.file.path)).build()], set_aside=set_aside
     )
 
 
@@ -176,7 +168,11 @@ def _add_turn(builder: DialogueBuilder, text: str, speaker: str, *, plain: bool)
 
 
 def _spoken(text: str) -> list[str]:
-    return [word for kind, word in pieces(text) if kind in ("word", "sound") and word not in PAUSES]
+    return [
+        word
+        for kind, word in split_markup(text)
+        if kind in ("word", "sound") and word not in PAUSES
+    ]
 
 
 def _acts(sheet: Sheet, row: int) -> Iterator[_Act]:
@@ -203,7 +199,7 @@ def _parse_act(text: str, dimension: str | None, name: str | None, *, has_id: bo
     for letter, targets, qualifier, relation in _NOTES.findall(text):
         if letter:  # the last is the main one
             names = targets.replace(",", " ").split()
-            links += [Link(_DEPENDENCES[letter], target) for target in names[-1:] + names[:-1]]
+            links += [Link(DEPENDENCES[letter], target) for target in names[-1:] + names[:-1]]
         elif qualifier:
             qualifiers.append(qualifier)
         elif rhetorical := _parse_relation(relation):
@@ -281,73 +277,3 @@ def _find_words(
         speech.taken.setdefault(word, set()).update(dimensions)
     speech.previous_start = words[0]
     return words
-
-
-def write(dialogues: Sequence[Dialogue], path: Path, folder: Path) -> None:
-    """One dialogue. A further column gives word numbers, so that repeated words stay apart."""
-    (dialogue,) = dialogues
-    writer = _RowWriter(dialogue)
-    rows = [*writer.turn_rows(), *writer.markable_rows]
-    header = ["Markables", "Sender", "Addressee", "Turn transcription", "FS text"]
-    header += [*writer.columns, "other", _POSITIONS, *[_PART_OF] * bool(writer.markable_rows)]
-    write_csv(path, header, (map(row.get, header) for row in rows), ";")
-
-
-class _RowWriter:
-    """``markable_rows`` gathers the stretches of words that links point at."""
-
-    def __init__(self, dialogue: Dialogue) -> None:
-        self.dialogue, self.words, self.names = dialogue, dialogue.words, name_acts(dialogue)
-        self.columns = [name for name in dialogue.dimensions if iso_dimension(name) == name]
-        self.markable_rows: list[dict[str, str]] = []
-        self.numbers = count(1)
-        self.shown = [
-            (bracketed(text) if vocal else text).replace(" ", "\xa0")
-            for text, vocal in zip(self.words.text, self.words.vocal, strict=True)
-        ]
-
-    def turn_rows(self) -> Iterator[dict[str, str]]:
-        starting = defaultdict(list)
-        for segment in self.dialogue.segments:
-            if segment.words:
-                starting[segment.words[0]].append(segment)
-        for speaker, run in groupby(range(len(self.words)), self.words.speaker.__getitem__):
-            turn = list(run)
-            rows = [self._act_row(segment) for position in turn for segment in starting[position]]
-            first, *rest = rows or [{"Sender": speaker}]
-            yield first | {"Turn transcription": self._quote(turn)}
-            yield from rest
-
-    def _quote(self, positions: Sequence[int]) -> str:
-        return " ".join(self.shown[position] for position in positions)
-
-    def _markable_row(self, positions: Sequence[int]) -> dict[str, str]:
-        return {
-            "Markables": f"fs{next(self.numbers)}",
-            "Sender": self.words.speaker[positions[0]],
-            "FS text": self._quote(positions),
-            _POSITIONS: " ".join(map(str, positions)),
-        }
-
-    def _refer(self, link: Link) -> str:
-        act = self.names[link.target] if link.target else ""
-        if not link.words:
-            return act
-        self.markable_rows.append(row := self._markable_row(link.words) | {_PART_OF: act})
-        return row["Markables"]
-
-    def _act_row(self, segment: Segment) -> dict[str, str]:
-        row = self._markable_row(segment.words) | {"Addressee": segment.addressee or ""}
-        column = segment.dimension if segment.dimension in self.columns else "other"
-        label = [segment.dimension] * (column == "other") + [segment.function]
-        cell = [f"{self.names[segment.id]}:", ":".join(escape(part, _RESERVED) for part in label)]
-        if segment.qualifiers:
-            cell.append(f"[{format_qualifiers(segment.qualifiers)}]")
-        links = main_first(segment.all_links, segment.responds_to)
-        for letter, kind in _DEPENDENCES.items():
-            if targets := [self._refer(link) for link in links if link.kind == kind]:
-                cell.append(f"(F{letter}: {', '.join(targets[1:] + targets[:1])})")
-        rhetorical = (link for link in segment.links if link.kind == "rhetorical")
-        for relation, same in groupby(rhetorical, lambda link: link.relation or link.kind):
-            cell.append(f"{{{escape(relation)} {','.join(map(self._refer, same))}}}")
-        return row | {column: " ".join(cell)}

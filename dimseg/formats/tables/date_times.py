@@ -9,7 +9,7 @@ from datetime import date
 import numpy as np
 from numpy.typing import NDArray
 
-from dimseg.formats.base.times import NO_VALUE, number
+from dimseg.formats.base.times import NO_VALUE, parse_number
 from dimseg.formats.tables.sheet import Sheet
 
 _DATE_TIME = re.compile(
@@ -60,7 +60,7 @@ def _seconds(cell: str, *, day_first: bool) -> float:
     if zone := stamp["zone"]:
         minutes -= 60 * int(zone) + int(zone[0] + stamp["zone_minutes"])
     days = _days_since_1970(stamp["date"], day_first=day_first) if stamp["date"] else 0
-    return _DAY * days + 60 * minutes + number(stamp["second"] or "0")
+    return _DAY * days + 60 * minutes + parse_number(stamp["second"] or "0")
 
 
 def _days_since_1970(text: str, *, day_first: bool) -> int:

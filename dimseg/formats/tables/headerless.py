@@ -13,13 +13,13 @@ from collections.abc import Sequence
 from itertools import zip_longest
 from typing import NamedTuple
 
-from dimseg.formats.base.times import seconds
+from dimseg.formats.base.times import parse_seconds
 
 _TIME = re.compile(r"-?\d+(?::\d+){0,3}(?:[.,\uff0e]\d+)?(?:[eE][-+]?\d+)?")
 _BEFORE_TIMES = ("tier", "speaker", "annotator")
 
 
-class Export(NamedTuple):
+class SuppliedHeader(NamedTuple):
     """In ``header``, an empty name marks a column that says nothing new."""
 
     format: str
@@ -31,7 +31,7 @@ def is_note(cells: Sequence[str]) -> bool:
     return cells[0] == "\\" or not any(cells[1:]) or (len(cells) < 3 and not _TIME.match(cells[0]))
 
 
-def identify_export(rows: Sequence[list[str]]) -> Export | None:
+def identify_export(rows: Sequence[list[str]]) -> SuppliedHeader | None:
     """
     >>> identify_export([["A", "Ann", "00:00:01.040", "1040", "00:00:02.000", "2000", "hi"]]).header
     ['tier', 'speaker', 'start', '', 'end', '', 'text']
@@ -44,7 +44,7 @@ def identify_export(rows: Sequence[list[str]]) -> Export | None:
         bool(_TIME.fullmatch(column[0] or column[-1])) and _are_times(column) for column in columns
     ]
     if timed[:2] == [True, True] and len(columns) == 3:
-        return Export("Audacity's labels", ["start (s)", "end (s)", "text"])
+        return SuppliedHeader("Audacity's labels", ["start (s)", "end (s)", "text"])
     first = timed.index(True) if True in timed else 0
     text = next((index for index in range(first, len(timed)) if not timed[index]), len(timed))
     files = [all(".eaf" in cell.lower() for cell in column) for column in columns[text + 1 :]]
@@ -53,7 +53,7 @@ def identify_export(rows: Sequence[list[str]]) -> Export | None:
     if any(map(_are_times, columns[2:first])) or not (times := _name_times(columns[first:text])):
         return None
     header = [*_BEFORE_TIMES[:first], *times, "text", *["file"] * bool(files)]
-    return Export("ELAN's tab-delimited text", header)
+    return SuppliedHeader("ELAN's tab-delimited text", header)
 
 
 def _are_times(cells: Sequence[str]) -> bool:
@@ -67,7 +67,9 @@ def _name_times(columns: Sequence[Sequence[str]]) -> list[str]:
     if len(columns) not in (2 * step, 3 * step) or notations[0][0] > 2:
         return []
     pairs = zip(columns[0], columns[step], strict=True)
-    rising = [seconds(a) <= seconds(b) for a, b in pairs if all(map(_is_plain_time, (a, b)))]
+    rising = [
+        parse_seconds(a) <= parse_seconds(b) for a, b in pairs if all(map(_is_plain_time, (a, b)))
+    ]
     has_end = len(columns) == 3 * step or 2 * sum(rising) > len(rising)
     names = ["start", "end" if has_end else "duration", ""]
     return [names[index // step] * (index % step == 0) for index in range(len(columns))]
@@ -75,6 +77,6 @@ def _name_times(columns: Sequence[Sequence[str]]) -> list[str]:
 
 def _is_plain_time(cell: str) -> bool:
     try:
-        return seconds(cell) >= 0
+        return parse_seconds(cell) >= 0
     except ValueError:
         return False

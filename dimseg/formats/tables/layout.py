@@ -11,6 +11,7 @@ from dimseg.errors import listed
 from dimseg.formats.base.builder import UNNAMED_SPEAKER
 from dimseg.formats.base.mapping import Role
 from dimseg.formats.base.request import ReadRequest
+from dimseg.formats.base.tokens import count_words
 from dimseg.formats.tables.columns import (
     TIMES,
     annotator_in,
@@ -150,6 +151,12 @@ class TableLayout:
         return [column for column in range(len(self.sheet.header)) if column not in used]
 
     @property
+    def function_columns(self) -> list[int]:
+        """Those of one dimension each, and the one beside a column of dimensions."""
+        function = [self.index["function"]] if self.has("function") else []
+        return [*self.label_columns.values(), *function]
+
+    @property
     def has_words(self) -> bool:
         return self.has("word") or self.has("text")
 
@@ -187,13 +194,8 @@ class TableLayout:
     def word_counts(self) -> NDArray[np.float64]:
         """How many words each row has, or where the table has no text, is likely to have."""
         if self.has("text") and not self.has("word"):
-            # Chinese and Japanese have no spaces, and about two characters to a word.
-            counts = [
-                len(cell) / 2 if cell[:1] >= "\u2e80" and " " not in cell else len(cell.split())
-                for cell in self.text
-            ]
             return np.array(
-                [max(n, 1) if n else _WORDS_IN_A_USUAL_ACT for n in counts], dtype=float
+                [count_words(text) or _WORDS_IN_A_USUAL_ACT for text in self.text], float
             )
         return np.full(len(self.sheet), 1.0 if self.has("word") else _WORDS_IN_A_USUAL_ACT)
 

@@ -5,15 +5,12 @@ Left as notes, they would merge conversations or speakers, or have each utteranc
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 from itertools import groupby, pairwise
 
 import numpy as np
 
 from dimseg.errors import listed, warn
 from dimseg.formats.tables.layout import TableLayout
-from dimseg.formats.tables.sheet import Sheet
-from dimseg.formats.transcripts.cue_speakers import find_names, split_label
 
 _LIKE_A_DIALOGUE = re.compile(
     r"(file|audio|audiofile|video|episode|dyad|pair|group|doc|document|thread|chat|transcript|case)"
@@ -23,24 +20,6 @@ _LIKE_A_START = re.compile(r"start|begin|onset")
 _CLOCK = re.compile(r"\d+:\d\d(?:[:.,]\d+)*")
 _NUMBER_OR_TIME = re.compile(r"[-\d:.,]*\d[:.,]\d+")
 _MOST_SPEAKERS, _MOST_ANNOTATORS = 8, 50
-
-
-def split_off_speakers(layout: TableLayout) -> Sheet:
-    """The sheet, with a column of speakers if it has none and its text starts with ``Name:``."""
-    sheet = layout.sheet
-    if layout.has("speaker") or layout.has("word") or not layout.has("text"):
-        return sheet
-    labels = [split_label(cell.replace("\n", " ")) for cell in layout.text]
-    names = find_names(labels)
-    named = [label if label and label[0] in names else None for label in labels]
-    if 2 * sum(map(bool, named)) <= len(sheet):
-        return sheet
-    speakers, texts = zip(
-        *(label or ("", cell) for label, cell in zip(named, layout.text, strict=True)), strict=True
-    )
-    columns = [*sheet.columns, list(speakers)]
-    columns[layout.index["text"]] = list(texts)
-    return replace(sheet, header=[*sheet.header, "speaker"], columns=columns)
 
 
 def notice_columns(layout: TableLayout) -> None:
@@ -76,9 +55,8 @@ def _repeats_speech(layout: TableLayout, column: int) -> bool:
     for value, *said in zip(cells, layout.cells("dialogue"), layout.text, strict=True):
         speech.setdefault(value, []).append(tuple(said))
     first, *others = speech.values()
-    is_labelled = bool(layout.label_columns) or layout.has("function")
     named_so = _LIKE_A_DIALOGUE.fullmatch(layout.sheet.keys[column])
-    return is_labelled and not named_so and all(said == first for said in others)
+    return bool(layout.function_columns) and not named_so and all(said == first for said in others)
 
 
 def _separates_dialogues(layout: TableLayout, column: int) -> bool:

@@ -17,10 +17,10 @@ from dimseg.formats.base.marks import format_link, format_qualifiers, parse_link
 from dimseg.formats.base.output import write_csv
 from dimseg.formats.base.request import ReadRequest, ReadResult
 from dimseg.formats.base.source_file import SourceFile
-from dimseg.formats.base.times import number
+from dimseg.formats.base.times import parse_number
 from dimseg.formats.tables import word_table
 from dimseg.formats.tables.layout import TableLayout
-from dimseg.formats.tables.sheet import sheets_of
+from dimseg.formats.tables.sheet import Sheet, sheets_of
 
 COLUMNS = (
     *("dialogue", "speaker", "dimension", "function", "start", "end", "words", "text"),
@@ -30,20 +30,19 @@ _SPEAKER_FIELDS = ("person", "role")
 _POSITIONS = re.compile(r"\d{1,12}(?:[\s,]+\d{1,12})*|")
 
 
-def recognises(file: SourceFile, request: ReadRequest) -> bool:
-    sheet = sheets_of(file, request.mapping)[0]
+def recognises(sheet: Sheet, request: ReadRequest) -> bool:
     if not sheet.has("dimension", "function", "words"):
         return False
     numeric = sum(bool(_POSITIONS.fullmatch(cell)) for cell in sheet.column("words"))
     return sheet.has("text") or 2 * numeric >= len(sheet)
 
 
-def read(file: SourceFile, request: ReadRequest) -> ReadResult:
-    layout = TableLayout(sheets_of(file, request.mapping)[0], request)
-    rows = layout.rows_by_dialogue(file.stem)
+def read(sheet: Sheet, request: ReadRequest) -> ReadResult:
+    layout = TableLayout(sheet, request)
+    rows = layout.rows_by_dialogue(sheet.file.stem)
     dimensions = tuple(dict.fromkeys(filter(None, layout.cells("dimension"))))
     wanted = {name for name in rows if request.wants(name)}
-    held, companions = _word_tables(file, request, wanted)
+    held, companions = _word_tables(sheet.file, request, wanted)
     annotators, dialogues = _rival_annotators(layout, rows), []
     for bare, unannotated in held:
         dialogue_rows = rows.get(bare.id, [])
@@ -58,7 +57,7 @@ def read(file: SourceFile, request: ReadRequest) -> ReadResult:
             ),
             speakers=tuple(_speakers(layout, dialogue_rows, segments)),
             unmeasurable=tuple(sorted(unannotated - {*dimensions, "", word_table.EVERY_DIMENSION})),
-            source=file.path,
+            source=sheet.file.path,
         )
         _check_text(layout, dialogue_rows, dialogue)
         dialogues.append(dialogue)
@@ -100,9 +99,9 @@ def _word_tables(
     namesake = words_beside(file.path)
     dialogues, used, missing = [], [], set(wanted)
     for path in _word_table_candidates(namesake, request):
-        candidate = SourceFile(path)
-        if path.is_file() and word_table.recognises(candidate, request):
-            held = word_table.read_with_unannotated(candidate, request)
+        sheet = sheets_of(SourceFile(path), request.mapping)[0] if path.is_file() else None
+        if sheet is not None and word_table.recognises(sheet, request):
+            held = word_table.read_with_unannotated(sheet, request)
             names = {dialogue.id for dialogue, _ in held}
             if names & missing or not wanted:
                 used.append(path)
@@ -142,9 +141,11 @@ def _segment(layout: TableLayout, row: int, dialogue: Dialogue) -> Segment:
             row,
         )
     try:
-        edges = [number(edge) for edge in re.split(r"[ :]+", sheet.column("drawn")[row]) if edge]
+        edges = [
+            parse_number(edge) for edge in re.split(r"[ :]+", sheet.column("drawn")[row]) if edge
+        ]
         drawn = tuple(zip(edges[::2], edges[1::2], strict=True))
-        confidence = number(layout.cells("confidence")[row])
+        confidence = parse_number(layout.cells("confidence")[row])
     except ValueError:
         raise sheet.error("drawn or confidence is not made of numbers. Correct it.", row) from None
     start, end = (float(times[row]) for times in layout.times)
@@ -213,20 +214,8 @@ def _check_text(layout: TableLayout, rows: list[int], dialogue: Dialogue) -> Non
 
 def unit_record(dialogue: Dialogue, speaker: str, words: Sequence[int], id: str) -> dict[str, Any]:
     """The table's columns for any words, without a label and without times."""
-    text = dialogue.words.quote(words)
-    cells = (
-        dialogue.id,
-        speaker,
-        None,
-        None,
-        None,
-        None,
-        " ".join(map(str, words)),
-        text,
-        id,
-        None,
-    )
-    return dict(zip(COLUMNS, cells, strict=True))
+    cells = {"dialogue": dialogue.id, "speaker": speaker, "words": " ".join(map(str, words))}
+    return dict.fromkeys(COLUMNS) | cells | {"text": dialogue.words.quote(words), "id": id}
 
 
 def segment_records(dialogue: Dialogue) -> Iterator[dict[str, Any]]:

@@ -1,11 +1,10 @@
 """A table of text cells, from a delimited file or a workbook, however it was saved."""
 
 import re
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import chain, islice, zip_longest
-from weakref import WeakKeyDictionary
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,7 +14,7 @@ from dimseg.formats.base.mapping import TierMapping
 from dimseg.formats.base.output import from_text
 from dimseg.formats.base.request import SetAside
 from dimseg.formats.base.source_file import SourceFile
-from dimseg.formats.base.times import seconds
+from dimseg.formats.base.times import parse_seconds
 from dimseg.formats.tables.columns import is_known, squeeze_name
 from dimseg.formats.tables.delimited import Row, read_rows
 from dimseg.formats.tables.headerless import identify_export, is_note
@@ -27,8 +26,6 @@ _NAMES_OF_A_SURE_HEADER = 4
 _THOUSANDS = re.compile(r"[1-9]\d{0,2}([.,]\d{3})+")
 _DECIMAL_MARK = re.compile(r"(?m)(?:(?<=^0)|(?=.(?!\d{3}(?!\d))))([.,])")
 
-_sheets: WeakKeyDictionary[SourceFile, list["Sheet"]] = WeakKeyDictionary()
-
 
 @dataclass
 class Sheet:
@@ -36,6 +33,8 @@ class Sheet:
 
     Attributes
     ----------
+    name
+        Its name in a workbook.
     lines
         Each row's number in the file.
     set_aside, problems
@@ -44,7 +43,7 @@ class Sheet:
         The program whose export this is, where the file has no header and that supplied one.
     """
 
-    place: str
+    file: SourceFile
     name: str
     header: list[str]
     columns: list[list[str]]
@@ -55,6 +54,15 @@ class Sheet:
 
     def __len__(self) -> int:
         return len(self.lines)
+
+    @property
+    def place(self) -> str:
+        return f"{self.file}, sheet {self.name}" if self.name else str(self.file)
+
+    def with_columns(self, changed: Mapping[int, list[str]]) -> "Sheet":
+        """The sheet itself if that changes nothing."""
+        columns = [changed.get(index, cells) for index, cells in enumerate(self.columns)]
+        return self if columns == self.columns else replace(self, columns=columns)
 
     @cached_property
     def keys(self) -> list[str]:
@@ -95,7 +103,7 @@ class Sheet:
         values = np.empty(len(cells))
         for row, cell in enumerate(cells):
             try:
-                values[row] = seconds(cell, unit)
+                values[row] = parse_seconds(cell, unit)
             except ValueError:
                 problem = f"{self.header[index]} is {cell!r}. Write a number, or a time as mm:ss.s."
                 raise self.error(problem, row) from None
@@ -134,21 +142,19 @@ def _has_thousands_marks(cells: Sequence[str]) -> bool:
 
 def sheets_of(file: SourceFile, mapping: TierMapping) -> list[Sheet]:
     """The file's table, or each table of a workbook, those with the most known columns first."""
-    if file not in _sheets:
-        is_workbook = file.path.suffix.lower() in WORKBOOKS
-        _sheets[file] = _workbook(file, mapping) if is_workbook else [_delimited(file, mapping)]
-    return _sheets[file]
+    is_workbook = file.path.suffix.lower() in WORKBOOKS
+    return _workbook(file, mapping) if is_workbook else [_delimited(file, mapping)]
 
 
 def _workbook(file: SourceFile, mapping: TierMapping) -> list[Sheet]:
     sheets = [
-        _build_sheet(f"{file}, sheet {name}", name, rows, mapping)
+        _build_sheet(file, name, rows, mapping)
         for name, rows in read_workbook(file).items()
         if rows
     ]
     # A sheet of notes or of participants has a known column or none; a dialogue has more.
     sheets.sort(key=lambda sheet: -min(_count_known(sheet.header, mapping), 2))
-    return sheets or [Sheet(str(file), "", [], [], [])]
+    return sheets or [Sheet(file, "", [], [], [])]
 
 
 def _delimited(file: SourceFile, mapping: TierMapping) -> Sheet:
@@ -162,7 +168,7 @@ def _delimited(file: SourceFile, mapping: TierMapping) -> Sheet:
     tabbed = known < 2 and scores.get("\t", (0, 0))[1] > 2
     delimiter = "\t" if tabbed else max(scores, key=scores.__getitem__, default=",")
     strays: list[int] = []
-    sheet = _build_sheet(str(file), "", list(read_rows(file.text, delimiter, strays)), mapping)
+    sheet = _build_sheet(file, "", list(read_rows(file.text, delimiter, strays)), mapping)
     if strays:
         sheet.problems.append(
             f"{_at_lines(sheet.place, strays)}: a quotation mark is opened and not closed. "
@@ -193,12 +199,12 @@ def _find_header(rows: Iterable[Row], mapping: TierMapping) -> tuple[tuple[int, 
     return scores[fits.index(True)], fits.index(True)
 
 
-def _build_sheet(place: str, name: str, rows: list[Row], mapping: TierMapping) -> Sheet:
+def _build_sheet(file: SourceFile, name: str, rows: list[Row], mapping: TierMapping) -> Sheet:
     if not rows:
-        return Sheet(place, name, [], [], [])
+        return Sheet(file, name, [], [], [])
     (known, _), first = _find_header(rows[:MOST_TITLE_ROWS], mapping)
-    exported = None if known > 2 else _without_header(place, name, rows)
-    sheet = exported or _below_header(place, name, rows, first, strict=known > 0)
+    exported = None if known > 2 else _without_header(file, name, rows)
+    sheet = exported or _below_header(file, name, rows, first, strict=known > 0)
     sheet.columns = [
         list(map(from_text, column)) if "'" in "".join(column) else column
         for column in sheet.columns
@@ -206,7 +212,7 @@ def _build_sheet(place: str, name: str, rows: list[Row], mapping: TierMapping) -
     return sheet
 
 
-def _without_header(place: str, name: str, rows: list[Row]) -> Sheet | None:
+def _without_header(file: SourceFile, name: str, rows: list[Row]) -> Sheet | None:
     if (export := identify_export([cells for _, cells in rows[:_SAMPLE_ROWS]])) is None:
         return None
     body = [row for row in rows if not is_note(row[1])]
@@ -216,19 +222,21 @@ def _without_header(place: str, name: str, rows: list[Row]) -> Sheet | None:
     }
     notes = [SetAside("note", line, " ".join(cells)) for line, cells in rows if is_note(cells)]
     lines = [line for line, _ in body]
-    return Sheet(place, name, list(kept), list(kept.values()), lines, notes, format=export.format)
+    return Sheet(file, name, list(kept), list(kept.values()), lines, notes, format=export.format)
 
 
-def _below_header(place: str, name: str, rows: list[Row], first: int, *, strict: bool) -> Sheet:
+def _below_header(
+    file: SourceFile, name: str, rows: list[Row], first: int, *, strict: bool
+) -> Sheet:
     header, below = rows[first][1], rows[first + 1 :]
     body = [row for row in below if row[1] != header]
-    sheet = Sheet(place, name, [], [], [line for line, _ in body])
+    sheet = Sheet(file, name, [], [], [line for line, _ in body])
     sheet.set_aside += (SetAside("title", n, " ".join(cells).strip()) for n, cells in rows[:first])
     sheet.set_aside += (SetAside("repeated header", n) for n, cells in below if cells == header)
     for line, cells in body:
         if len(cells) > len(header) and any(cells[len(header) :]) and strict:
             raise InputError(
-                f"{place}, line {line}: has more cells than the header ({listed(header)}). "
+                f"{sheet.place}, line {line}: has more cells than the header ({listed(header)}). "
                 "Put quotation marks around a cell that holds the separator."
             )
     columns = zip_longest(header, *(cells for _, cells in body), fillvalue="")

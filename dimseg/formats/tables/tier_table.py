@@ -7,12 +7,11 @@ from pathlib import PureWindowsPath
 
 from dimseg.dialogue import Interval
 from dimseg.formats.base.request import ReadRequest, ReadResult
-from dimseg.formats.base.source_file import SourceFile
 from dimseg.formats.tables.columns import TIMES
 from dimseg.formats.tables.layout import TableLayout
-from dimseg.formats.tables.sheet import Sheet, sheets_of
-from dimseg.formats.tiers.reading import read_tiers
-from dimseg.formats.tiers.roles import RawTier
+from dimseg.formats.tables.sheet import Sheet
+from dimseg.formats.tiers.raw_tier import RawTier
+from dimseg.formats.tiers.tier_dialogue import read_tiers
 
 _TIER = ("tier", "tiername", "layer")
 _LABEL = ("text", "label", "annotation", "value", "content")
@@ -21,8 +20,7 @@ _ALIGNERS_TIERS = {"words", "phones", "utterances"}
 _ELANS_TIMES = ("begintime", "endtime", "duration")
 
 
-def recognises(file: SourceFile, request: ReadRequest) -> bool:
-    sheet = sheets_of(file, request.mapping)[0]
+def recognises(sheet: Sheet, request: ReadRequest) -> bool:
     if not (_tier_names(sheet, request) or _is_wide(sheet, request)):
         return False
     layout = TableLayout(sheet, request)
@@ -61,16 +59,16 @@ def _is_wide(sheet: Sheet, request: ReadRequest) -> bool:
     return _is_elans(sheet) or sum(role is not None and role.kind == "words" for role in roles) > 1
 
 
-def read(file: SourceFile, request: ReadRequest) -> ReadResult:
-    layout = TableLayout(sheets_of(file, request.mapping)[0], request)
+def read(sheet: Sheet, request: ReadRequest) -> ReadResult:
+    layout = TableLayout(sheet, request)
     files = layout.sheet.column(*_FILE)
-    rows_of = layout.rows_by_dialogue(file.stem)
+    rows_of = layout.rows_by_dialogue(sheet.file.stem)
     if not layout.has("dialogue") and len(set(files)) > 1:
         rows_of = {}
         for row, name in enumerate(files):
             rows_of.setdefault(PureWindowsPath(name).stem, []).append(row)
     results = {
-        name: read_tiers(file, _collect_tiers(layout, rows, request), request)
+        name: read_tiers(sheet.file, _collect_tiers(layout, rows, request), request)
         for name, rows in rows_of.items()
         if request.wants(name)
     }

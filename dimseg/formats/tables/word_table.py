@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 
 from dimseg.dialogue import Dialogue, Words
 from dimseg.errors import InputError
+from dimseg.formats.base.mapping import TierMapping
 from dimseg.formats.base.output import write_csv
 from dimseg.formats.base.request import ReadRequest, ReadResult
 from dimseg.formats.base.source_file import SourceFile
@@ -29,10 +30,9 @@ _OWN_COLUMNS = (*map(squeeze_name, TIME_FLAGS), "uniform", "unannotated")
 TRUE = frozenset({"1", "true", "yes", "y", "x"})
 
 
-def recognises(file: SourceFile, request: ReadRequest) -> bool:
-    sheet = sheets_of(file, request.mapping)[0]
+def recognises(sheet: Sheet, request: ReadRequest) -> bool:
     is_word_table = sheet.has(*_FIRST_COLUMNS) or (
-        sheet.has("word") and file.path.name.lower().endswith(SUFFIX)
+        sheet.has("word") and sheet.file.path.name.lower().endswith(SUFFIX)
     )
     return (
         is_word_table
@@ -41,18 +41,15 @@ def recognises(file: SourceFile, request: ReadRequest) -> bool:
     )
 
 
-def read(file: SourceFile, request: ReadRequest) -> ReadResult:
-    layout = TableLayout(sheets_of(file, request.mapping)[0], request)
-    dialogues = [dialogue for dialogue, _ in read_with_unannotated(file, request)]
-    skipped = request.unwanted(layout.rows_by_dialogue(file.stem))
+def read(sheet: Sheet, request: ReadRequest) -> ReadResult:
+    layout = TableLayout(sheet, request)
+    dialogues = [dialogue for dialogue, _ in read_with_unannotated(sheet, request)]
+    skipped = request.unwanted(layout.rows_by_dialogue(sheet.file.stem))
     return ReadResult(dialogues, roles=layout.roles(), skipped=skipped)
 
 
-def read_with_unannotated(
-    file: SourceFile, request: ReadRequest
-) -> list[tuple[Dialogue, set[str]]]:
+def read_with_unannotated(sheet: Sheet, request: ReadRequest) -> list[tuple[Dialogue, set[str]]]:
     """Each dialogue, and the dimensions that its ``unannotated`` column names."""
-    sheet = sheets_of(file, request.mapping)[0]
     layout = TableLayout(sheet, request)
     (start, end), text = layout.times, layout.cells("word")
     vocal = np.array([cell.lower() == "vocal" for cell in layout.cells("kind")], dtype=bool)
@@ -72,7 +69,7 @@ def read_with_unannotated(
     ]
 
     dialogues = []
-    for name, rows in layout.rows_by_dialogue(file.stem).items():
+    for name, rows in layout.rows_by_dialogue(sheet.file.stem).items():
         if not request.wants(name):
             continue
         columns = {sheet.header[index]: _pick(sheet.columns[index], rows) for index in extra}
@@ -96,7 +93,7 @@ def read_with_unannotated(
             unlabelled=tuple(
                 position for position, cell in enumerate(unknown) if cell == EVERY_DIMENSION
             ),
-            source=file.path,
+            source=sheet.file.path,
         )
         dialogues.append((dialogue, {name for cell in set(unknown) for name in cell.split("|")}))
     return dialogues
@@ -105,7 +102,8 @@ def read_with_unannotated(
 def holds_words(path: Path, dialogues: Sequence[Dialogue]) -> bool:
     """Whether this word table has these dialogues' words, with the same speakers and times."""
     try:
-        held = {d.id: d.words for d, _ in read_with_unannotated(SourceFile(path), ReadRequest())}
+        sheet = sheets_of(SourceFile(path), TierMapping())[0]
+        held = {d.id: d.words for d, _ in read_with_unannotated(sheet, ReadRequest())}
     except InputError:
         return False
     return all(

@@ -10,7 +10,8 @@ from collections.abc import Iterable, Sequence
 
 from dimseg.formats.base.builder import UNNAMED_SPEAKER
 from dimseg.formats.base.mapping import Role, TierMapping
-from dimseg.formats.tiers.roles import INPUT_ENDING, RawTier, role_by_name
+from dimseg.formats.tiers.raw_tier import RawTier
+from dimseg.formats.tiers.roles import INPUT_ENDING, role_by_name
 
 _EDGE = r"[\s_.@:-]"
 

@@ -16,8 +16,8 @@ from dimseg.formats.base.linked_audio import link_targets
 from dimseg.formats.base.request import ReadRequest, ReadResult, SetAside
 from dimseg.formats.base.source_file import SourceFile
 from dimseg.formats.dialogue_json import speaker_from
-from dimseg.formats.tiers.reading import read_tiers
-from dimseg.formats.tiers.roles import RawTier, make_intervals
+from dimseg.formats.tiers.raw_tier import RawTier, make_intervals
+from dimseg.formats.tiers.tier_dialogue import read_tiers
 
 SPEAKERS_PROPERTY = "dimseg.speakers"
 MARKS_TYPE = "dimseg marks"

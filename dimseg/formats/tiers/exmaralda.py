@@ -19,10 +19,10 @@ from dimseg.formats.base.linked_audio import find_linked_audio
 from dimseg.formats.base.mapping import Role
 from dimseg.formats.base.request import ReadRequest, ReadResult, SetAside
 from dimseg.formats.base.source_file import SourceFile
-from dimseg.formats.base.times import number
+from dimseg.formats.base.times import parse_number
 from dimseg.formats.tables.columns import iso_dimension
-from dimseg.formats.tiers.reading import read_tiers
-from dimseg.formats.tiers.roles import UNTIMED, RawTier
+from dimseg.formats.tiers.raw_tier import UNTIMED, RawTier
+from dimseg.formats.tiers.tier_dialogue import read_tiers
 from dimseg.formats.transcripts.notation import strip_notation
 from dimseg.schemes import FLAT_DIMENSION
 
@@ -86,7 +86,7 @@ class _Timeline:
 
     def _time(self, point: Any) -> float:
         try:
-            return number(point.get("time", ""))
+            return parse_number(point.get("time", ""))
         except ValueError:
             problem = f"{point.get('time')!r} is not a time in seconds. Correct it."
             raise self.file.error(problem, point.sourceline) from None

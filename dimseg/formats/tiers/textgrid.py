@@ -16,9 +16,9 @@ from dimseg.audio.praat import load_parselmouth
 from dimseg.dialogue import Dialogue
 from dimseg.formats.base.request import ReadRequest, ReadResult
 from dimseg.formats.base.source_file import SourceFile
-from dimseg.formats.base.times import number
-from dimseg.formats.tiers.reading import read_tiers
-from dimseg.formats.tiers.roles import RawTier, make_intervals
+from dimseg.formats.base.times import parse_number
+from dimseg.formats.tiers.raw_tier import RawTier, make_intervals
+from dimseg.formats.tiers.tier_dialogue import read_tiers
 from dimseg.formats.tiers.writing import OutputTier, draw_tiers, join_label
 
 _COMMENT = r'[^"!0-9.+-]*+(?:(?:(?<=[^\s=])[0-9.+-]++|![^\n]*+)[^"!0-9.+-]*+)*+'
@@ -104,7 +104,7 @@ class _Parser:
 
     def _numbers(self, texts: Sequence[str]) -> list[float]:
         try:
-            values = list(map(number if "," in "".join(texts) else float, texts))
+            values = list(map(parse_number if "," in "".join(texts) else float, texts))
         except ValueError as error:
             raise self._error(f"has a broken number before this line ({error})") from None
         if not math.isfinite(sum(values)):

@@ -15,14 +15,8 @@ from dimseg.formats.base.labels import CONTINUATION, NO_FUNCTION, format_marks
 from dimseg.formats.base.tokens import SILENCE
 from dimseg.formats.tables.columns import iso_dimension
 from dimseg.formats.tiers.matching import part_times
-from dimseg.formats.tiers.roles import (
-    EMPTY,
-    ESTIMATED,
-    INPUT_ENDING,
-    OWN_DIMENSION_ENDING,
-    UNTIMED,
-    would_be_misread,
-)
+from dimseg.formats.tiers.raw_tier import EMPTY, ESTIMATED, UNTIMED
+from dimseg.formats.tiers.roles import INPUT_ENDING, OWN_DIMENSION_ENDING, would_be_misread
 from dimseg.formats.tiers.word_tiers import TIMING_ENDING, timing_labels, word_label
 from dimseg.schemes import FLAT_DIMENSION
 from dimseg.segmentation import TURN_PAUSE, Segmenter

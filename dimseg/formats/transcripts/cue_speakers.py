@@ -8,7 +8,7 @@ from itertools import pairwise
 
 from dimseg.formats.base.builder import UNNAMED_SPEAKER
 from dimseg.formats.base.request import SetAside
-from dimseg.formats.base.times import seconds
+from dimseg.formats.base.times import parse_seconds
 from dimseg.formats.base.tokens import is_event
 from dimseg.formats.transcripts.captions import TIME_MARK, Cue, mark_time
 from dimseg.formats.transcripts.layouts import load_layouts
@@ -107,7 +107,7 @@ def _split_voices(cue: Cue) -> Iterator[_Voice]:
 
 def _without_markup(text: str) -> str:
     if "<" in text or "{" in text:
-        text = _STYLE.sub("", _WORD_TIME.sub(lambda time: mark_time(seconds(time[1])), text))
+        text = _STYLE.sub("", _WORD_TIME.sub(lambda time: mark_time(parse_seconds(time[1])), text))
     return html.unescape(text).strip()
 
 

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
-from dimseg.formats.base.times import seconds
+from dimseg.formats.base.times import parse_seconds
 from dimseg.formats.transcripts.layouts import load_layouts
 from dimseg.formats.transcripts.names import clean_name, shape_of
 
@@ -34,7 +34,10 @@ class Line:
         groups = match.groupdict()
         self.text = (groups.get("text") or "").strip()
         if groups.get("start"):
-            self.start, self.end = seconds(groups["start"]), seconds(groups.get("end") or "")
+            self.start, self.end = (
+                parse_seconds(groups["start"]),
+                parse_seconds(groups.get("end") or ""),
+            )
 
 
 def clean_line(text: str) -> str:

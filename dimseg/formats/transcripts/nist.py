@@ -9,11 +9,11 @@ from dimseg.dialogue import Speaker
 from dimseg.formats.base.builder import DialogueBuilder
 from dimseg.formats.base.request import ReadRequest, ReadResult, SetAside
 from dimseg.formats.base.source_file import SourceFile
-from dimseg.formats.base.times import number
+from dimseg.formats.base.times import parse_number
 from dimseg.formats.base.tokens import bracketed, is_event
 from dimseg.formats.transcripts.names import UNKNOWN_SPEAKER
 from dimseg.formats.transcripts.pieces import TimedWords, describe_backward_times, give_times
-from dimseg.formats.transcripts.rttm import COMMENT, take_speakers
+from dimseg.formats.transcripts.rttm import COMMENT, apply_rttm
 
 _WORD_TAGS = re.compile(r"(?<!\\);\S*|(?<=\w)\(\d\)$")  # or the number of a pronunciation
 _ALTERNATION = re.compile(r"\{\s([^/{}]*)/[^{}]*\}")
@@ -71,7 +71,7 @@ def read_ctm(file: SourceFile, request: ReadRequest) -> ReadResult:
             latest[channel] = label = name or unnamed or (UNKNOWN_SPEAKER if named else channel)
             channels[label] = channel
             builder.add_word(text, label, start, end)
-        used = [] if named else take_speakers(builder, request, alone_in_file=len(recordings) == 1)
+        used = [] if named else apply_rttm(builder, request, alone_in_file=len(recordings) == 1)
         dialogues.append(builder.dialogue(speakers=() if used else _on_channels(channels)))
         companions += used
     problems, skipped = describe_backward_times(file, backward), request.unwanted(recordings)
@@ -128,7 +128,7 @@ def _is_number(text: str) -> bool:
 
 def _times(file: SourceFile, line: int, fields: list[str]) -> list[float]:
     try:
-        times = [number(field) for field in fields]
+        times = [parse_number(field) for field in fields]
         if not math.isnan(sum(times)):
             return times
     except ValueError:

@@ -1,7 +1,6 @@
 """Timed pieces of text, as recognisers and captions give them, made into timed words."""
 
 import math
-import re
 import unicodedata
 from collections.abc import Iterable, Sequence
 from itertools import groupby
@@ -11,11 +10,7 @@ from dimseg.errors import listed
 from dimseg.formats.base.builder import DialogueBuilder
 from dimseg.formats.base.source_file import SourceFile
 from dimseg.formats.base.times import SLOW_WORD_SECONDS
-
-# Thai, Lao, Tibetan, Burmese, Khmer, kana and Han, with their punctuation.
-UNSPACED_SCRIPT = re.compile(
-    "[\u0e00-\u109f\u1780-\u17ff\u3001-\u30ff\u3400-\u9fff\uff01-\uff9f\U00020000-\U0002ffff]"
-)
+from dimseg.formats.base.tokens import UNSPACED_SCRIPT
 
 
 class Piece(NamedTuple):

@@ -116,7 +116,7 @@ def read_lines(
             "words there have estimated times."
         )
     is_unnamed = not any(line.speaker for line in lines) and not math.isnan(sum(builder.start))
-    companions = rttm.take_speakers(builder, request) if is_unnamed else []
+    companions = rttm.apply_rttm(builder, request) if is_unnamed else []
     return ReadResult(
         [builder.dialogue()],
         problems,

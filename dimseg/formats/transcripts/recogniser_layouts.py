@@ -22,7 +22,7 @@ _SEGMENT_LISTS = ("segments", "utterances", "chunks")
 _WORD_LISTS = ("words", "word_segments", "result")
 
 
-class Layout(NamedTuple):
+class JsonLayout(NamedTuple):
     """It fits JSON that has one of the paths in `signs`. `unit` is in seconds, if it is fixed."""
 
     name: str
@@ -38,7 +38,7 @@ def field(record: Record, name: str) -> Any:
     return None
 
 
-def find_layout(data: Record) -> Layout | None:
+def find_layout(data: Record) -> JsonLayout | None:
     fitting = (layout for layout in LAYOUTS if any(_has(data, sign) for sign in layout.signs))
     return next(fitting, None)
 
@@ -142,18 +142,18 @@ def _aws(data: Record) -> list[Record]:
 
 
 LAYOUTS = (
-    Layout("whisper.cpp's JSON", ("transcription.0.offsets",), _whisper_cpp, 0.001),
-    Layout("Deepgram's JSON", ("results.channels.0.alternatives",), _deepgram, 1.0),
-    Layout("Amazon Transcribe's JSON", ("results.items.0.alternatives",), _aws, 1.0),
-    Layout("AssemblyAI's JSON", ("audio_url", "acoustic_model"), _whisper, 0.001),
-    Layout(
+    JsonLayout("whisper.cpp's JSON", ("transcription.0.offsets",), _whisper_cpp, 0.001),
+    JsonLayout("Deepgram's JSON", ("results.channels.0.alternatives",), _deepgram, 1.0),
+    JsonLayout("Amazon Transcribe's JSON", ("results.items.0.alternatives",), _aws, 1.0),
+    JsonLayout("AssemblyAI's JSON", ("audio_url", "acoustic_model"), _whisper, 0.001),
+    JsonLayout(
         "insanely-fast-whisper's JSON",
         ("speakers.0.timestamp",),
         lambda data: _whisper({"chunks": data["speakers"]}),
         1.0,
     ),
-    Layout("Whisper's JSON", ("segments.0.seek", "segments.0.avg_logprob"), _whisper, 1.0),
-    Layout(
+    JsonLayout("Whisper's JSON", ("segments.0.seek", "segments.0.avg_logprob"), _whisper, 1.0),
+    JsonLayout(
         "a recogniser's JSON",
         tuple(
             f"{items}.0.{key}"

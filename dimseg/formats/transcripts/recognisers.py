@@ -11,14 +11,14 @@ from dimseg.dialogue import Speaker
 from dimseg.formats.base.builder import UNNAMED_SPEAKER, DialogueBuilder
 from dimseg.formats.base.request import ReadRequest, ReadResult, SetAside
 from dimseg.formats.base.source_file import SourceFile
-from dimseg.formats.base.times import seconds
-from dimseg.formats.base.tokens import as_event
+from dimseg.formats.base.times import parse_seconds
+from dimseg.formats.base.tokens import as_event, count_words
 from dimseg.formats.tables.columns import usual_role
 from dimseg.formats.transcripts.names import END_OF_TURN, UNKNOWN_SPEAKER
 from dimseg.formats.transcripts.notation import mark_notes
-from dimseg.formats.transcripts.pieces import UNSPACED_SCRIPT, Piece, add_pieces
+from dimseg.formats.transcripts.pieces import Piece, add_pieces
 from dimseg.formats.transcripts.recogniser_layouts import FIELDS, Record, field, find_layout
-from dimseg.formats.transcripts.rttm import take_speakers
+from dimseg.formats.transcripts.rttm import apply_rttm
 
 _READ_KEYS = frozenset({"words", *(key for keys in FIELDS.values() for key in keys)})
 _LIKE_TIME = r"start|begin|^end|stop|^(?:from|to|t[01]?|ts|[se])$|o(?:n|ff)set|time|duration"
@@ -64,7 +64,7 @@ def read(file: SourceFile, request: ReadRequest) -> ReadResult:
     except (TypeError, LookupError, AttributeError, ArithmeticError) as error:
         problem = f"has a word or time that is missing or of the wrong kind ({error})."
         raise file.error(f"{problem} Export it again.") from error
-    companions = [] if named else take_speakers(builder, request)
+    companions = [] if named else apply_rttm(builder, request)
     speakers = tuple(
         Speaker(label, channel=int(channel[1]) if (channel := _CHANNEL.match(label)) else None)
         for label in dict.fromkeys(builder.speaker)
@@ -110,7 +110,7 @@ def _time_unit(file: SourceFile, segments: Sequence[Record]) -> float:
     if all(map(math.isnan, ends)):
         ends = [*starts[1:], math.nan]
     lengths = [
-        (end - start) / (len(text.split()) + len(UNSPACED_SCRIPT.findall(text)))
+        (end - start) / count_words(text)
         for record, start, end in zip(records, starts, ends, strict=False)
         if end > start and (text := (field(record, "text") or "").strip())
     ]
@@ -129,7 +129,11 @@ def _time(record: Record, name: str, unit: float = 1.0) -> float:
     if value is None and name == "end" and record.get("duration") is not None:
         return round(_time(record, "start", unit) + _time(record, "duration", unit), 6)
     try:
-        time = seconds(value, unit) if isinstance(value, str) else value and round(value * unit, 6)
+        time = (
+            parse_seconds(value, unit)
+            if isinstance(value, str)
+            else value and round(value * unit, 6)
+        )
     except ValueError as error:
         raise TypeError(f"{value!r} is no time") from error
     if time is not None and math.isinf(time):

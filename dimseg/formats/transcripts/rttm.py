@@ -14,7 +14,7 @@ from dimseg.errors import listed, warn
 from dimseg.formats.base.builder import DialogueBuilder
 from dimseg.formats.base.request import ReadRequest, ReadResult, SetAside
 from dimseg.formats.base.source_file import SourceFile, in_either_case
-from dimseg.formats.base.times import number
+from dimseg.formats.base.times import parse_number
 from dimseg.runtime.cache import file_stamp
 
 SPEECH_TIER = "speech"
@@ -50,7 +50,7 @@ def _parse(file: SourceFile) -> _Contents:
         try:
             if not (pattern and (match := pattern.fullmatch(" ".join(fields)))):
                 raise ValueError(text)
-            start, duration = number(match[2]), number(match[3])
+            start, duration = parse_number(match[2]), parse_number(match[3])
         except ValueError:
             problem = "needs SPEAKER, recording, channel, start, duration, two <NA> and a name."
             raise file.error(f"{problem} Mend it, or start it with ;;", line) from None
@@ -86,7 +86,7 @@ def build_with_speech_tiers(builder: DialogueBuilder, turns: list[Interval]) -> 
     return builder.dialogue(speakers=tuple(map(Speaker, by_speaker)), tiers=tiers)
 
 
-def take_speakers(
+def apply_rttm(
     builder: DialogueBuilder, request: ReadRequest, *, alone_in_file: bool = True
 ) -> list[Path]:
     """Give each word the speaker who covers most of it, if an RTTM is given or lies beside it.

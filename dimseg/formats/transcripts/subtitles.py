@@ -14,7 +14,7 @@ from dimseg.errors import listed
 from dimseg.formats.base.builder import UNNAMED_SPEAKER, DialogueBuilder
 from dimseg.formats.base.request import ReadRequest, ReadResult, SetAside
 from dimseg.formats.base.source_file import SourceFile
-from dimseg.formats.base.times import seconds
+from dimseg.formats.base.times import parse_seconds
 from dimseg.formats.transcripts.captions import TIME_MARK, Cue, without_repeats
 from dimseg.formats.transcripts.cue_speakers import CueSpeakers
 from dimseg.formats.transcripts.lines import clean_line
@@ -28,7 +28,7 @@ from dimseg.formats.transcripts.pieces import (
     estimate_times,
     join_pieces,
 )
-from dimseg.formats.transcripts.rttm import take_speakers
+from dimseg.formats.transcripts.rttm import apply_rttm
 
 SUFFIXES = (".vtt", ".srt")
 
@@ -72,7 +72,7 @@ def read_lines(
         _add_cue(builder, said, cue.start, limit if lingers else cue.end)
         if cue.end < cue.start:
             estimate_times(builder, range(first, len(builder.text)), cue.start, limit)
-    companions = [] if speakers.named else take_speakers(builder, request)
+    companions = [] if speakers.named else apply_rttm(builder, request)
     if speakers.unknown and not companions:
         problems.append(
             f"{file}: does not say who speaks on line {listed(dict.fromkeys(speakers.unknown), 4)}"
@@ -89,7 +89,7 @@ def _split_cues(
     other_block: str | None = "heading"
     lines = [(0, ""), *((number, clean_line(text).strip()) for number, text in texts), (0, "")]
     read_time = (
-        _unpadded_seconds if any(_UNPADDED.match(text) for _, text in lines[:20]) else seconds
+        _unpadded_seconds if any(_UNPADDED.match(text) for _, text in lines[:20]) else parse_seconds
     )
     for (_, above), (number, text), (_, below) in zip(lines, lines[1:], lines[2:], strict=False):
         if timing := _TIMING.fullmatch(text):
@@ -114,7 +114,7 @@ def _split_cues(
 def _unpadded_seconds(time: str) -> float:
     """Older Teams exports pad no number, so ``0:0:2.90`` is 2 seconds and 90 milliseconds."""
     whole, _, milliseconds = time.partition(".")
-    return seconds(f"{whole}.{milliseconds:0>3}")
+    return parse_seconds(f"{whole}.{milliseconds:0>3}")
 
 
 def _add_cue(

@@ -10,7 +10,7 @@ from dimseg.formats.base.builder import UNNAMED_SPEAKER, DialogueBuilder
 from dimseg.formats.base.linked_audio import find_linked_audio
 from dimseg.formats.base.request import ReadRequest, ReadResult, SetAside
 from dimseg.formats.base.source_file import SourceFile
-from dimseg.formats.base.times import number
+from dimseg.formats.base.times import parse_number
 from dimseg.formats.transcripts.names import UNKNOWN_SPEAKER
 from dimseg.formats.transcripts.pieces import TimedWords, describe_backward_times, give_times
 
@@ -59,11 +59,11 @@ def _is_noise(mark: Any) -> bool:
 
 def _stretches(turn: Any, speakers: list[str], builder: DialogueBuilder) -> Iterator[TimedWords]:
     """Each speaker's words between two time marks."""
-    start, speaker = number(turn.get("startTime")), speakers[0]
+    start, speaker = parse_number(turn.get("startTime")), speakers[0]
     words = {speaker: builder.add_text(turn.text or "", speaker)}
     for mark in turn:
         if mark.tag == "Sync":
-            time = number(mark.get("time"))
+            time = parse_number(mark.get("time"))
             yield from (TimedWords(said, start, time) for said in words.values())
             start, words = time, {}
         elif mark.tag == "Who":
@@ -72,4 +72,6 @@ def _stretches(turn: Any, speakers: list[str], builder: DialogueBuilder) -> Iter
         if _is_noise(mark) and mark.get("extent") != "end":
             said += builder.add_word(f"<{mark.get('desc', 'noise')}>", speaker, vocal=True)
         said += builder.add_text(mark.tail or "", speaker)
-    yield from (TimedWords(said, start, number(turn.get("endTime"))) for said in words.values())
+    yield from (
+        TimedWords(said, start, parse_number(turn.get("endTime"))) for said in words.values()
+    )

@@ -8,7 +8,7 @@ from statistics import fmean
 
 from dimseg.formats.base.builder import UNNAMED_SPEAKER, DialogueBuilder
 from dimseg.formats.base.request import SetAside
-from dimseg.formats.base.times import USUAL_WORD_SECONDS, seconds
+from dimseg.formats.base.times import USUAL_WORD_SECONDS, parse_seconds
 from dimseg.formats.transcripts.layouts import CLOCK
 from dimseg.formats.transcripts.lines import Line
 from dimseg.formats.transcripts.names import END_OF_TURN, UNKNOWN_SPEAKER
@@ -92,7 +92,7 @@ class TurnReader:
         for stamp in [*STAMP.finditer(text), None]:
             self._add_said(text[position : stamp.start() if stamp else None], speaker, line)
             if stamp:
-                time = seconds(".".join(filter(None, stamp.groups())))
+                time = parse_seconds(".".join(filter(None, stamp.groups())))
                 self._passages.append(_Passage(line, time))
                 position = stamp.end()
 

@@ -17,15 +17,8 @@ from dimseg.formats.base.segment_parts import SegmentParts
 from dimseg.formats.base.source_file import SourceFile
 from dimseg.formats.tiers.annotators import pick_annotator
 from dimseg.formats.tiers.matching import WordFinder, part_times
-from dimseg.formats.tiers.roles import (
-    EMPTY,
-    ESTIMATED,
-    UNTIMED,
-    RawTier,
-    ambiguity,
-    is_named_for_words,
-    tier_roles,
-)
+from dimseg.formats.tiers.raw_tier import EMPTY, ESTIMATED, UNTIMED, RawTier
+from dimseg.formats.tiers.roles import ambiguity_error, find_tier_roles, is_named_for_words
 from dimseg.formats.tiers.word_tiers import TIMING_ENDING, TIMING_LABELS, apply_timing, escaped_word
 from dimseg.formats.transcripts.notation import strip_utterances
 from dimseg.segmentation import Segmenter
@@ -40,7 +33,7 @@ def read_tiers(file: SourceFile, tiers: Sequence[RawTier], request: ReadRequest)
     timing = [tier for tier in tiers if _holds_timing(tier)]
     tiers = [tier for tier in tiers if not _holds_timing(tier)]
     pauses = [_take_out_silence(tier, mapping) for tier in tiers]
-    roles = tier_roles(tiers, mapping, str(file))
+    roles = find_tier_roles(tiers, mapping, str(file))
     annotators = pick_annotator(tiers, roles, mapping, request.annotator)
     for tier, role, intervals in zip(tiers, roles, pauses, strict=True):
         if role and role.kind == "dimension":
@@ -48,7 +41,7 @@ def read_tiers(file: SourceFile, tiers: Sequence[RawTier], request: ReadRequest)
     known = [(tier, role) for tier, role in zip(tiers, roles, strict=True) if role]
     unknown = [tier for tier, role in zip(tiers, roles, strict=True) if not role and tier.intervals]
     if len(unknown) > 1 and not any(role.kind in ("words", "dimension") for _, role in known):
-        raise ambiguity(str(file), "it is not clear which tier holds the words", tiers)
+        raise ambiguity_error(str(file), "it is not clear which tier holds the words", tiers)
     if unknown:
         warn(
             f"{file}: not read as words or acts: {listed(repr(tier.name) for tier in unknown)}. "
