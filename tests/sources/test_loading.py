@@ -12,7 +12,7 @@ from dimseg.sources import (
     ReadRequest,
     ReadResult,
     readers,
-    reading,
+    file_reading,
     register_reader,
 )
 
