@@ -76,8 +76,10 @@ class Protocol:
         With ``segments_given`` the units are the reference's, but unlike the paper's they include
         no remainders.
         """
-        if seed < 0 or not turn_pause >= 0:
-            raise UsageError("--seed and --turn-pause cannot be negative.")
+        if not 0 <= seed < 2**32:
+            raise UsageError(f"--seed takes a number from 0 to {2**32 - 1}; not {seed}.")
+        if not turn_pause >= 0:
+            raise UsageError("--turn-pause cannot be negative.")
         check_jobs(jobs)
         preset = preset and choose("preset", preset, ["geertzen2007"])
         history = history and choose("kind of history", history, ["reference", "predicted", "none"])

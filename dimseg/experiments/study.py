@@ -1,7 +1,7 @@
 """A corpus made ready for experiments, and the problems that its reference units pose."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
@@ -47,7 +47,10 @@ class Study:
     _contexts: dict[str, list[Context]] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
-        self.segmenters = [Segmenter(each, self.protocol.turn_pause) for each in self.dialogues]
+        seen = self.dialogues
+        if self.protocol.predicted_boundaries:
+            seen = list(map(hide_utterance_times, seen))
+        self.segmenters = [Segmenter(dialogue, self.protocol.turn_pause) for dialogue in seen]
         self.references = [Reference(dialogue) for dialogue in self.dialogues]
         self.parent_of = scored_dimensions(self.dialogues)
         self.open_labels = OpenLabels(self.dialogues)
@@ -90,13 +93,7 @@ class Study:
         """Where the classifier cuts, the dialogues reach it without their annotation."""
         protocol, segmenters = self.protocol, self.segmenters
         if protocol.predicted_boundaries:
-            bare = (segmenter.unannotated.dialogue for segmenter in segmenters)
-            segmenters = [
-                Segmenter(
-                    replace(each, words=hide_utterance_times(each.words)), protocol.turn_pause
-                )
-                for each in bare
-            ]
+            segmenters = [segmenter.unannotated for segmenter in segmenters]
         needed = [
             [*each.functional, *each.uniform]
             if any(s.audio for s in each.dialogue.speakers)

@@ -77,10 +77,8 @@ def choose_groups(
     wanted: Iterable[str], without: Iterable[str], default: Sequence[str]
 ) -> tuple[str, ...]:
     """The wanted groups, or else the default ones, less those to do without."""
-    keep, drop = (
-        {choose("feature group", name, [*GROUPS, DEFAULT]) for name in names}
-        for names in (wanted, without)
-    )
+    keep = {choose("feature group", name, [*GROUPS, DEFAULT]) for name in wanted}
+    drop = {choose("feature group", name, GROUPS) for name in without}
     if not keep or DEFAULT in keep:
         keep |= set(default)
     groups = tuple(name for name in GROUPS if name in keep - drop)

@@ -25,23 +25,24 @@ def lacks_words(dialogue: Dialogue) -> bool:
     return 2 * sum(not segment.words for segment in dialogue.segments) > len(dialogue.segments)
 
 
-def hide_utterance_times(words: Words) -> Words:
-    """The words, with every time an estimate where a speaker is timed only by utterance.
+def hide_utterance_times(dialogue: Dialogue) -> Dialogue:
+    """The dialogue, with every time an estimate where a speaker is timed only by utterance.
 
     Such a speaker's only measured times are the edges of the utterances. A classifier that has to
     find these edges could read them off from which measures are missing. Aligned words keep theirs.
     """
-    hidden = np.zeros(len(words), dtype=bool)
+    words, hidden = dialogue.words, np.zeros(len(dialogue.words), dtype=bool)
     for positions in words.by_speaker.values():
         hidden[positions] = words.estimated[positions].mean() > _MOST_ESTIMATED
     if not hidden.any():
-        return words
-    return replace(
+        return dialogue
+    words = replace(
         words,
         estimated=words.estimated | (hidden & ~words.aligned & ~np.isnan(words.start)),
         start_given=words.start_given & ~hidden,
         end_given=words.end_given & ~hidden,
     )
+    return replace(dialogue, words=words)
 
 
 def count_uncertain_edges(dialogue: Dialogue) -> tuple[int, int]:

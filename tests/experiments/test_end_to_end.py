@@ -250,6 +250,7 @@ def test_utterance_times_do_not_give_away_where_segments_are(tmp_path):
     tiers = ["task=dimension", "time=dimension"]
     result = api.rules(tmp_path / "rows.csv", tier=tiers, dimension="time", folds=2)
     assert result.sets[0].step == "where" and abs(result.sets[0].kappa) < 0.04
+    assert {"prosody", "pauses", "timing"}.isdisjoint(result.summary.groups)  # nor for units
 
 
 def test_few_blocks_end_inside_the_turns_of_a_short_dialogue():
