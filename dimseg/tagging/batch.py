@@ -10,6 +10,7 @@ import numpy as np
 from dimseg.dialogue import Dialogue
 from dimseg.errors import InputError, warn
 from dimseg.formats.tiers.writing import with_acts_as_tiers
+from dimseg.runtime.progress import track
 from dimseg.runtime.tasks import iterate_tasks, usable_cores
 from dimseg.tagging.resuming import tag_with_cache
 from dimseg.tagging.tagger import Tagger, TagOptions
@@ -27,26 +28,33 @@ def tag_dialogues(
 ) -> Iterator[Dialogue]:
     """Yield each as it is done. One of several that cannot be tagged is left out with a warning.
 
-    ``transcribe`` gives words to a recording that has none. The segments that a dialogue had stay
-    with it as plain tiers.
+    ``transcribe`` adds the words and speakers that only the sound has. The segments that a dialogue
+    had stay with it as plain tiers.
     """
-    n_workers = _count_workers(model, dialogues, options.jobs)
-    if n_workers > 1:
-        groups, options = _group_evenly(dialogues, n_workers), replace(options, jobs=1)
-    else:
-        groups = [[dialogue] for dialogue in dialogues]
-    tasks, n_failed = [(model, group, options, transcribe) for group in groups], 0
-    with closing(iterate_tasks(_tag_group, tasks, "Tagging", jobs=n_workers, seconds=0)) as results:
-        for outcome in chain.from_iterable(results):
-            if isinstance(outcome, Dialogue):
-                yield outcome
-            elif len(dialogues) == 1:
-                raise outcome
-            else:
-                warn(f"{outcome} It is left out.")
-                n_failed += 1
+    n_failed = 0
+    for outcome in _outcomes(model, dialogues, options, transcribe):
+        if isinstance(outcome, Dialogue):
+            yield outcome
+        elif len(dialogues) == 1:
+            raise outcome
+        else:
+            warn(f"{outcome} It is left out.")
+            n_failed += 1
     if n_failed == len(dialogues):
         raise InputError("No dialogue could be tagged; see the warnings above.")
+
+
+def _outcomes(
+    model: Tagger, dialogues: Sequence[Dialogue], options: TagOptions, transcribe: Transcriber
+) -> Iterator[Dialogue | InputError]:
+    if (n_workers := _count_workers(model, dialogues, options.jobs)) == 1:
+        for dialogue in track(dialogues, "Tagging", len(dialogues)):
+            yield from _tag_group(model, [dialogue], options, transcribe)
+        return
+    options = replace(options, jobs=1)
+    tasks = [(model, group, options, transcribe) for group in _group_evenly(dialogues, n_workers)]
+    with closing(iterate_tasks(_tag_group, tasks, "Tagging", jobs=n_workers, seconds=0)) as results:
+        yield from chain.from_iterable(results)
 
 
 def _work(dialogues: Sequence[Dialogue]) -> list[int]:
@@ -54,7 +62,7 @@ def _work(dialogues: Sequence[Dialogue]) -> list[int]:
 
 
 def _count_workers(model: Tagger, dialogues: Sequence[Dialogue], jobs: int | None) -> int:
-    """One, unless there is much to share out. The encoder and the recogniser have threads too."""
+    """One, unless there is much to share out. The encoder and the recogniser share out their own."""
     work = _work(dialogues)
     is_much = sum(work) >= max(_FEWEST_WORDS_FOR_WORKERS, 2 * max(work, default=0))
     has_words = all(len(dialogue.words) for dialogue in dialogues)
@@ -74,14 +82,14 @@ def _tag_group(
     model: Tagger, dialogues: Sequence[Dialogue], options: TagOptions, transcribe: Transcriber
 ) -> list[Dialogue | InputError]:
     outcomes: list[Dialogue | InputError] = []
-    for dialogue in map(with_acts_as_tiers, dialogues):
+    for dialogue in dialogues:
         try:
-            worded = dialogue if len(dialogue.words) else transcribe(dialogue)
-            if options.keep_segments and not (worded.segments or worded.utterances):
+            ready = with_acts_as_tiers(transcribe(dialogue))
+            if options.keep_segments and not (ready.segments or ready.utterances):
                 raise InputError(
                     f"{dialogue.place}: has no segments to keep. Leave out --keep-segments."
                 )
-            outcomes.append(tag_with_cache(model, worded, options))
+            outcomes.append(tag_with_cache(model, ready, options))
         except InputError as error:
             outcomes.append(error)
     return outcomes

@@ -149,3 +149,13 @@ def test_a_transcript_with_sound_is_aligned_first(example):
     rough = replace(words, estimated=np.ones(len(words), dtype=bool))
     (tagged,) = api.tag(Dialogue("rough", rough, speakers=example[0].speakers))
     assert tagged.words.aligned.mean() > 0.9 and tagged.segments
+
+
+def test_a_transcript_that_names_nobody_gets_its_speakers_from_the_sound(run, write, tmp_path):
+    (truth,) = api.read("example", only="*-library")
+    write("talk.txt", " ".join(truth.words.text))
+    shutil.copy(truth.speakers[0].audio, tmp_path / "talk.ogg")
+    assert run("tag", "talk.txt", "--speaker-count", "2", "-o", "out.json").code == 0
+    (tagged,) = api.read(tmp_path / "out.json")
+    assert {segment.speaker for segment in tagged.segments} == {"A", "B"}
+    assert run("tag", "talk.txt", "--speaker-count", "0", "-o", "out.json").code == 2

@@ -13,6 +13,7 @@ from dimseg.formats.writers import Destination
 from dimseg.runtime.tasks import check_jobs
 from dimseg.schemes import load_scheme
 from dimseg.speech.recognition import DEFAULT_RECOGNISER, transcribe
+from dimseg.speech.speakers import check_speaker_count
 from dimseg.tagging.batch import tag_dialogues
 from dimseg.tagging.model_file import SHIPPED_MODEL
 from dimseg.tagging.registry import load_model
@@ -31,6 +32,8 @@ def tag(
     why: bool = False,
     verbatim: Literal["auto", "yes", "no"] = "auto",
     recogniser: str = DEFAULT_RECOGNISER,
+    language: str | None = None,
+    speaker_count: int | None = None,
     entities: Names = (),
     dimension: Names = (),
     jobs: int | None = None,
@@ -54,6 +57,10 @@ def tag(
         Whether the transcript has its fillers and backchannels.
     recogniser
         The Whisper model, by hub name or folder, for recordings that have no transcript.
+    language
+        Such a recording's language, as a code like ``en``. By default it is detected.
+    speaker_count
+        How many people speak in one channel, as a hint for telling them apart.
     entities
         For a cascade, the entity files of another language.
 
@@ -68,6 +75,7 @@ def tag(
     'um'
     """
     check_jobs(jobs)
+    check_speaker_count(speaker_count)
     # Segments that someone made are all labelled, whether or not the fillers are there.
     answers = {"auto": keep_segments or None, "yes": True, "no": False}
     is_verbatim = answers[choose("answer to --verbatim", verbatim, answers)]
@@ -89,8 +97,17 @@ def tag(
     for error in loaded.errors:
         warn(f"{error} It is left out.")
 
+    recognise = partial(
+        transcribe,
+        recogniser=recogniser,
+        language=language,
+        speaker_count=speaker_count,
+        aligner=options.get("aligner"),
+        jobs=jobs,
+    )
+
     def tag_each() -> Iterator[Dialogue]:
-        recognise, done = partial(transcribe, recogniser=recogniser), []
+        done = []
         for dialogue in tag_dialogues(tagger, loaded.dialogues, tag_options, recognise):
             dialogue = withhold_unmeasurable(dialogue, tagger, is_verbatim)
             dialogue = convert([dialogue], target)[0][0] if target else dialogue

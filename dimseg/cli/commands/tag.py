@@ -8,6 +8,7 @@ from dimseg.cli.options import (
     JOBS,
     OVERWRITE,
     READING,
+    SCHEDULER,
     SOURCES,
     flag,
     option,
@@ -37,7 +38,6 @@ COMMAND = Command(
                 "ANSWER",
                 "Whether fillers and repairs are all there: yes, no or auto (default).",
             ),
-            option("--recogniser", "NAME", "Whisper for bare recordings: a hub name or a folder."),
             option(
                 "--entities",
                 "NAME",
@@ -45,7 +45,12 @@ COMMAND = Command(
                 multiple=True,
             ),
         ],
+        "Recordings without a transcript": [
+            option("--language", "CODE", "The language, such as en; else it is detected."),
+            option("--speaker-count", "N", "How many people speak in one channel.", type=int),
+            option("--recogniser", "NAME", "The Whisper model: a hub name or a folder."),
+        ],
         "Reading": READING,
-        "Running": [JOBS],
+        "Running": [JOBS, SCHEDULER],
     },
 )
