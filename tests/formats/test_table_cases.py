@@ -351,3 +351,21 @@ def test_notation_and_notes_in_cells_are_no_words_and_keep_their_labels(read):
     dialogue = read("speaker,text,act\nA,Is it (0.5) gr[ee:n?,q\nB,[Ye:s,a\nA,((nods)),b\n")
     assert said(dialogue) == {"A": "Is it green? <nods>", "B": "Yes"}
     assert functions(dialogue) == ["q", "a", "b"]
+
+
+def test_a_participant_with_several_roles_is_an_interview(write):
+    text = "participant,role,text\nP1,nurse,So?\nP1,patient,Yes.\nP2,nurse,Well?\nP2,patient,No.\n"
+    assert {dialogue.id: said(dialogue) for dialogue in api.read(write("x.csv", text))} == {
+        "P1": {"nurse": "So?", "patient": "Yes."},
+        "P2": {"nurse": "Well?", "patient": "No."},
+    }
+
+
+def test_annotators_of_times_without_words_are_read_one_at_a_time(read):
+    text = "coder,speaker,start,end,act\nx,A,0,1,q\nx,B,1,2,a\ny,A,0,1.1,q\ny,B,1.1,2,b\n"
+    assert functions(read(text, annotator="y")) == ["q", "b"]
+
+
+def test_elan_s_export_of_several_files_gives_a_dialogue_each(write):
+    text = "A\tA\t1000\t2000\tIs it?\tone.eaf\nA\tA\t1000\t2000\tYes it is.\ttwo.eaf\n"
+    assert [dialogue.id for dialogue in api.read(write("x.txt", text))] == ["one", "two"]

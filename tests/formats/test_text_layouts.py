@@ -46,6 +46,9 @@ NAMES = [
     "สมชาย ใจดี",
     "Ann/Bo",
     "Project Manager",
+    "man at the door",
+    "Ann Lee, Senior Director of Product at Acme",
+    "Participants",
     "P01",
     "?",
 ]
@@ -187,6 +190,7 @@ def test_speech_that_ends_in_a_time_is_not_a_speaker_where_those_are_set_off(wri
     ("text", "message"),
     [
         ("Ann: so\nwell.\nTwo things: no\nBo: oh\n", "line 3: 'Two things' could be a speaker"),
+        ("Ann: So.\nhe wei: Yes.\nAnn: Oh.\n", "line 2: 'he wei' could be a speaker"),
         ("Ann - is it\nBo - yes\nAnn - good\n", "line 1: .* unknown layout"),
         ("Q. Is it?\nA. Yes.\nQ. Good.\n", "line 1: .* unknown layout"),
         ("1 is it\n2 yes\n1 good\n2 so\n", "line 1: .* unknown layout"),

@@ -12,7 +12,7 @@ SILENCE = frozenset(
 
 _EVENT_WORDS = (
     "laugh|chuckl|giggl|cough|breath|inhal|exhal|sigh|sniff|sneez|noise|music|applau|inaudible|"
-    "unintelligible|indistinct|crosstalk|clears|throat|lipsmack|click|blank_audio|unk\\b|"
+    "unintelligible|indistinct|crosstalk|clears|throat|lipsmack|click|blank_audio|bracketed|unk\\b|"
     "rire|toux|bruit|soupir|lach|risa|hust|räusper|seufz"
 )
 # Square and round brackets also mark overlap and doubt, so they hold an event only by name.

@@ -143,7 +143,8 @@ class TableLayout:
 
     def assign(self, role: str, column: int) -> None:
         self.index[role] = column
-        vars(self).pop("row_times", None)  # times with a date count from their dialogue's first
+        for derived in ("row_times", "speakers"):
+            vars(self).pop(derived, None)
 
     @property
     def others(self) -> list[int]:

@@ -10,10 +10,12 @@ from itertools import groupby, pairwise
 import numpy as np
 
 from dimseg.errors import listed, warn
+from dimseg.formats.tables.columns import usual_role
 from dimseg.formats.tables.layout import TableLayout
 
 _LIKE_A_DIALOGUE = re.compile(
-    r"(file|audio|audiofile|video|episode|dyad|pair|group|doc|document|thread|chat|transcript|case)"
+    r"(file|audio|audiofile|video|episode|dyad|pair|group|doc|document|thread|chat|transcript|case"
+    r"|participant)"
     r"(id|no|nr|number|name)?|id"
 )
 _LIKE_A_START = re.compile(r"start|begin|onset")
@@ -29,6 +31,8 @@ def notice_columns(layout: TableLayout) -> None:
         {*ids} - {""}
     ):
         del layout.index["id"]  # a segment has one speaker, so these are not the ids of segments
+    if (finer := _finer_speaker_column(layout)) is not None:
+        layout.assign("speaker", finer)
     for role, fits in (("annotator", _repeats_speech), ("dialogue", _separates_dialogues)):
         if not layout.has(role):
             fitting = (column for column in layout.others if fits(layout, column))
@@ -38,6 +42,21 @@ def notice_columns(layout: TableLayout) -> None:
         _refuse_unknown_times(layout)
     if not layout.has("speaker") and layout.has_words:
         _refuse_unknown_speakers(layout)
+
+
+def _finer_speaker_column(layout: TableLayout) -> int | None:
+    """A ``participant`` may name a whole interview, in which a ``role`` says who speaks."""
+    speakers, sheet = layout.cells("speaker"), layout.sheet
+    if not layout.has("speaker") or layout.mapping.role(sheet.header[layout.index["speaker"]]):
+        return None
+    for column in layout.others:
+        if usual_role(sheet.header[column], second_choice=True)[0] == "speaker":
+            pairs = {
+                pair for pair in zip(speakers, sheet.columns[column], strict=True) if all(pair)
+            }
+            if len(pairs) > len(set(speakers)) == len(list(groupby(speakers))):
+                return column
+    return None
 
 
 def _repeats_speech(layout: TableLayout, column: int) -> bool:

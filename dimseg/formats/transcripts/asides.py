@@ -71,7 +71,7 @@ def take_notes(lines: list[Line], has_notation: bool) -> tuple[list[Line], list[
     }
     for previous, line in pairwise([Line(0, "."), *lines]):
         if line.speaker:
-            noted = line.speaker in keys
+            noted = line.speaker in keys and (is_note(line.speaker) or not _is_turn(line))
         elif not math.isnan(line.start):
             noted = False
         elif _BRACKETED.fullmatch(line.text) and not has_notation:
@@ -85,3 +85,9 @@ def take_notes(lines: list[Line], has_notation: bool) -> tuple[list[Line], list[
             noted = notes[-1:] == [previous] and ":" in previous.written and not line.opens_block
         (notes if noted else kept).append(line)
     return kept, notes
+
+
+def _is_turn(line: Line) -> bool:
+    """It has a time or a sentence, which a field such as ``Participants: Ann, Bo`` lacks."""
+    is_sentence = SENTENCE_END.search(line.text) and not any(map(str.isdigit, line.text))
+    return bool(is_sentence) or line.start >= 0

@@ -32,14 +32,14 @@ _SENTENCE_MARK = re.compile(r'[?!;"“”„«»…。\uff0c\uff01\uff1f]|\w{5}\
 _PARTICLE = re.compile(
     "af|al|and|bin|da|de[lnr]?|della|di|dos?|du|e[lnt]?|from|ibn|la|le|of|te[nr]|the|und|v[ao]n|y|zu"
 )
-_SENTENCE_WORD = re.compile(
-    "a|about|are|as|at|asked|but|by|for|goes|has|have|he|here|i|if|in|is|it|like|me|my|on|one|or"
-    "|said|says?|she|so|that|then|there|these|they|this|to|was|we|were|what|which|with|you"
-    "|aber|also|dass?|er|es|habe|hat|ich|ist|sagte?|sie|war|wir|zum"
-    "|c'est|ce|dit|elle|est|il|je|mais|nous|par|pour|que|qui|vous"
-    "|dijo|ella|por|yo|che|dat|het|ik|zei",
+_CLAUSE_WORD = re.compile(
+    "are|asked|but|goes|has|have|he|here|i|if|is|it|like|me|said|says?|she|so|that|then|there|these"
+    "|they|this|was|we|were|what|which|you|aber|also|dass?|er|es|habe|hat|ich|ist|sagte?|sie|war|wir"
+    "|c'est|ce|dit|elle|est|il|je|mais|nous|que|qui|vous|dijo|ella|yo|che|dat|het|ik|zei",
     re.IGNORECASE,
 )
+_LINKING_WORD = re.compile("a|about|as|at|by|for|in|my|on|one|or|to|with|zum|par|pour|por", re.I)
+"""It may stand inside a name, as in ``man at the door``, but not at its edge."""
 _LEAD_IN = re.compile(
     "listen|look|wait|well|but|and|then|now|first|second|third|finally|however|remember|imagine"
     "|anyway|okay|yes|please|problem|reason|result|namely|basically|honestly|plus|like|say|quote"
@@ -59,7 +59,7 @@ _HEADING_KEY = re.compile(
     re.IGNORECASE,
 )
 _NOTE_KEY = re.compile(r"notes?|comment|n\.?b\.?|anmerkung", re.IGNORECASE)
-_MOST_WORDS, _MOST_CASELESS_WORDS = 6, 3
+_MOST_WORDS, _MOST_CAPITALISED_WORDS, _MOST_CASELESS_WORDS = 6, 12, 3
 _USUAL_HAN_NAME, _LONGEST_HAN_NAME = 5, 14
 
 
@@ -83,7 +83,9 @@ def shape_of(label: str) -> Shape:
     words = bare.split()
     if _PLACEHOLDER.fullmatch(bare):
         return "name"
-    if not 0 < len(words) <= _MOST_WORDS or _SENTENCE_MARK.search(bare) or _LEAD_IN.fullmatch(bare):
+    is_title = 2 * sum(word[0].isupper() for word in words) > len(words)
+    most = _MOST_CAPITALISED_WORDS if is_title else _MOST_WORDS
+    if not 0 < len(words) <= most or _SENTENCE_MARK.search(bare) or _LEAD_IN.fullmatch(bare):
         return "speech"
     if UNSPACED_SCRIPT.search(bare):
         longest = max(map(len, words))
@@ -94,8 +96,11 @@ def shape_of(label: str) -> Shape:
     small = [word for word in words if word.islower() and word[0].isalpha()]
     if not small or (all(map(_PARTICLE.fullmatch, small)) and not {words[0], words[-1]} & {*small}):
         return "name"
-    is_sentence = len(words) > 1 and any(_SENTENCE_WORD.fullmatch(w.strip(",")) for w in words)
-    return "speech" if is_sentence else "doubtful"
+    plain = [word.strip(",") for word in words]
+    is_clause = any(map(_CLAUSE_WORD.fullmatch, plain)) or any(
+        map(_LINKING_WORD.fullmatch, (plain[0], plain[-1]))
+    )
+    return "speech" if len(words) > 1 and is_clause else "doubtful"
 
 
 def evident_names(labels: Iterable[str]) -> set[str]:

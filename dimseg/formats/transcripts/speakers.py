@@ -210,7 +210,11 @@ class _ColonHabits:
         unfinished = previous is not None and not SENTENCE_END.search(previous.text)
         if name in self.recurring:
             return not (out_of_style and unfinished and self.in_blocks)
-        if shape == "speech" or indent >= (_INDENT if shape == "name" else 1):
+        if indent >= (_INDENT if shape == "name" else 1):
+            return False
+        if shape == "speech":
+            if not (unfinished or self.runs_on) and self._may_be_odd_name(opening):
+                raise self._doubt(opening, "give each word of the name a capital")
             return False
         if shape == "name":
             if unfinished and (self.in_blocks or self._is_full(previous)):
@@ -231,6 +235,12 @@ class _ColonHabits:
         is_word = opening.name.isalpha() and opening.name.istitle() and len(opening.name) > 2
         is_clause = opening.text[:1].islower() and opening.text.count(" ") > 1
         return is_word and is_clause and self.capital_turns and self.runs_on and not self.notation
+
+    def _may_be_odd_name(self, opening: _Opening) -> bool:
+        """A few words before a sentence, as in ``he wei: Yes.``, among named turns."""
+        words = opening.name.split()
+        is_short = 1 < len(words) < 4 and all(map(str.isalpha, words))
+        return is_short and opening.text[:1].isupper() and bool(self.recurring)
 
     def _doubt(self, opening: _Opening, remedy: str) -> InputError:
         return self.file.error(
