@@ -119,7 +119,7 @@ def ladder(corpora: Sequence[Corpus]) -> Iterator[list[str]]:
     def cells(
         scores: Sequence[NDArray[Any]], before: Sequence[NDArray[Any]] | None = None
     ) -> list[str]:
-        earlier_scores: Sequence[Any] = before or [None] * len(corpora)
+        earlier_scores: list[Any] = list(before) if before else [None] * len(corpora)
         pairs = zip(corpora, scores, earlier_scores, strict=True)
         return [
             cell
