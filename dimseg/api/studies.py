@@ -67,13 +67,20 @@ _STUDY_KEYS = StudyOptions.__annotations__.keys() - ReadOptions.__annotations__.
 
 
 class StudyCall:
-    """One call of a command that cross-validates. ``own`` are the options that it alone takes."""
+    """One call of a command that cross-validates.
+
+    ``particular`` are the options that this command alone takes, for the report's record.
+    """
 
     def __init__(
-        self, command: str, sources: Sequence[Sources], options: Mapping[str, Any], **own: Any
+        self,
+        command: str,
+        sources: Sequence[Sources],
+        options: Mapping[str, Any],
+        **particular: Any,
     ) -> None:
         self.command, self.sources = command, flatten_sources(sources)
-        self.options, self.own = options, own
+        self.options, self.particular = options, particular
         self.reading = cast(ReadOptions, {k: v for k, v in options.items() if k not in _STUDY_KEYS})
         self.dimensions = as_names(options.get("dimension"))
         self.files: set[Path] = set()
@@ -107,7 +114,7 @@ class StudyCall:
     def report(self, result: StudyResult) -> StudyResult:
         """Write the report, if one is wanted, and return the result."""
         if self.options.get("output") is not None:
-            given = {**self.own, **self.options, "seed": result.summary.protocol.seed}
+            given = {**self.particular, **self.options, "seed": result.summary.protocol.seed}
             dialogues = result.summary.dialogues
             report_call(result, self.command, self.sources, given, self.files, dialogues)
         return result

@@ -37,19 +37,19 @@ class CrossSchemeClassifier:
         self.vectoriser = TfidfVectorizer(
             analyzer=word_grams, binary=True, use_idf=False, min_df=2 if len(examples) > 2000 else 1
         )
-        self.matrix = self.vectoriser.fit_transform([each.tokens for _, each in examples])
-        self.kinds = list(dict.fromkeys((scheme, each.labels) for scheme, each in examples))
+        self.matrix = self.vectoriser.fit_transform([stretch.tokens for _, stretch in examples])
+        self.kinds = list(dict.fromkeys((scheme, stretch.labels) for scheme, stretch in examples))
         code_of = {kind: code for code, kind in enumerate(self.kinds)}
-        self.codes = np.array([code_of[scheme, each.labels] for scheme, each in examples])
+        self.codes = np.array([code_of[scheme, stretch.labels] for scheme, stretch in examples])
 
     @classmethod
     def of(cls, training: Sequence[Dialogue], target: Scheme, seed: int = 0) -> Self:
         return cls(
             [
-                (load_scheme(str(d.scheme)), each)
+                (load_scheme(str(d.scheme)), stretch)
                 for d in training
-                for each in stretches_of(d)
-                if each.labels
+                for stretch in stretches_of(d)
+                if stretch.labels
             ],
             target,
             seed,
@@ -62,24 +62,21 @@ class CrossSchemeClassifier:
     def _margins(self, targets: Any, matrix: Any) -> Any:
         return fitted_svm(self.matrix, targets, self.seed).decision_function(matrix)
 
-    def _converted(self, scheme: Scheme, labels: Labels) -> Labels:
+    def _convert(self, scheme: Scheme, labels: Labels) -> Labels:
         if scheme is self.target:
             return labels
         mapped = (map_labels(scheme, *label, self.target, closest=True) or () for label in labels)
-        return tuple(sorted({each[:2] for own in mapped for each in own}))
+        return tuple(sorted({target[:2] for targets in mapped for target in targets}))
 
     def _by_labels(self, matrix: Any) -> list[Labels]:
-        converted = [self._converted(*kind) for kind in self.kinds]
+        converted = [self._convert(*kind) for kind in self.kinds]
         margins = self._margins(self.codes, matrix)
         margins = np.column_stack([-margins, margins]) if margins.ndim == 1 else margins
-        # Every utterance gets some label,
-        # so those of the source that convert to nothing do not compete.
+        # Every utterance gets some label, so source labels that convert to nothing do not compete.
         answers = sorted({labels for labels in converted if labels})
         belongs = np.array([[labels == answer for answer in answers] for labels in converted])
-        return [
-            answers[at]
-            for at in (softmax(_MARGIN_TO_LOGIT * margins, axis=1) @ belongs).argmax(axis=1)
-        ]
+        chances = softmax(_MARGIN_TO_LOGIT * margins, axis=1) @ belongs
+        return [answers[best] for best in chances.argmax(axis=1)]
 
     def _by_primitives(self, matrix: Any) -> list[Labels]:
         has = [
@@ -87,31 +84,32 @@ class CrossSchemeClassifier:
             for scheme, labels in self.kinds
         ]
         names = sorted(set().union(*has) & self.target.features.features.keys())
-        columns = {name: np.array([name in own for own in has])[self.codes] for name in names}
+        columns = {
+            name: np.array([name in primitives for primitives in has])[self.codes] for name in names
+        }
         margins = {
-            name: self._margins(own, matrix)
-            for name, own in columns.items()
-            if _FEWEST_EXAMPLES <= own.sum() < len(own)
+            name: self._margins(column, matrix)
+            for name, column in columns.items()
+            if _FEWEST_EXAMPLES <= column.sum() < len(column)
         }
         names, answers = list(margins), []
         for row in np.column_stack(list(margins.values())):
             meaning = Meaning()
-            for at in np.argsort(-row)[
-                : max((row > 0).sum(), 1)
-            ]:  # the surest first, and none that contradicts them
-                feature = self.target.features.meaning([names[at]])
+            # The surest first, and none that contradicts them.
+            for index in np.argsort(-row)[: max((row > 0).sum(), 1)]:
+                feature = self.target.features.meaning([names[index]])
                 meaning = meaning if meaning.conflicts(feature) else meaning | feature
             answers.append(meaning)
         labels = {
             meaning: tuple(
-                sorted(each[:2] for each in map_acts([meaning], self.target, closest=True))
+                sorted(target[:2] for target in map_acts([meaning], self.target, closest=True))
             )
             for meaning in set(answers)
         }
         return [labels[meaning] for meaning in answers]
 
 
-def predictions(
+def predict_test_set(
     study: Study,
     training: Sequence[Dialogue],
     problems: Mapping[tuple[str, str], Problem],
@@ -136,20 +134,19 @@ def predictions(
     first = dataset.starts[-1 - study.n_tested]
     tested = zip(study.dialogues[-study.n_tested :], dataset.units[-study.n_tested :], strict=True)
     utterances = [
-        [dialogue.words.tokens[at] for at in unit.words]
+        [dialogue.words.tokens[position] for position in unit.words]
         for dialogue, units in tested
         for unit in units
     ]
-    found = {}
+    by_system = {}
     for system in systems:
         functions = {
             name: np.full(dataset.starts[-1], NONE, dtype=object) for name in study.parent_of
         }
         for row, labels in enumerate(classifier.predict(system, utterances), first):
             for dimension, function in labels:
-                if (
-                    name := scored_dimension(Segment("", "", dimension, function, ()))
-                ) in functions:
+                name = scored_dimension(Segment("", "", dimension, function, ()))
+                if name in functions:
                     functions[name][row] = function
-        found[system] = for_every_target(study, problems, functions)
-    return found
+        by_system[system] = for_every_target(study, problems, functions)
+    return by_system

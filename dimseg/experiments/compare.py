@@ -82,7 +82,7 @@ def _compare_end_to_end(
 
 
 def _slice_in_time(dialogues: Sequence[Dialogue]) -> list[Dialogue]:
-    if untimed := [each for each in dialogues if np.isnan(each.words.start).any()]:
+    if untimed := [dialogue for dialogue in dialogues if np.isnan(dialogue.words.start).any()]:
         raise InputError(
             f"{place_of(untimed)}: has no times, and others must be scored by time. "
             "Compare them apart."
@@ -97,12 +97,16 @@ def _select_comparable(dialogues: Sequence[Dialogue], turn_pause: float) -> list
         ami = " AMI has segments per dimension only in the ISO view of meetings with disfluencies."
         raise InputError(
             f"{place_of(dialogues)}: all dimensions share their boundaries, so there is nothing to "
-            f"compare.{ami if any(each.origin == 'ami' for each in dialogues) else ''} "
+            f"compare.{ami if any(dialogue.origin == 'ami' for dialogue in dialogues) else ''} "
             "`dimseg evaluate` compares the classifiers on these segments."
         )
     pairs = list(zip(dialogues, is_uniform, strict=True))
-    finer = set.intersection(*(set(each.dimensions) for each, uniform in pairs if not uniform))
-    lacking = {each.id: finer - set(each.dimensions) for each, uniform in pairs if uniform}
+    finer = set.intersection(
+        *(set(dialogue.dimensions) for dialogue, uniform in pairs if not uniform)
+    )
+    lacking = {
+        dialogue.id: finer - set(dialogue.dimensions) for dialogue, uniform in pairs if uniform
+    }
     if left_out := [name for name, missing in lacking.items() if missing]:
         warn(
             f"Left out {counted(len(left_out), 'dialogue')} "

@@ -72,11 +72,11 @@ class DimensionComparison:
             real, shifted = (
                 joined(
                     [
-                        f"{100 * each.gain(name, UNIFORM, 'accuracy').value:+z.1f}"
+                        f"{100 * side.gain(name, UNIFORM, 'accuracy').value:+z.1f}"
                         for name in self.scores
                     ]
                 )
-                for each in (self, self.control)
+                for side in (self, self.control)
             )
             return f"Against uniform, {real} points by word; on the shifted control, {shifted}."
         verdicts = {name: self.verdict(name) for name in self.scores}
@@ -153,11 +153,11 @@ class Comparison(Result):
                 "segments are moved to random places."
             )
         names: dict[str, list[str]] = {}
-        for each in self.dimensions:
-            verdicts = {each.verdict(classifier) for classifier in each.scores}
-            if not each.is_too_small and verdicts != {UNLEARNED}:
-                names.setdefault(_overall(verdicts), []).append(each.dimension)
-        if all(each.is_too_small for each in self.dimensions):
+        for compared in self.dimensions:
+            verdicts = {compared.verdict(classifier) for classifier in compared.scores}
+            if not compared.is_too_small and verdicts != {UNLEARNED}:
+                names.setdefault(_overall(verdicts), []).append(compared.dimension)
+        if all(compared.is_too_small for compared in self.dimensions):
             return f"No dimension has the {FEWEST_SEGMENTS} segments that a comparison needs."
         if not names:
             return "No dimension is learned well enough to compare its segmentations."
@@ -168,22 +168,22 @@ class Comparison(Result):
     def predictions(self) -> pd.DataFrame:
         """Every scored word's reference label, and its held-out label in each condition."""
         frames = []
-        for each in self.dimensions:
+        for compared in self.dimensions:
             columns = {
                 f"{classifier} {segmentation}": scores.predicted_by_trial()
-                for classifier, row in each.scores.items()
+                for classifier, row in compared.scores.items()
                 for segmentation, scores in row.items()
             }
             labels = pd.concat(columns, axis=1).sort_index()
-            words = each.scorer.frame(labels.index.get_level_values(0).to_numpy())
+            words = compared.scorer.frame(labels.index.get_level_values(0).to_numpy())
             frames.append(pd.concat([words, labels.reset_index(drop=True)], axis=1))
         return pd.concat(frames, ignore_index=True)
 
     def _records(self) -> Iterator[Record]:
         given = {"given": self.summary.protocol.given}
-        for each in self.dimensions:
-            for record in each.list_records():
-                yield {"dimension": each.dimension} | record | given
+        for compared in self.dimensions:
+            for record in compared.list_records():
+                yield {"dimension": compared.dimension} | record | given
 
 
 _OVERALL = (

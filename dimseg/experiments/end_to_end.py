@@ -14,7 +14,7 @@ from dimseg.experiments.validation import (
     Run,
     TrainingSet,
     blind_to_history,
-    expected_seconds,
+    estimate_seconds,
     out_of_fold,
 )
 from dimseg.experiments.word_scores import WordPredictions
@@ -130,7 +130,7 @@ class EndToEnd:
             tasks,
             f"Labelling segments with {name}",
             jobs=self.study.protocol.jobs,
-            seconds=3 * expected_seconds(runs.values()),
+            seconds=3 * estimate_seconds(runs.values()),
         )
         for (key, tested, names), codes in zip(owners, results, strict=True):
             functions[key][tested] = names[codes]
@@ -164,7 +164,7 @@ def _label_fold(
     learner: TableClassifier,
     data: TrainingSet,
     training: NDArray[np.bool_],
-    found: Table,
+    units: Table,
     tested: NDArray[np.intp],
     history: NDArray[np.intp],
 ) -> NDArray[np.intp]:
@@ -172,7 +172,7 @@ def _label_fold(
     if len(labels := np.unique(data.codes[training])) == 1:
         return np.repeat(labels, len(tested))
     model, columns = data.fit(learner, training)
-    table, tags = found[tested].select(columns), np.full(len(tested), None, dtype=object)
+    table, tags = units[tested].select(columns), np.full(len(tested), None, dtype=object)
     for _ in range(2 if "prev1" in table.names else 1):
         codes = model.predict(with_history(table, history, tags, data.names))
         tags = data.names[codes]

@@ -150,11 +150,11 @@ def _score_target(
         codes, names = pd.factorize(both, sort=True)
         wanted, given = np.split(codes, 2)
         confusion = Confusion.of_codes(names, wanted, given)
-        without = {group: problem.accuracy(each) for group, each in by_group.items() if group}
+        without = {group: problem.accuracy(guesses) for group, guesses in by_group.items() if group}
         further = {}
         if scheme:
             further["hierarchical_f1"] = confusion.hierarchical_f1(load_scheme(scheme).ancestors)
         replicates = jackknife.count_labels(wanted, given, fold_of=folds)
         scores[name] = TargetScores(confusion, replicates, labels, without, further)
-    units = problem.located_units(instances)
+    units = problem.locate_units(instances)
     return Target(*key, units, problem.labels[instances], scores, jackknife)

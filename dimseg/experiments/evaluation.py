@@ -71,7 +71,7 @@ class Target:
     def finding(self) -> str:
         """A classifier does best only if each paired difference from the others excludes zero."""
         leader, subject = self.leader, f"the {self.name}" if self.kind == TAG_TARGET else self.name
-        right = {name: 100 * each.confusion.accuracy for name, each in self.scores.items()}
+        right = {name: 100 * scores.confusion.accuracy for name, scores in self.scores.items()}
         baseline = max(BASELINES, key=right.__getitem__)
         against = f"against {right[baseline]:.1f}% for the {baseline} baseline"
         rivals = [name for name in self.scores if name != leader]
@@ -129,8 +129,8 @@ class Evaluation(Result):
                     "segmentation": self.segmentation,
                 }
                 basis = {"instances": len(target.labels), "given": self.summary.protocol.given}
-                yield from (place | each | basis for each in _total_records(target, classifier))
-                yield from (place | each for each in _detail_records(target.scores[classifier]))
+                yield from (place | record | basis for record in _total_records(target, classifier))
+                yield from (place | record for record in _detail_records(target.scores[classifier]))
         for position, (size, value) in self.by_position.items():
             yield {
                 "dimension": ALL_DIMENSIONS,

@@ -57,11 +57,11 @@ def export_instances(study: Study, unit: str, dimension: str) -> LearningData:
     else:
         problem = steps.which(unit, dimension)
         kept, labels = np.arange(len(problem.rows)), problem.labels
-    units = problem.located_units(kept)
+    units = problem.locate_units(kept)
     instances = frame_of_units(study.dialogues, units)
     groups = instances["dialogue"].to_numpy(dtype=str)
     if len(set(groups)) == 1:
-        groups = steps.block_of[[study.word_starts[index] + each.words[0] for index, each in units]]
+        groups = steps.block_of[[study.word_starts[index] + row.words[0] for index, row in units]]
     if unit == WORD:
         instances["place"] = problem.labels[kept]
     table = problem.dataset.features.restricted(study.protocol.groups)[problem.rows[kept]]

@@ -74,7 +74,9 @@ class Folding:
         if self.n_tested:
             sizes = [len(self.dialogues) - self.n_tested, self.n_tested]
             return np.repeat([TRAINING_ONLY, 0], sizes)
-        return self._balance([len(self._speaking(each)) for each in self.dialogues], "dialogue")
+        return self._balance(
+            [len(self._speaking(dialogue)) for dialogue in self.dialogues], "dialogue"
+        )
 
     @cached_property
     def _speaker_folds(self) -> dict[tuple[int, str], int]:

@@ -76,7 +76,7 @@ class Problem(NamedTuple):
     def accuracy(self, predicted: Labels) -> float:
         return float(np.mean(self.reference_for(predicted) == predicted))
 
-    def located_units(self, instances: NDArray[np.intp]) -> list[tuple[int, Unit]]:
+    def locate_units(self, instances: NDArray[np.intp]) -> list[tuple[int, Unit]]:
         """The index of each instance's dialogue, and its unit."""
         rows = self.rows[instances].tolist()
         return [(int(self.dataset.dialogue_of[row]), self.dataset.unit(row)) for row in rows]

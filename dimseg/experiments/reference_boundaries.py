@@ -39,7 +39,9 @@ def compare_on_reference_boundaries(
     compared, problems = [], []
     for dimension in track(dimensions, "Comparing dimensions", len(dimensions)):
         real, posed = _compare_dimension(study, learners, dimension)
-        shifted = [shift_segments(each, dimension, study.protocol.seed) for each in study.dialogues]
+        shifted = [
+            shift_segments(dialogue, dimension, study.protocol.seed) for dialogue in study.dialogues
+        ]
         with warnings.catch_warnings(action="ignore", category=DimsegWarning):  # said above
             control_study = Study(shifted, study.protocol, by_time=study.by_time)
             control, _ = _compare_dimension(control_study, learners, dimension)
@@ -63,7 +65,7 @@ def _compare_dimension(
         for classifier, learner in learners.items()
     }
     predicted = dict(zip(runs, out_of_fold(study, list(runs.values())), strict=True))
-    scorer = WordScorer(study, dimension, max(len(each.splits) for each in problems.values()))
+    scorer = WordScorer(study, dimension, max(len(posed.splits) for posed in problems.values()))
     scores: dict[str, dict[str, WordScores]] = {classifier: {} for classifier in learners}
     by_instance: dict[str, dict[str, float]] = {classifier: {} for classifier in learners}
     for (name, by_word, classifier), labels in predicted.items():

@@ -78,7 +78,7 @@ class Rules(Result):
 
     @property
     def finding(self) -> str:
-        rules = [(rule, each.n_folds) for each in self.sets for rule in each.rules[:-1]]
+        rules = [(rule, rule_set.n_folds) for rule_set in self.sets for rule in rule_set.rules[:-1]]
         if not rules:
             return "RIPPER finds no rule that does better than always giving the commonest label."
         n_stable = sum(2 * rule.folds_found > n_folds for rule, n_folds in rules)
@@ -95,12 +95,12 @@ class Rules(Result):
 
     def _records(self) -> Iterator[Record]:
         counts = ("covered", "errors", "folds_found", "held_out_covered", "held_out_errors")
-        for each in self.sets:
-            for number, rule in enumerate(each.rules, 1):
+        for rule_set in self.sets:
+            for number, rule in enumerate(rule_set.rules, 1):
                 right, wrong = rule.right[: self.n_examples], rule.wrong[: self.n_examples]
                 yield {
-                    "dimension": each.name,
-                    "step": each.step,
+                    "dimension": rule_set.name,
+                    "step": rule_set.step,
                     "segmentation": self.segmentation,
                     "number": number,
                     "rule": str(rule),
@@ -108,7 +108,7 @@ class Rules(Result):
                     "conditions": rule.premise,
                     "label": rule.label,
                     **{name: getattr(rule, name) for name in counts},
-                    "folds": each.n_folds,
+                    "folds": rule_set.n_folds,
                     "right": " | ".join(map(self.quote, right)),
                     "wrong": " | ".join(f"{self.quote(e)} [{e.label}]" for e in wrong),
                 }

@@ -97,11 +97,11 @@ def _has_nothing_to_cut(dialogues: Sequence[Dialogue]) -> bool:
     """Whether there are no words, or the transcript is just a list of labelled utterances."""
     if any(map(lacks_words, dialogues)):
         return True
-    dimensions = {segment.dimension for each in dialogues for segment in each.segments}
+    dimensions = {segment.dimension for dialogue in dialogues for segment in dialogue.segments}
     return len(dimensions) == 1 and all(
-        {segment.words for segment in each.segments} <= set(each.utterances)
-        or sum(len(segment.words) for segment in each.segments) >= (~each.words.vocal).sum()
-        for each in dialogues
+        {segment.words for segment in dialogue.segments} <= set(dialogue.utterances)
+        or sum(len(segment.words) for segment in dialogue.segments) >= (~dialogue.words.vocal).sum()
+        for dialogue in dialogues
     )
 
 
@@ -185,7 +185,7 @@ def _tally_counterparts(
     )
     counterparts = overlap.argmax(axis=1)
     labels, fold_labels = (
-        np.array([rule.label for rule in each.rules]) for each in (learned, fold)
+        np.array([rule.label for rule in side.rules]) for side in (learned, fold)
     )
     is_same = (overlap.max(axis=1) >= _SAME_RULE) & (labels == fold_labels[counterparts])
     covered, errors = (
@@ -215,5 +215,5 @@ def _sentence(rule: Rule, conclusion: str, *, is_first: bool) -> str:
 
 
 def _examples(problem: Problem, instances: NDArray[np.intp]) -> tuple[Example, ...]:
-    located = zip(problem.located_units(instances), problem.labels[instances], strict=True)
+    located = zip(problem.locate_units(instances), problem.labels[instances], strict=True)
     return tuple(Example(*unit, label) for unit, label in located)

@@ -79,7 +79,9 @@ class Study:
     def annotated_in(self, dimension: str) -> list[int]:
         """The indices of the dialogues in which a dimension is annotated."""
         parent = self.parent_of[dimension]
-        return [index for index, each in enumerate(self.dialogues) if parent in each.dimensions]
+        return [
+            index for index, dialogue in enumerate(self.dialogues) if parent in dialogue.dimensions
+        ]
 
     @cached_property
     def common_dimensions(self) -> list[str]:
@@ -95,10 +97,10 @@ class Study:
         if protocol.predicted_boundaries:
             segmenters = [segmenter.unannotated for segmenter in segmenters]
         needed = [
-            [*each.functional, *each.uniform]
-            if any(s.audio for s in each.dialogue.speakers)
+            [*segmenter.functional, *segmenter.uniform]
+            if any(s.audio for s in segmenter.dialogue.speakers)
             else []
-            for each in segmenters
+            for segmenter in segmenters
         ]
         return FeatureExtractor(
             segmenters,
@@ -199,7 +201,8 @@ class Study:
         """In pooled corpora, the more specific functions that each label accepts."""
         if not self.open_labels:
             return None
-        parent, origins = self.parent_of[dimension], [each.origin for each in self.dialogues]
+        parent = self.parent_of[dimension]
+        origins = [dialogue.origin for dialogue in self.dialogues]
         accepted = [
             self.open_labels.below(origins[index], parent, label)
             for index, label in zip(dialogue_of.tolist(), labels, strict=True)
@@ -249,7 +252,9 @@ class Study:
     def turn_of_words(self) -> NDArray[np.intp]:
         """A number for each word's turn, through all dialogues."""
         pairs = zip(self.segmenters, self.word_starts, strict=False)
-        return np.concatenate([np.array(each.turn_of, np.intp) + start for each, start in pairs])
+        return np.concatenate(
+            [np.array(segmenter.turn_of, np.intp) + start for segmenter, start in pairs]
+        )
 
     def dialogue_of_words(self, words: NDArray[np.intp]) -> NDArray[np.intp]:
         """The index of each word's dialogue. These words are numbered through all dialogues."""

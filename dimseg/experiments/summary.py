@@ -71,7 +71,7 @@ class RunSummary:
 def _caveats(study: Study, dataset: Dataset) -> Iterator[str]:
     if not NEED_AUDIO.isdisjoint(study.protocol.groups):
         yield _describe_sound(study, dataset)
-    n_estimated = sum(int(each.words.estimated.sum()) for each in study.dialogues)
+    n_estimated = sum(int(dialogue.words.estimated.sum()) for dialogue in study.dialogues)
     if study.by_time:
         yield "Word times are estimated or absent, so each moment of speech is scored."
     elif n_estimated:
@@ -97,7 +97,9 @@ def _describe_sound(study: Study, dataset: Dataset) -> str:
     energy = np.isin(table.names[: table.first_category], ["energy", "energy_relative"])
     heard = ~np.isnan(table.numbers[:, energy]).all(axis=1)
     if heard.any():
-        share = np.average(heard, weights=[len(u.words) or 1 for own in dataset.units for u in own])
+        share = np.average(
+            heard, weights=[len(u.words) or 1 for units in dataset.units for u in units]
+        )
         if share >= 0.995:
             return "All of the speech has sound."
         amount = f"{share:.0%}" if share >= 0.005 else "Under 1%"

@@ -39,7 +39,7 @@ class Systems:
             )
         self.segmentation, self.settings = segmentation, settings
         self.cross_scheme = [name for name in systems if name != CASCADE]
-        single = (each for each in wanted if each not in systems)
+        single = (choice for choice in wanted if choice not in systems)
         self.learners = make_classifiers([*BASELINES, *single], seed)
         if settings:
             classifier_name(settings.learner)
@@ -54,9 +54,9 @@ class Systems:
     ) -> Evaluation:
         """``as_annotated`` has the training dialogues in their own scheme, and perhaps others."""
         problems = pose_problems(study, self.segmentation, dimensions)
-        ids = {each.id for each in study.dialogues[: len(study.dialogues) - study.n_tested]}
+        ids = {dialogue.id for dialogue in study.dialogues[: len(study.dialogues) - study.n_tested]}
         training = [dialogue for dialogue in as_annotated if dialogue.id in ids]
-        others = across_schemes.predictions(study, training, problems, self.cross_scheme)
+        others = across_schemes.predict_test_set(study, training, problems, self.cross_scheme)
         by_position, notes = dict[str, tuple[int, float]](), list[str]()
         if self.settings:
             others[CASCADE], by_position = cascade.cross_validate(

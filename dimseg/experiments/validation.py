@@ -71,7 +71,7 @@ class TrainingSet(NamedTuple):
         return model, columns
 
 
-def expected_seconds(runs: Iterable[Run]) -> float:
+def estimate_seconds(runs: Iterable[Run]) -> float:
     """A rough figure, which decides whether starting workers is worth it."""
     return _SECONDS_PER_ROW * sum(
         len(run.problem.rows)
@@ -101,7 +101,7 @@ def out_of_fold(
             tasks.append((run.learner, data, tested_table, split))
             owners.append((index, fold, data.names))
     results = run_tasks(
-        _predict_fold, tasks, description, jobs=study.protocol.jobs, seconds=expected_seconds(runs)
+        _predict_fold, tasks, description, jobs=study.protocol.jobs, seconds=estimate_seconds(runs)
     )
     folds = [run.problem.trials.folds for run in runs]
     predictions = [np.full(len(fold_of), NONE, dtype=object) for fold_of in folds]
@@ -119,7 +119,7 @@ def _predict_fold(
 
 def _first_pass_name(run: Run, runs: Sequence[Run]) -> str:
     """A baseline cannot tag by itself, so it sees the tags of the first real learner."""
-    real = [each.name for each in runs if each.name not in BASELINES]
+    real = [other.name for other in runs if other.name not in BASELINES]
     return run.name if run.name in real or not real else real[0]
 
 

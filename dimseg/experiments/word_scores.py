@@ -60,7 +60,7 @@ class WordScorer:
             self.labels[words], self.weights[words] = reference.functions(owner.tolist()), weights
             self.segment_of[words] = np.where(owner < 0, -1, owner + len(sizes))
             scored = (weights > 0).tolist()
-            sizes += [sum(map(scored.__getitem__, each.words)) for each in reference.segments]
+            sizes += [sum(map(scored.__getitem__, segment.words)) for segment in reference.segments]
             self.n_segments += len(reference.in_dimension(dimension))
         if not self.weights.any():
             raise InputError(
@@ -135,11 +135,15 @@ class WordScorer:
     def frame(self, words: NDArray[np.intp]) -> pd.DataFrame:
         """A row for each of these words, with its place and its reference label."""
         dialogues, dialogue_of = self.study.dialogues, self.study.dialogue_of_words(words)
-        text = np.array([text for each in dialogues for text in each.words.text], dtype=object)
+        text = np.array(
+            [text for dialogue in dialogues for text in dialogue.words.text], dtype=object
+        )
         return pd.DataFrame(
             {
                 "dimension": self.dimension,
-                "dialogue": np.array([each.id for each in dialogues], dtype=object)[dialogue_of],
+                "dialogue": np.array([dialogue.id for dialogue in dialogues], dtype=object)[
+                    dialogue_of
+                ],
                 "position": words - self.study.word_starts[dialogue_of],
                 "word": text[words],
                 "reference": self.labels[words],

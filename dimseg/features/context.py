@@ -45,11 +45,11 @@ class Context:
         self.latest_of_other = _latest_of_another_speaker(self.units)
         self._of_segment: list[list[int]] = [[] for _ in self.segmenter.dialogue.segments]
         self._of_word = [-1] * len(self.segmenter.words)
-        for at, unit in enumerate(self.units):
+        for place, unit in enumerate(self.units):
             for segment in unit.segments:
-                self._of_segment[segment].append(at)
+                self._of_segment[segment].append(place)
             for position in unit.words:
-                self._of_word[position] = at
+                self._of_word[position] = place
 
     def neighbours(self, instances: Timeline, length: int, *, annotated_links: bool) -> Neighbours:
         """The reply is the latest earlier unit of another speaker, or the annotated one."""
@@ -58,13 +58,13 @@ class Context:
         previous: list[int] = []
         reply, within = [], []
         for row, (instance, latest) in enumerate(zip(instances.units, n_earlier - 1, strict=True)):
-            related = self._related(instance)
-            at, found = int(latest), 0
-            while found < length:
-                while at in related:
-                    at -= 1
-                previous.append(max(at, -1))
-                at, found = at - 1, found + 1
+            related = self._find_related(instance)
+            place, n_previous = int(latest), 0
+            while n_previous < length:
+                while place in related:
+                    place -= 1
+                previous.append(max(place, -1))
+                place, n_previous = place - 1, n_previous + 1
             reply.append(self._reply(instance, int(latest), related, annotated_links))
             within.append(self._enclosing(int(latest), opens[row], closes[row], related))
         index = np.array([*self.order, -1], dtype=np.intp)
@@ -83,17 +83,17 @@ class Context:
 
         return np.searchsorted(keys(self.first, self.start), keys(instances.first, instances.start))
 
-    def _related(self, instance: Unit) -> set[int]:
+    def _find_related(self, instance: Unit) -> set[int]:
         """The units that hold a word of the instance, or a label of a segment that touches it."""
         segments = {*instance.segments, *self.segmenter.touching(instance.words)}
         related = set().union(*map(self._of_segment.__getitem__, segments))
         return related.union(map(self._of_word.__getitem__, instance.words)) - {-1}
 
-    def _enclosing(self, at: int, opens: float, closes: float, related: set[int]) -> int:
-        while at >= 0 and self.reach[at] >= closes:
-            if self.closes[at] >= closes and self.opens[at] <= opens and at not in related:
-                return at
-            at -= 1
+    def _enclosing(self, place: int, opens: float, closes: float, related: set[int]) -> int:
+        while place >= 0 and self.reach[place] >= closes:
+            if self.closes[place] >= closes and self.opens[place] <= opens and place not in related:
+                return place
+            place -= 1
         return -1
 
     def _reply(self, instance: Unit, latest: int, related: set[int], annotated: bool) -> int:
@@ -104,8 +104,8 @@ class Context:
         for index in acts_of(instance, self.segmenter):
             if (target := dialogue.segments[index].responds_to) is not None:
                 holders = self._of_segment[dialogue.segment_index[target]]
-                if allowed := [at for at in holders if at not in related]:
-                    return max(allowed, key=lambda at: len(self.units[at].words))
+                if allowed := [place for place in holders if place not in related]:
+                    return max(allowed, key=lambda place: len(self.units[place].words))
         return -1
 
 
@@ -139,6 +139,7 @@ def _extent(timeline: Timeline) -> tuple[NDArray[np.float64], NDArray[np.float64
 
 def _latest_of_another_speaker(units: Sequence[Unit]) -> list[int]:
     latest = [-1] * len(units)
-    for at in range(1, len(units)):
-        latest[at] = latest[at - 1] if units[at - 1].speaker == units[at].speaker else at - 1
+    for place in range(1, len(units)):
+        goes_on = units[place - 1].speaker == units[place].speaker
+        latest[place] = latest[place - 1] if goes_on else place - 1
     return latest

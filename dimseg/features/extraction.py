@@ -57,7 +57,9 @@ class FeatureExtractor:
     @cached_property
     def tracks(self) -> Sequence[Mapping[str, Track]]:
         """For each dialogue, the pitch and intensity of its speakers who have sound."""
-        speakers = (speaker for each in self.segmenters for speaker in each.dialogue.speakers)
+        speakers = (
+            speaker for segmenter in self.segmenters for speaker in segmenter.dialogue.speakers
+        )
         has_sound = self.expects_sound or any(speaker.audio for speaker in speakers)
         if NEED_AUDIO.isdisjoint(self.groups) or not has_sound:
             return [{} for _ in self.segmenters]
@@ -134,7 +136,7 @@ def choose_features(
     """From names and functions: the names of all the groups, and the functions by name."""
     names = [name for name in wanted if isinstance(name, str)]
     functions: dict[str, FeatureFunction] = {}
-    for function in (each for each in wanted if not isinstance(each, str)):
+    for function in (choice for choice in wanted if not isinstance(choice, str)):
         if not callable(function):
             raise UsageError(f"{function!r} is neither a feature group's name nor a function.")
         name = getattr(function, "__name__", type(function).__name__).strip("<>")
@@ -153,5 +155,5 @@ def extract_features(
 ) -> list[Columns]:
     """For each dialogue, the features of its units. No label is looked at."""
     extractor = FeatureExtractor(segmenters, groups, units, jobs=jobs)
-    unlabelled = ([unit._replace(segments=()) for unit in own] for own in units)
+    unlabelled = ([unit._replace(segments=()) for unit in part] for part in units)
     return [extractor.columns(extractor.instances(*pair)) for pair in enumerate(unlabelled)]

@@ -52,7 +52,7 @@ def feature_frame(dialogues: Sequence[Dialogue], settings: FrameSettings) -> pd.
         )
         for dialogue in dialogues
     ]
-    rows = [each for each in rows if each.units]
+    rows = [part for part in rows if part.units]
     if not rows:
         raise InputError(
             f"{listed((dialogue.place for dialogue in dialogues), 2)}: there is nothing to make a "
@@ -60,9 +60,9 @@ def feature_frame(dialogues: Sequence[Dialogue], settings: FrameSettings) -> pd.
         )
     annotated = any(dialogue.segments for dialogue in dialogues)
     extractor = FeatureExtractor(
-        [each.segmenter for each in rows],
+        [part.segmenter for part in rows],
         [name for name in settings.groups if annotated or name != "history"],
-        [each.units for each in rows],
+        [part.units for part in rows],
         functions=settings.functions,
         annotated_links=settings.links == "reference",
         contour_points=settings.contour_points,
@@ -71,21 +71,21 @@ def feature_frame(dialogues: Sequence[Dialogue], settings: FrameSettings) -> pd.
         jobs=settings.jobs,
     )
     has_sound = any(extractor.tracks)
-    is_linked = any(segment.responds_to for each in dialogues for segment in each.segments)
+    is_linked = any(segment.responds_to for d in dialogues for segment in d.segments)
     links = settings.links or ("reference" if is_linked else "latest")
     kind = DescribedContext if links == "reference" else Context
     heads, parts, estimated = [], [], []
-    for index, each in track(enumerate(rows), "Extracting features", len(rows)):
-        instances = extractor.instances(index, each.units, _annotated_context(each.segmenter, kind))
-        estimated += [each.segmenter.dialogue.id] if instances.timeline.estimated.any() else []
-        heads.append(_head(each, instances.timeline))
+    for index, part in track(enumerate(rows), "Extracting features", len(rows)):
+        instances = extractor.instances(index, part.units, _annotated_context(part.segmenter, kind))
+        estimated += [part.segmenter.dialogue.id] if instances.timeline.estimated.any() else []
+        heads.append(_head(part, instances.timeline))
         parts.append(
             extractor.columns(instances) | (voice.analysis(instances) if has_sound else {})
         )
     if estimated and not _NEED_TIMES.isdisjoint(settings.groups):
         timing.warn_of_estimated_edges(estimated[0])
     head = pd.DataFrame([row for dialogue_rows in heads for row in dialogue_rows])
-    features = stack_columns(parts, [len(each.units) for each in rows])
+    features = stack_columns(parts, [len(part.units) for part in rows])
     for name in ("speaker", "role"):  # these stand among the first columns
         features.pop(name, None)
     if "addressee" in head:

@@ -16,7 +16,6 @@ from dimseg.formats.transcripts.rttm import SPEECH_TIER
 from dimseg.segmentation import NONE, Reference, Segmenter, Unit, scored_dimensions, turns
 
 UNITS = ("segment", "stretch", "word", "turn")
-STRETCH_PAUSE = 0.2
 
 
 class Rows(NamedTuple):
@@ -40,14 +39,14 @@ def rows_of(
     if unit.casefold() == "segment":
         pairs = zip(segmenter.segments, segment_records(dialogue), strict=True)
         kept = [pair for pair in pairs if not dimensions or pair[1]["dimension"] in dimensions]
-        return Rows(segmenter, [each for each, _ in kept], [record for _, record in kept])
+        return Rows(segmenter, [row for row, _ in kept], [record for _, record in kept])
     speech = [tier for tier in dialogue.tiers if tier.name == SPEECH_TIER]
     if unit.casefold() in UNITS and speech and not len(dialogue.words):
         return _interval_rows(segmenter, speech)
     if unit.casefold() in UNITS:
         if len(dialogue.words):
-            return _labelled(segmenter, _word_units(segmenter, unit.casefold(), pause), None)
-        return _labelled(segmenter, _sound_units(dialogue, pause), None)
+            return _label_rows(segmenter, _word_units(segmenter, unit.casefold(), pause), None)
+        return _label_rows(segmenter, _sound_units(dialogue, pause), None)
     if not tiers:
         names = [*UNITS, *dict.fromkeys(tier.name for tier in dialogue.tiers)]
         raise UsageError(
@@ -88,10 +87,10 @@ def _interval_rows(segmenter: Segmenter, tiers: list[Tier]) -> Rows:
             positions = finder.inside(speaker, start, end) or finder.around(speaker, start, end)
             units.append(Unit(speaker, positions, segmenter.touching(positions), ((start, end),)))
             labels.append(label)
-    return _labelled(segmenter, units, labels)
+    return _label_rows(segmenter, units, labels)
 
 
-def _labelled(segmenter: Segmenter, units: list[Unit], labels: list[str] | None) -> Rows:
+def _label_rows(segmenter: Segmenter, units: list[Unit], labels: list[str] | None) -> Rows:
     """Rows with the function in each dimension, and the label of each tier, around the unit."""
     dialogue, reference = segmenter.dialogue, Reference(segmenter.dialogue)
     records = [
@@ -109,15 +108,17 @@ def _labelled(segmenter: Segmenter, units: list[Unit], labels: list[str] | None)
         if labels is not None:  # an interval may be shorter than a word, so time decides
             drawn = [segmenter.segments[index] for index in reference.in_dimension(dimension)]
             functions = [
-                name or NONE for name in _at_middles(_as_tiers(segmenter, drawn), units, spans)
+                name or NONE
+                for name in _find_labels_around(_as_tiers(segmenter, drawn), units, spans)
             ]
         column = f"{dimension}_function" if dimension in reserved else dimension
         for record, function in zip(records, functions, strict=True):
             record[column] = function
     for name in dict.fromkeys(tier.name for tier in dialogue.tiers):
-        around = _at_middles([tier for tier in dialogue.tiers if tier.name == name], units, spans)
-        for record, found in zip(records, around, strict=True):
-            record[f"tier={name}"] = found
+        named = [tier for tier in dialogue.tiers if tier.name == name]
+        around = _find_labels_around(named, units, spans)
+        for record, tier_label in zip(records, around, strict=True):
+            record[f"tier={name}"] = tier_label
     return Rows(segmenter, units, records)
 
 
@@ -127,20 +128,20 @@ def _as_tiers(segmenter: Segmenter, units: list[Unit]) -> list[Tier]:
         function = segmenter.dialogue.segments[unit.segments[0]].function
         parts = segmenter.part_times(unit)
         intervals.setdefault(unit.speaker, []).extend((*part, function) for part in parts)
-    return [Tier("", speaker, tuple(sorted(own))) for speaker, own in intervals.items()]
+    return [Tier("", speaker, tuple(sorted(spans))) for speaker, spans in intervals.items()]
 
 
-def _at_middles(tiers: list[Tier], units: list[Unit], spans: list[Any]) -> list[str | None]:
+def _find_labels_around(tiers: list[Tier], units: list[Unit], spans: list[Any]) -> list[str | None]:
     """The label of the interval that holds each unit's middle and is not much shorter than it."""
     starts = [[interval[0] for interval in tier.intervals] for tier in tiers]
     labels: list[str | None] = []
     for unit, parts in zip(units, spans, strict=True):
         middle, length = (parts[0][0] + parts[-1][1]) / 2, parts[-1][1] - parts[0][0]
         holding = (
-            tier.intervals[at]
+            tier.intervals[latest]
             for tier, its_starts in zip(tiers, starts, strict=True)
             if tier.speaker in (None, unit.speaker)
-            and (at := bisect_right(its_starts, middle) - 1) >= 0
+            and (latest := bisect_right(its_starts, middle) - 1) >= 0
         )
         fitting = (name for a, b, name in holding if b >= middle and 2 * (b - a) > length)
         labels.append(next(fitting, None))

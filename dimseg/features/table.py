@@ -32,7 +32,7 @@ class FeatureTable:
                 if isinstance(values, Bag):
                     matrix, names = presence(name, values, n_rows)
                     bags.append(matrix)
-                    named[2].extend((each, group) for each in names)
+                    named[2].extend((item, group) for item in names)
                 elif pd.isna(values).all():
                     continue
                 elif values.dtype == object:
@@ -133,7 +133,7 @@ class Schema:
 
     @cached_property
     def _sparse_columns(self) -> dict[str, int]:
-        return {name: at for at, name in enumerate(self.sparse)}
+        return {name: column for column, name in enumerate(self.sparse)}
 
 
 def with_history(

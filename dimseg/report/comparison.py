@@ -48,21 +48,22 @@ def comparison_page(result: Comparison) -> Page:
     blocks += [Paragraph(note, "note") for note in result.summary.notes]
     blocks += [block for table in _tables(result) for block in table]
     blocks += runs.note_unsupplied(result.unsupplied)
-    for each in _shown(result):
-        blocks += word_matrices(result.summary, each)
+    for compared in _select_shown(result):
+        blocks += word_matrices(result.summary, compared)
     blocks += runs.explain_run(result.summary)
     frames = {"results.csv": result.table, "predictions.csv": result.predictions}
     return Page(_TITLE, blocks, frames)
 
 
-def _shown(result: Comparison) -> list[DimensionComparison]:
+def _select_shown(result: Comparison) -> list[DimensionComparison]:
     """Those with enough segments; if none has, all."""
-    return [each for each in result.dimensions if not each.is_too_small] or [*result.dimensions]
+    large = [compared for compared in result.dimensions if not compared.is_too_small]
+    return large or list(result.dimensions)
 
 
 def _answer(result: Comparison) -> Iterator[Block]:
     yield Paragraph(result.finding, "finding")
-    yield Terms({each.dimension: each.finding for each in result.dimensions})
+    yield Terms({compared.dimension: compared.finding for compared in result.dimensions})
     if result.summary.protocol.predicted_boundaries:
         yield Paragraph(
             "In brackets is the gain in kappa. Each classifier found and labelled the segments "
@@ -79,9 +80,9 @@ def _plot(result: Comparison) -> Plot:
             f"crosses zero, the 95% interval, shows no clear difference. {runs.KAPPA}"
         )
         dots = [
-            Dot(each.dimension, name, *each.gain(name))
-            for each in _shown(result)
-            for name in each.scores
+            Dot(compared.dimension, name, *compared.gain(name))
+            for compared in _select_shown(result)
+            for name in compared.scores
         ]
     else:
         axis = f"Gain over uniform segmentation, in points of accuracy by {_unit(result)}"
@@ -91,11 +92,16 @@ def _plot(result: Comparison) -> Plot:
         )
         dots = [
             Dot(
-                each.dimension, series, *(100 * end for end in side.gain(name, UNIFORM, "accuracy"))
+                compared.dimension,
+                series,
+                *(100 * end for end in side.gain(name, UNIFORM, "accuracy")),
             )
-            for each in _shown(result)
-            for name in each.scores
-            for series, side in ((name, each), (f"{name}, control", each.control or each))
+            for compared in _select_shown(result)
+            for name in compared.scores
+            for series, side in (
+                (name, compared),
+                (f"{name}, control", compared.control or compared),
+            )
         ]
     return Plot("differences", dot_plot(dots, axis, signed=True), caption)
 
@@ -173,12 +179,12 @@ def _table(
     header = [column for names in columns.values() for column in names]
     above = [heading for heading, names in columns.items() for _ in names]
     rows: list[list[str]] = []
-    for each in _shown(result):
+    for compared in _select_shown(result):
         if row is None:
-            shares = (each.scorer.always_none, *each.ceilings.values())
-            rows.append([each.dimension, *map(percent, shares)])
+            shares = (compared.scorer.always_none, *compared.ceilings.values())
+            rows.append([compared.dimension, *map(percent, shares)])
         else:
-            rows += [[each.dimension, name, *row(each, name)] for name in each.scores]
+            rows += [[compared.dimension, name, *row(compared, name)] for name in compared.scores]
     labels = ["dimension"] if row is None else ["dimension", "classifier"]
     grid = Grid(
         name,
@@ -192,31 +198,31 @@ def _table(
     return [Heading(title), grid, Paragraph(key, "note")]
 
 
-def _kappas(each: DimensionComparison, classifier: str) -> list[Figure]:
-    kappas = [each.scores[classifier][name].kappa.value for name in CONDITIONS]
-    gains = (signed(end) for rival in RIVALS for end in each.gain(classifier, rival))
+def _kappas(compared: DimensionComparison, classifier: str) -> list[Figure]:
+    kappas = [compared.scores[classifier][name].kappa.value for name in CONDITIONS]
+    gains = (signed(end) for rival in RIVALS for end in compared.gain(classifier, rival))
     return [*mark_best(kappas, decimal), *gains]
 
 
-def _accuracies(each: DimensionComparison, classifier: str) -> list[Figure]:
-    scores = [each.scores[classifier][name] for name in CONDITIONS]
+def _accuracies(compared: DimensionComparison, classifier: str) -> list[Figure]:
+    scores = [compared.scores[classifier][name] for name in CONDITIONS]
     return [
         *mark_best([score.accuracy.value for score in scores], percent),
         *mark_best([score.segment_f1 for score in scores], percent),
     ]
 
 
-def _by_instance(each: DimensionComparison, classifier: str) -> list[Figure]:
-    sides = (each, each.control or each)
+def _by_instance(compared: DimensionComparison, classifier: str) -> list[Figure]:
+    sides = (compared, compared.control or compared)
     gains = (points(side.instance_gain(classifier, rival)) for rival in RIVALS for side in sides)
     return [
-        *mark_best([each.by_instance[classifier][name] for name in CONDITIONS], percent),
+        *mark_best([compared.by_instance[classifier][name] for name in CONDITIONS], percent),
         *gains,
     ]
 
 
-def _by_word(each: DimensionComparison, classifier: str) -> list[Figure]:
-    accuracies = [each.scores[classifier][name].accuracy.value for name in CONDITIONS]
-    sides = (each, each.control or each)
+def _by_word(compared: DimensionComparison, classifier: str) -> list[Figure]:
+    accuracies = [compared.scores[classifier][name].accuracy.value for name in CONDITIONS]
+    sides = (compared, compared.control or compared)
     gains = (side.gain(classifier, rival, "accuracy") for rival in RIVALS for side in sides)
     return [*mark_best(accuracies, percent), *(points(gain.value) for gain in gains)]

@@ -38,22 +38,24 @@ def rule_blocks(result: Rules) -> Iterator[Block]:
     yield Paragraph(
         f"{_FIRST_MATCH} (83/11) is instances covered, and errors among them. {_HELD_OUT}", "note"
     )
-    for each in result.sets:
-        yield Heading(_title(each))
-        yield Paragraph(_describe_set(each))
-        for number, rule in enumerate(each.rules if len(each.rules) > 1 else (), 1):
-            lines = [f"{number}. {rule.sentence}", f"{rule}; {_held_out(rule, each.n_folds)}"]
-            if number < len(each.rules):
+    for rule_set in result.sets:
+        yield Heading(_title(rule_set))
+        yield Paragraph(_describe_set(rule_set))
+        for number, rule in enumerate(rule_set.rules if len(rule_set.rules) > 1 else (), 1):
+            lines = [f"{number}. {rule.sentence}", f"{rule}; {_held_out(rule, rule_set.n_folds)}"]
+            if number < len(rule_set.rules):
                 right, wrong = rule.right[: result.n_examples], rule.wrong[: result.n_examples]
-                lines += [f"right  {_quote(result, e, each.step)}" for e in right]
-                lines += [f"wrong  {_quote(result, e, each.step)}  (is {e.label})" for e in wrong]
+                lines += [f"right  {_quote(result, e, rule_set.step)}" for e in right]
+                lines += [
+                    f"wrong  {_quote(result, e, rule_set.step)}  (is {e.label})" for e in wrong
+                ]
             yield Paragraph("\n".join(lines), "item")
     yield Heading("Data")
     yield from runs.describe_data(result.summary, result.segmentation)
 
 
 def rules_page(result: Rules) -> Page:
-    dots = [Dot(each.name, each.step, each.kappa) for each in result.sets]
+    dots = [Dot(rule_set.name, rule_set.step, rule_set.kappa) for rule_set in result.sets]
     caption = (
         "Each list of rules on instances that it was not learned from: where segments are, word by "
         f"word, and which function a segment has. {runs.KAPPA}"
@@ -65,36 +67,37 @@ def rules_page(result: Rules) -> Page:
         Paragraph(f"{_FIRST_MATCH} {_HELD_OUT} Choose a rule to see its examples.", "note"),
         Widget("rule_search.html", None),
     ]
-    for each in result.sets:
+    for rule_set in result.sets:
         excerpts = Excerpts(result.summary.dialogues, result.summary.protocol.turn_pause)
-        rows = [_row(rule, excerpts) for rule in each.rules]
+        rows = [_row(rule, excerpts) for rule in rule_set.rules]
         data: dict[str, Any] = {
-            "title": _title(each),
-            "description": _describe_set(each),
+            "title": _title(rule_set),
+            "description": _describe_set(rule_set),
             "rows": rows,
         }
-        data |= {"n_folds": each.n_folds, "lines": excerpts.lines}
-        blocks.append(Widget("rule_list.html", data, [_grid(each)]))
+        data |= {"n_folds": rule_set.n_folds, "lines": excerpts.lines}
+        blocks.append(Widget("rule_list.html", data, [_grid(rule_set)]))
     blocks += runs.explain_run(result.summary, result.segmentation)
     return Page(_TITLE, blocks, {"results.csv": result.table})
 
 
-def _title(each: RuleSet) -> str:
-    if each.dimension is None:
+def _title(rule_set: RuleSet) -> str:
+    if rule_set.dimension is None:
         whole_tags = "Whole tags: the functions in all dimensions together"
-        return "Where units begin" if each.step == WHERE else whole_tags
-    question = "where its segments are" if each.step == WHERE else "which function"
-    return f"{each.dimension}: {question}"
+        return "Where units begin" if rule_set.step == WHERE else whole_tags
+    question = "where its segments are" if rule_set.step == WHERE else "which function"
+    return f"{rule_set.dimension}: {question}"
 
 
-def _describe_set(each: RuleSet) -> str:
-    if len(each.rules) == 1:
-        default = each.rules[0]
-        return f"No rule. {default.sentence} That is {percent(each.majority)}% right."
+def _describe_set(rule_set: RuleSet) -> str:
+    if len(rule_set.rules) == 1:
+        default = rule_set.rules[0]
+        return f"No rule. {default.sentence} That is {percent(rule_set.majority)}% right."
+    instances = "words" if rule_set.step == WHERE else "units"
     return (
-        f"{counted(len(each.rules) - 1, 'rule')}. Held out, {percent(each.accuracy)}% of "
-        f"{'words' if each.step == WHERE else 'units'} are right (kappa {decimal(each.kappa)}), "
-        f"against {percent(each.majority)}% for always the commonest label."
+        f"{counted(len(rule_set.rules) - 1, 'rule')}. Held out, {percent(rule_set.accuracy)}% of "
+        f"{instances} are right (kappa {decimal(rule_set.kappa)}), "
+        f"against {percent(rule_set.majority)}% for always the commonest label."
     )
 
 
@@ -112,8 +115,8 @@ def _quote(result: Rules, example: Example, step: str) -> str:
     dialogue, quote = result.summary.dialogues[example.dialogue], result.quote(example)
     if step == WHERE:
         words, (position,) = dialogue.words, example.unit.words
-        own, rank = words.by_speaker[example.unit.speaker], words.own_rank[position]
-        before, after = own[max(rank - 3, 0) : rank], own[rank + 1 : rank + 4]
+        spoken, rank = words.by_speaker[example.unit.speaker], words.own_rank[position]
+        before, after = spoken[max(rank - 3, 0) : rank], spoken[rank + 1 : rank + 4]
         quote = f"… {words.quote(before)} [{quote}] {words.quote(after)} …"
     if len(quote) > _LONGEST_QUOTE:
         quote = f"{quote[:_LONGEST_QUOTE].rsplit(' ', 1)[0]} …"
@@ -147,8 +150,8 @@ def _row(rule: InducedRule, excerpts: Excerpts) -> dict[str, Any]:
     return {"rule": rule, "cells": cells, "examples": examples}
 
 
-def _grid(each: RuleSet) -> Grid:
+def _grid(rule_set: RuleSet) -> Grid:
     header = ["if", "then", *["covered", "% right"] * 2, "folds"]
     above = ["", "", "all data", "all data", *["held out"] * 3]
-    rows = [[rule.premise, rule.label, *_figures(rule)] for rule in each.rules]
-    return Grid(f"{each.name}-{each.step}", header, rows, 2, _title(each), above)
+    rows = [[rule.premise, rule.label, *_figures(rule)] for rule in rule_set.rules]
+    return Grid(f"{rule_set.name}-{rule_set.step}", header, rows, 2, _title(rule_set), above)

@@ -31,17 +31,19 @@ def scored_dimension(segment: Segment) -> str:
 def scored_dimensions(dialogues: Sequence[Dialogue]) -> dict[str, str]:
     """The scored dimensions that have segments, each with the annotated one that it is part of."""
     order = list(dict.fromkeys(name for dialogue in dialogues for name in dialogue.dimensions))
-    found = {scored_dimension(s): s.dimension for dialogue in dialogues for s in dialogue.segments}
+    parent_of = {
+        scored_dimension(s): s.dimension for dialogue in dialogues for s in dialogue.segments
+    }
     names = sorted(
-        found, key=lambda name: (order.index(found[name]), name.endswith(".final"), name)
+        parent_of, key=lambda name: (order.index(parent_of[name]), name.endswith(".final"), name)
     )
-    return {name: found[name] for name in names}
+    return {name: parent_of[name] for name in names}
 
 
 def unit_of_words(units: Sequence[Unit], n_words: int) -> NDArray[np.intp]:
     """The index of each word's unit, or -1. A word in two units goes to the shorter."""
     owner = [-1] * n_words
-    for index in sorted(range(len(units)), key=lambda at: (len(units[at].words), at), reverse=True):
+    for index in sorted(range(len(units)), key=lambda n: (len(units[n].words), n), reverse=True):
         for position in units[index].words:
             owner[position] = index
     return np.array(owner, dtype=np.intp)
@@ -78,9 +80,9 @@ class Reference:
         words = set(unit.words)
         return min(
             touching,
-            key=lambda at: (
-                -len(words.intersection(self.segments[at].words)),
-                self._precedence(at),
+            key=lambda other: (
+                -len(words.intersection(self.segments[other].words)),
+                self._precedence(other),
             ),
         )
 
@@ -113,7 +115,7 @@ class Reference:
 
     def dimension_tag(self, unit: Unit) -> str:
         """The dimensions that the unit addresses, such as ``task;timeManagement``."""
-        return ";".join(sorted({self.segments[at].dimension for at in unit.segments})) or NONE
+        return ";".join(sorted({self.segments[index].dimension for index in unit.segments})) or NONE
 
     @cached_property
     def _tags(self) -> list[str]:

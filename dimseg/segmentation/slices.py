@@ -68,22 +68,22 @@ def in_time_slices(dialogue: Dialogue) -> Dialogue:
     drawn = [segmenter.part_times(unit) for unit in segmenter.segments]
     slices: list[tuple[Word, int]] = []
     for speaker in dialogue.speakers:
-        own = words.by_speaker.get(speaker.label, np.empty(0, dtype=int)).tolist()
+        positions = words.by_speaker.get(speaker.label, np.empty(0, dtype=int)).tolist()
         parts = [
             part
             for segment, its_parts in zip(dialogue.segments, drawn, strict=True)
             if segment.speaker == speaker.label
             for part in its_parts
         ]
-        slices += _slices(words, own, parts, speaker.label)
+        slices += _slices(words, positions, parts, speaker.label)
     slices.sort(key=lambda pair: pair[0].start or 0.0)
     sliced = Words.of(word for word, _ in slices)
     middles = (sliced.start + sliced.end) / 2
 
     def inside(speaker: str, parts: list[tuple[float, float]]) -> tuple[int, ...]:
-        own = sliced.by_speaker.get(speaker, np.empty(0, dtype=int))
-        ranges = np.searchsorted(middles[own], parts)
-        return tuple(sorted({position for a, b in ranges for position in own[a:b].tolist()}))
+        positions = sliced.by_speaker.get(speaker, np.empty(0, dtype=int))
+        ranges = np.searchsorted(middles[positions], parts)
+        return tuple(sorted({position for a, b in ranges for position in positions[a:b].tolist()}))
 
     segments = [
         replace(segment, words=inside(segment.speaker, list(parts)), drawn=tuple(parts))
@@ -97,32 +97,34 @@ def in_time_slices(dialogue: Dialogue) -> Dialogue:
         dialogue,
         words=sliced,
         segments=tuple(segments),
-        utterances=_grouped(utterance_of[owners]),
+        utterances=_group_positions(utterance_of[owners]),
         unlabelled=tuple(np.flatnonzero(np.isin(owners, dialogue.unlabelled)).tolist()),
     )
 
 
 def _slices(
-    words: Words, own: list[int], parts: list[tuple[float, float]], speaker: str
+    words: Words, positions: list[int], parts: list[tuple[float, float]], speaker: str
 ) -> list[tuple[Word, int]]:
     """One speaker's slices, each with the position of the word that it lies in, or -1."""
-    edges = np.unique(np.concatenate([words.start[own], words.end[own], np.ravel(parts)]))
+    edges = np.unique(
+        np.concatenate([words.start[positions], words.end[positions], np.ravel(parts)])
+    )
     size = max(len(edges) - 1, 0)
     owner, used, text = np.full(size, -1), np.zeros(size, dtype=bool), [""] * size
     for start, end in parts:
         used[slice(*np.searchsorted(edges, [start, end]))] = True
-    for position in own:
+    for position in positions:
         start, end = words.start[position], words.end[position]
         if end > start:
             owner[slice(*np.searchsorted(edges, [start, end]))] = position
             text[np.searchsorted(edges, (start + end) / 2, "right") - 1] = words.tokens[position]
     return [
-        (Word(text[at], speaker, edges[at], edges[at + 1]), int(owner[at]))
-        for at in np.flatnonzero(used | (owner >= 0))
+        (Word(text[index], speaker, edges[index], edges[index + 1]), int(owner[index]))
+        for index in np.flatnonzero(used | (owner >= 0))
     ]
 
 
-def _grouped(numbers: NDArray[np.intp]) -> tuple[tuple[int, ...], ...]:
+def _group_positions(numbers: NDArray[np.intp]) -> tuple[tuple[int, ...], ...]:
     groups: dict[int, list[int]] = {}
     for position, number in enumerate(numbers.tolist()):
         groups.setdefault(number, []).append(position)

@@ -44,14 +44,14 @@ def turns(words: Words, pause: float = TURN_PAUSE) -> list[tuple[int, ...]]:
     With times a turn ends at a silence longer than ``pause`` seconds, so a backchannel does not end
     it. Without times it ends at each change of speaker.
     """
-    found = []
-    for own in words.by_speaker.values():
-        silence = words.start[own[1:]] - np.fmax.accumulate(words.end[own])[:-1]
-        timed = ~np.isnan(silence + words.end[own[:-1]])
-        ends = np.where(timed, silence > pause + 1e-9, np.diff(own) > 1)
-        cuts, positions = [0, *(np.flatnonzero(ends) + 1).tolist(), len(own)], own.tolist()
-        found += [tuple(positions[start:stop]) for start, stop in pairwise(cuts)]
-    return sorted(found)
+    runs = []
+    for spoken in words.by_speaker.values():
+        silence = words.start[spoken[1:]] - np.fmax.accumulate(words.end[spoken])[:-1]
+        timed = ~np.isnan(silence + words.end[spoken[:-1]])
+        ends = np.where(timed, silence > pause + 1e-9, np.diff(spoken) > 1)
+        cuts, positions = [0, *(np.flatnonzero(ends) + 1).tolist(), len(spoken)], spoken.tolist()
+        runs += [tuple(positions[start:stop]) for start, stop in pairwise(cuts)]
+    return sorted(runs)
 
 
 class Segmenter:
@@ -133,9 +133,9 @@ class Segmenter:
     def uniform(self) -> list[Unit]:
         """The corpus's own units, or else the segments that overlap or nest in a turn, joined."""
         if self.dialogue.utterances:
-            return self._completed(self.dialogue.utterances)
+            return self._complete(self.dialogue.utterances)
         if self.shares_boundaries:
-            return self._completed([unit.words for unit in self.functional if unit.words])
+            return self._complete([unit.words for unit in self.functional if unit.words])
         rank, reach = self.words.own_rank, dict[int, int]()
         for segment in self.dialogue.segments:
             for _, within_turn in groupby(segment.words, self.turn_of.__getitem__):
@@ -150,18 +150,18 @@ class Segmenter:
                 elif position in reach:
                     joined.append([position])
                 until = max(until, reach.get(position, -1))
-        return self._completed(joined)
+        return self._complete(joined)
 
     @cached_property
     def split(self) -> list[Unit]:
         """One segmentation for all dimensions, cut at every boundary of any of them."""
         pieces = [
             tuple(piece)
-            for own in self.words.by_speaker.values()
-            for covering, piece in groupby(own.tolist(), self.covering.__getitem__)
+            for positions in self.words.by_speaker.values()
+            for covering, piece in groupby(positions.tolist(), self.covering.__getitem__)
             if covering
         ]
-        return self._completed(pieces)
+        return self._complete(pieces)
 
     @cached_property
     def shares_boundaries(self) -> bool:
@@ -198,7 +198,7 @@ class Segmenter:
     def _rank_and_turn(self) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
         return np.array(self.words.own_rank, dtype=np.intp), np.array(self.turn_of, dtype=np.intp)
 
-    def _completed(self, stretches: Iterable[Iterable[int]]) -> list[Unit]:
+    def _complete(self, stretches: Iterable[Iterable[int]]) -> list[Unit]:
         """These stretches, and each run of a turn's other words, as units in word order."""
         units = [self.unit(stretch) for stretch in stretches]
         unknown = set(self.dialogue.unlabelled)

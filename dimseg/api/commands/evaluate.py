@@ -57,9 +57,19 @@ def evaluate(
         name: options.pop(name) for name in ("features", "without") if name in options
     }
     cascade_options, options = CascadeSettings.split_options(options)
-    own = {"test": test, "classifier": classifier, "segmentation": segmentation, "history": history}
+    particular = {
+        "test": test,
+        "classifier": classifier,
+        "segmentation": segmentation,
+        "history": history,
+    }
     call = StudyCall(
-        "evaluate", sources, options | shared, **own, ablation=ablation or None, **cascade_options
+        "evaluate",
+        sources,
+        options | shared,
+        **particular,
+        ablation=ablation or None,
+        **cascade_options,
     )
     cascade = None
     if CASCADE in as_names(classifier):

@@ -83,10 +83,10 @@ def features(
     groups, functions = choose_features(wanted, as_names(without), TABLE_GROUPS)
     ignore_clicks = choose("level", level, ["robust", "peak"]) == "robust"
     link_kind = links and choose("kind of links", links, ["latest", "reference"])
-    found = load_sources(sources, options, as_names(dimension), align=True, jobs=jobs)
-    for error in found.errors:
+    loaded = load_sources(sources, options, as_names(dimension), align=True, jobs=jobs)
+    for error in loaded.errors:
         warn(f"{error} It is left out.")
-    known = dict.fromkeys(name for dialogue in found.dialogues for name in dialogue.dimensions)
+    known = dict.fromkeys(name for dialogue in loaded.dialogues for name in dialogue.dimensions)
     dimensions = tuple(choose("dimension", name, known) for name in as_names(dimension))
     settings = FrameSettings(
         groups,
@@ -100,7 +100,7 @@ def features(
         ignore_clicks,
         jobs,
     )
-    frame = feature_frame(with_pitch_range(found.dialogues, pitch_range), settings)
+    frame = feature_frame(with_pitch_range(loaded.dialogues, pitch_range), settings)
     if output is not None:
-        write_table(frame, Path(output), found.files)
+        write_table(frame, Path(output), loaded.files)
     return frame

@@ -39,8 +39,12 @@ def rules(
     Rules
         It prints as the command does. ``.table`` has a row per rule, with its held-out figures.
     """
-    own = {"segmentation": segmentation, "whole_tag": whole_tag or None, "boundaries": boundaries}
-    call = StudyCall("rules", sources, options, **own, examples=examples)
+    particular = {
+        "segmentation": segmentation,
+        "whole_tag": whole_tag or None,
+        "boundaries": boundaries,
+    }
+    call = StudyCall("rules", sources, options, **particular, examples=examples)
     protocol = call.make_protocol(boundaries=boundaries, segments_given=whole_tag)
     if whole_tag and protocol.predicted_boundaries:
         raise UsageError("--whole-tag labels the reference's units. Leave out --boundaries.")

@@ -25,7 +25,7 @@ def information(
     gain[flags], ratio[flags] = _gain_and_ratio(flag_counts, sizes)
     for column in np.setdiff1d(np.arange(len(gain)), flags).tolist():
         values = table.column(column)
-        codes = values - values.min() if values.dtype.kind == "i" else _binned(values)
+        codes = values - values.min() if values.dtype.kind == "i" else _bin_numbers(values)
         counts = class_counts(codes, labels, codes.max() + 1, len(sizes), sample_weight)
         gain[column], ratio[column] = _gain_and_ratio(counts, sizes)
     return gain, ratio
@@ -44,7 +44,7 @@ def _flag_counts(
     return counts
 
 
-def _binned(values: Floats) -> NDArray[np.intp]:
+def _bin_numbers(values: Floats) -> NDArray[np.intp]:
     """As in TiMBL, each bin has an equal share of the distinct values; missing has its own."""
     distinct, codes = np.unique(values, return_inverse=True)
     size, larger = divmod(int((~np.isnan(distinct)).sum()), _BINS)

@@ -73,47 +73,49 @@ class Entities:
         if not self.files:
             return list(tokens), list(range(len(tokens)))
         pieces, origins = self._pieces(tokens)
-        found, starts, at = [], [], 0
-        while at < len(pieces):
-            piece = pieces[at]
-            size = min(self._longest.get(piece, 0), len(pieces) - at)
-            while size and (phrase := tuple(pieces[at : at + size])) not in self._phrases:
+        rewritten, starts, position = [], [], 0
+        while position < len(pieces):
+            piece = pieces[position]
+            size = min(self._longest.get(piece, 0), len(pieces) - position)
+            while (
+                size and (phrase := tuple(pieces[position : position + size])) not in self._phrases
+            ):
                 size -= 1
             if size:
                 piece = self._phrases[phrase]
             elif not piece.isalpha() and piece.replace(".", "").replace(",", "").isdigit():
                 piece = NUMBER
-            found.append(piece)
-            starts.append(origins[at])
-            at += size or 1
-        for first, pattern, name in () if self._firsts.isdisjoint(found) else self._rules:
-            at = 0
-            while first in found[at:]:
-                at = found.index(first, at)
-                if end := _match(pattern, found, at):
-                    found[at:end], starts[at:end] = [name], [starts[at]]
-                at += 1
-        return found, starts
+            rewritten.append(piece)
+            starts.append(origins[position])
+            position += size or 1
+        for first, pattern, name in () if self._firsts.isdisjoint(rewritten) else self._rules:
+            position = 0
+            while first in rewritten[position:]:
+                position = rewritten.index(first, position)
+                if end := _match(pattern, rewritten, position):
+                    rewritten[position:end], starts[position:end] = [name], [starts[position]]
+                position += 1
+        return rewritten, starts
 
     def _pieces(self, tokens: Sequence[str]) -> tuple[list[str], list[int]]:
         """French is cut at apostrophes and hyphens: ``j'ai`` and ``j' ai`` are the same."""
         if not self._elides:
             return list(tokens), list(range(len(tokens)))
         pairs = [
-            (piece, at)
-            for at, token in enumerate(tokens)
+            (piece, position)
+            for position, token in enumerate(tokens)
             for piece in token.replace("'", "' ").replace("-", " ").split()
         ]
-        return [piece for piece, _ in pairs], [at for _, at in pairs]
+        return [piece for piece, _ in pairs], [position for _, position in pairs]
 
 
-def _match(pattern: Sequence[str], tokens: Sequence[str], at: int) -> int:
+def _match(pattern: Sequence[str], tokens: Sequence[str], position: int) -> int:
     """Where the pattern ends if it begins here, else 0. ``X+`` is one or more; ``*`` any word."""
     for element in pattern:
         wanted = element.rstrip("+")
-        if at == len(tokens) or wanted not in (tokens[at], "*"):
+        if position == len(tokens) or wanted not in (tokens[position], "*"):
             return 0
-        at += 1
-        while element.endswith("+") and at < len(tokens) and tokens[at] == wanted:
-            at += 1
-    return at
+        position += 1
+        while element.endswith("+") and position < len(tokens) and tokens[position] == wanted:
+            position += 1
+    return position
