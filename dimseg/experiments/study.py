@@ -26,6 +26,7 @@ from dimseg.segmentation.slices import hide_utterance_times
 from dimseg.tagging.partial_labels import Labels, OpenLabels
 
 DIMENSIONS_TARGET, TAG_TARGET = "dimensions", "tag"
+_MOST_BETWEEN = 0.2
 
 
 @dataclass(eq=False)
@@ -146,12 +147,26 @@ class Study:
 
     def shape_caveat(self, segmentation: str) -> list[str]:
         """A note for results on reference units that were cut along the labels."""
-        if segmentation == SPLIT or (segmentation == PER_DIMENSION and self.protocol.remainders):
+        is_cut_by_labels = segmentation == SPLIT or (
+            self.protocol.remainders if segmentation == PER_DIMENSION else self._is_sparse
+        )
+        if is_cut_by_labels:
             return [
                 "These units were cut where the labels change, so their shape gives labels away, "
                 "and scores are high even for segments moved to random places."
             ]
         return []
+
+    @property
+    def _is_sparse(self) -> bool:
+        """Whether many uniform units are just the words that lie between two segments."""
+        n_between = sum(
+            not unit.segments
+            for segmenter in self.segmenters
+            if not segmenter.dialogue.utterances
+            for unit in segmenter.uniform
+        )
+        return n_between > _MOST_BETWEEN * sum(len(s.uniform) for s in self.segmenters)
 
     def _contexts_in(self, segmentation: str) -> list[Context]:
         if segmentation not in self._contexts:

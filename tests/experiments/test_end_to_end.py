@@ -299,3 +299,10 @@ def test_a_dimension_may_be_called_tag_or_all():
     renamed = replace(dialogue, segments=segments, dimensions=("tag", "all"), scheme=None)
     text = str(api.rules(renamed, folds=2))
     assert "tag: which function" in text and "a segment of all begins" in text
+
+
+def test_evaluate_says_when_its_units_are_just_segments_and_the_words_between():
+    full = talk(40)
+    stalls = replace(full, segments=tuple(s for s in full.segments if s.dimension == TIME))
+    notes = [api.evaluate(d, classifier="nb", folds=2).summary.notes for d in (full, stalls)]
+    assert ["gives labels away" in " ".join(said) for said in notes] == [False, True]
