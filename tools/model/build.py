@@ -24,7 +24,7 @@ from tools.model.written import read_written
 
 STARTING_BLOB = "c5caddb3640b58c209f0710e66c0e7e88373ad11"
 NEW_FUNCTIONS = {TASK: ["declineRequest"], TURN: ["turnAssign"]}
-SCHEDULE = FineTuningSchedule(steps=2400, windows=16, seed=0, rate=0.4)
+SCHEDULE = FineTuningSchedule(steps=1800, windows=24, seed=0, rate=0.35)
 # The meetings mark few turn signals, so this is chosen on DialogBank's development dialogues.
 TURN_BIAS = 1.5
 

@@ -1,7 +1,6 @@
 """One convention for any number of speakers, where the meetings and ISO 24617-2 differ.
 
-*You know* and *I mean* are stalls where punctuation sets them off. An echo of the partner's words
-is feedback.
+*You know* and *I mean* are stalls where punctuation sets them off.
 """
 
 from collections.abc import Iterator, Set
@@ -9,9 +8,7 @@ from itertools import pairwise
 from random import Random
 
 from dimseg.dialogue import Dialogue
-from dimseg.schemes import observe_words
 from tools.model.editing import (
-    FEEDBACK,
     FILLERS,
     OWN,
     PUNCTUATION,
@@ -33,7 +30,6 @@ _LITERAL_BEFORE = {"what", "how", "where", "about", "by", "why", "who"}
 _OPENERS = {"well", "yeah", "okay", "oh", "no", "yes", "so"}
 _CLAUSE_OPENERS = {"which", "but", "because", "so", "like"}
 _COMMA_AT_BREAK, _COMMA_AT_CLAUSE = 0.85, 0.5
-_LONGEST_ECHO, _ECHO_REACH = 5, 15
 
 
 def label_stalling_phrases(dialogue: Dialogue) -> Dialogue:
@@ -57,19 +53,6 @@ def _find_phrases(dialogue: Dialogue) -> Iterator[tuple[int, ...]]:
         for four in zip(spoken, spoken[1:], spoken[2:], spoken[3:], strict=False):
             if (tokens[four[1]], tokens[four[2]]) in _STALLING_PHRASES:
                 yield four
-
-
-def mask_echoes(meeting: Dialogue) -> Dialogue:
-    """The meetings count most echoes as statements, so the written dialogues are left to decide."""
-    tokens, speakers, echoes = meeting.words.tokens, meeting.words.speaker, []
-    for segment in meeting.segments:
-        if segment.function in ("inform", "agreement") and len(segment.words) <= _LONGEST_ECHO:
-            said = [tokens[word] for word in list_spoken(meeting, segment.words)]
-            before = range(max(segment.words[0] - _ECHO_REACH, 0), segment.words[0])
-            heard = {tokens[word] for word in before if speakers[word] != segment.speaker}
-            if heard.issuperset(said) and "no-content" not in observe_words(said):
-                echoes.append(segment.words)
-    return add_doubts(meeting, echoes, TASK, FEEDBACK)
 
 
 def add_commas(meeting: Dialogue, breaks: Set[int], random: Random) -> Dialogue:

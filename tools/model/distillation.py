@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from dimseg.dialogue import Dialogue
 from dimseg.runtime.cache import Entry
-from dimseg.tagging.fine_tuning.batches import Example, weigh_heads
+from dimseg.tagging.fine_tuning.batches import HIDDEN_SHARE, Example, weigh_heads
 from dimseg.tagging.partial_labels import OpenLabels
 from dimseg.tagging.sequence.decoding import Floats, log_softmax
 from dimseg.tagging.sequence.encoder import EncoderTagger
@@ -22,6 +22,7 @@ from tools.model.editing import DOUBTFUL, OWN, SURE, TASK, TIME, collect_words
 from tools.model.training_data import Transcript
 
 _UNKNOWN_TO_TEACHER, _RULED_OUT = -20.0, -100.0  # logits
+_HIDDEN_SHARE_IF_TAUGHT = 0.03  # more would only make the student stray from its teacher
 
 
 def make_example(transcript: Transcript, teacher: EncoderTagger, outputs: Outputs) -> Example:
@@ -52,6 +53,7 @@ def make_example(transcript: Transcript, teacher: EncoderTagger, outputs: Output
         _to_probabilities(logits, outputs),
         emphasis[view.positions],
         transcript.weight,
+        HIDDEN_SHARE if TASK in transcript.complete else _HIDDEN_SHARE_IF_TAUGHT,
     )
 
 

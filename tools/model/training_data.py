@@ -9,7 +9,7 @@ from dimseg import api
 from dimseg.dialogue import Dialogue
 from dimseg.tagging.sequence.view import as_typed
 from tools.model.ami_labels import add_fragments, mask_unreliable_repairs, trust_negative_feedback
-from tools.model.conventions import add_commas, label_stalling_phrases, mask_echoes
+from tools.model.conventions import add_commas, label_stalling_phrases
 from tools.model.editing import OWN, TASK, TIME, collect_words, strip_punctuation
 from tools.model.interruptions import label_repairs, read_breaks
 from tools.model.meetings import AMI, DIMENSIONS, MRDA, read_meetings
@@ -36,7 +36,7 @@ def make_transcripts(data: Path) -> Iterator[Transcript]:
     meetings = read_meetings(data, "train")
     originals = {d.id: d for d in api.read(data / AMI, split="train", scheme="ami")}
     repairs = RepairMaker(meetings)
-    for meeting in map(mask_echoes, meetings):
+    for meeting in meetings:
         if meeting.origin == "mrda":
             breaks = read_breaks(meeting, data / MRDA)
             yield from _vary_meeting(label_repairs(meeting, breaks), breaks, repairs, (OWN,))

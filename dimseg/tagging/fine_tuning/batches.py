@@ -16,7 +16,7 @@ from dimseg.tagging.sequence.view import CUE_VALUES, CUES, View, as_typed, view_
 
 _UNTIMED_SHARE, _UNPUNCTUATED_SHARE = 0.3, 0.55
 _SHORT_SHARE, _SHORT_WINDOWS = 0.1, (12, 24, 48)  # a user's dialogue may be a line or two
-_HIDDEN_SHARE = 0.12
+HIDDEN_SHARE = 0.12
 _ALWAYS_SHOWN = ("punctuation", "closing_mark", "given_boundary", "parties")
 _HIDEABLE = [name not in _ALWAYS_SHOWN for name in CUES] + [False] * (N_CUES - len(CUES))
 _GIVEN_SHARE, _GIVEN_SHARE_IF_FLAT = 0.06, 0.5  # with one tag per utterance, that is a common use
@@ -37,6 +37,8 @@ class Example:
         How much each head's choice counts.
     weight
         How often each of its words is to be drawn.
+    hidden_share
+        How many of its words and cues are hidden, so that it is not learned by heart so soon.
     """
 
     view: View
@@ -44,6 +46,7 @@ class Example:
     targets: NDArray[np.bool_] | NDArray[np.float16]
     emphasis: NDArray[np.float16]
     weight: float
+    hidden_share: float = HIDDEN_SHARE
 
 
 def make_examples(
@@ -123,14 +126,13 @@ class Batches:
     def __getitem__(self, step: int) -> Batch:
         random = np.random.default_rng([self.seed, step])
         size = int(random.choice(_SHORT_WINDOWS)) if random.random() < _SHORT_SHARE else WINDOW
-        parts = [
-            _take_rows(example, window)
-            for _ in range(self.n_pieces // size)
-            for example, window in self._fill_window(size, random)
+        drawn = [
+            pair for _ in range(self.n_pieces // size) for pair in self._fill_window(size, random)
         ]
+        parts = [_take_rows(example, window) for example, window in drawn]
         ids, cues, *targets = map(np.concatenate, zip(*parts, strict=True))
-        # With a few words and cues hidden, it cannot learn the dialogues by heart so soon.
-        hidden = random.random((len(ids), 1 + N_CUES), dtype=np.float32) < _HIDDEN_SHARE
+        shares = np.repeat([e.hidden_share for e, _ in drawn], [len(part.ids) for part in parts])
+        hidden = random.random((len(ids), 1 + N_CUES), dtype=np.float32) < shares[:, None]
         ids[hidden[:, 0] & (np.arange(len(ids)) % size > 0)] = self._hiding
         cues -= (hidden[:, 1:] & _HIDEABLE) * (cues % CUE_VALUES)
         return Batch(ids.reshape(-1, size), cues.reshape(-1, size, N_CUES), *targets)
