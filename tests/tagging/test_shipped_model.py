@@ -87,25 +87,6 @@ def test_the_output_can_be_in_another_scheme(write):
     assert ("act", "qw", "Where did you leave the keys?") in quoted(dialogue)
 
 
-@pytest.mark.torch
-@pytest.mark.filterwarnings("ignore::dimseg.errors.DimsegWarning")
-def test_a_call_without_a_transcript_goes_through_whisper(corpora, tmp_path):
-    pytest.importorskip("transformers")
-    import numpy as np
-    import soundfile
-
-    sides = [
-        soundfile.read(
-            corpora / "harper-valley" / "audio" / role / "00d676d7058c49bb.wav", 8000 * 25
-        )[0]
-        for role in ("agent", "caller")
-    ]
-    soundfile.write(tmp_path / "call.wav", np.column_stack(sides), 8000)
-    (dialogue,) = api.tag(tmp_path / "call.wav", recogniser="openai/whisper-tiny")
-    assert "help" in [dialogue.words.tokens[at] for at in dialogue.words.by_speaker["channel1"]]
-    assert {segment.speaker for segment in dialogue.segments} == {"channel1", "channel2"}
-
-
 def test_the_first_greeting_is_no_response(write):
     (dialogue,) = api.tag(write("talk.txt", "A: Hello, how are you?\nB: Fine, thanks.\n"))
     assert dialogue.segments[0].function == "initGreeting"

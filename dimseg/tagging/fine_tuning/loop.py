@@ -27,12 +27,17 @@ _WORKERS = 4
 
 @dataclass(frozen=True)
 class FineTuningSchedule:
-    """How many steps, of how many windows each. ``rate`` scales the learning rates."""
+    """How many steps, of how many windows each.
+
+    The learning rates, scaled by ``rate``, rise during the share ``warm_up`` of the steps, hold for
+    as long again, and then fall to zero.
+    """
 
     steps: int
     windows: int
     seed: int
     rate: float = 1.0
+    warm_up: float = 0.1
 
     @classmethod
     def for_words(cls, n_words: int, steps: int | None, seed: int) -> Self:
@@ -42,7 +47,8 @@ class FineTuningSchedule:
         return cls(steps or max(seen // (WINDOW * windows), 250), windows, seed)
 
     def share_of_rate(self, step: int) -> float:
-        rising, falling = (step + 1) / (0.1 * self.steps + 1), (1 - step / self.steps) / 0.8
+        rising = (step + 1) / (self.warm_up * self.steps + 1)
+        falling = (1 - step / self.steps) / (1 - 2 * self.warm_up)
         return self.rate * min(rising, falling, 1.0)
 
 
