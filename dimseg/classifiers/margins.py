@@ -8,7 +8,7 @@ _COST = 0.5
 _ROWS_TO_SEE = 1_000_000
 
 
-def fitted_svm(matrix: Any, targets: Any, seed: int) -> SGDClassifier:
+def fit_svm(matrix: Any, targets: Any, seed: int) -> SGDClassifier:
     """Averaged gradient descent; on Switchboard, liblinear's exact solver takes many minutes."""
     n_rows = matrix.shape[0]
     return SGDClassifier(

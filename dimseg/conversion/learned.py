@@ -16,7 +16,7 @@ from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.linear_model import LogisticRegression
 
 from dimseg.classifiers import NaiveBayes
-from dimseg.classifiers.margins import fitted_svm
+from dimseg.classifiers.margins import fit_svm
 from dimseg.conversion.by_similarity import find_main_acts
 from dimseg.conversion.matching import match_words
 from dimseg.dialogue import Dialogue, Segment
@@ -93,7 +93,7 @@ class WordModel:
         stretches = [stretch for dialogue in dialogues for stretch in stretches_of(dialogue)]
         self.vectoriser = TfidfVectorizer(analyzer=word_grams, binary=True, use_idf=False, min_df=2)
         matrix = self.vectoriser.fit_transform([stretch.tokens for stretch in stretches])
-        self.model = fitted_svm(matrix, [str(stretch.labels) for stretch in stretches], seed=0)
+        self.model = fit_svm(matrix, [str(stretch.labels) for stretch in stretches], seed=0)
 
     def features(self, stretches: Sequence[Stretch]) -> list[dict[str, float]]:
         margins = self.model.decision_function(

@@ -11,7 +11,7 @@ import numpy as np
 from scipy.special import softmax
 from sklearn.feature_extraction.text import TfidfVectorizer
 
-from dimseg.classifiers.margins import fitted_svm
+from dimseg.classifiers.margins import fit_svm
 from dimseg.conversion.learned import Labels, Stretch, stretches_of, word_grams
 from dimseg.dialogue import Dialogue, Segment
 from dimseg.errors import UsageError
@@ -60,7 +60,7 @@ class CrossSchemeClassifier:
         return self._by_labels(matrix) if system == SYSTEM_A else self._by_primitives(matrix)
 
     def _margins(self, targets: Any, matrix: Any) -> Any:
-        return fitted_svm(self.matrix, targets, self.seed).decision_function(matrix)
+        return fit_svm(self.matrix, targets, self.seed).decision_function(matrix)
 
     def _convert(self, scheme: Scheme, labels: Labels) -> Labels:
         if scheme is self.target:
