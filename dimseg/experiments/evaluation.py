@@ -62,10 +62,14 @@ class Target:
         replicates = getattr(self.scores[classifier].replicates, metric)
         return self.jackknife.estimate(replicates, METRICS[metric])
 
-    def lead_over(self, rival: str) -> Estimate:
-        """The leader's accuracy less a rival's, as a paired value."""
-        ours, theirs = (self.scores[name].replicates.accuracy for name in (self.leader, rival))
+    def lead_over(self, rival: str, classifier: str | None = None) -> Estimate:
+        """A classifier's accuracy less a rival's, as a paired value. By default the leader's."""
+        names = (classifier or self.leader, rival)
+        ours, theirs = (self.scores[name].replicates.accuracy for name in names)
         return self.jackknife.estimate(ours - theirs)
+
+    def beats_baselines(self, classifier: str) -> bool:
+        return all(self.lead_over(baseline, classifier).sign > 0 for baseline in BASELINES)
 
     @property
     def finding(self) -> str:
@@ -76,7 +80,7 @@ class Target:
         against = f"against {right[baseline]:.1f}% for the {baseline} baseline"
         rivals = [name for name in self.scores if name != leader]
         close = [name for name in rivals if self.lead_over(name).sign < 1]
-        if leader in BASELINES or not set(close).isdisjoint(BASELINES):
+        if not any(map(self.beats_baselines, self.scores)):
             return (
                 f"no classifier clearly beats the baselines on {subject}: "
                 f"{leader} is {right[leader]:.1f}% right, {against}"
