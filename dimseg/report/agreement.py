@@ -80,7 +80,8 @@ def _answer(result: Agreement) -> Iterator[Block]:
     ]
     who = "both" if name == "kappa" else "two or more"
     finding = f"On the labels of the segments that {who} marked, {name} is "
-    yield Paragraph(f"{finding}{joined(values) if values else 'undefined'}.", "finding")
+    finding += f"{joined(values)} (0 is chance, 1 is perfect)." if values else "undefined."
+    yield Paragraph(finding, "finding")
     yield Terms({dimension: _describe(scores) for dimension, scores in result.overall.items()})
     words = f", {counted(result.n_words, 'word')}" * bool(result.n_words)
     data = f"{counted(result.n_dialogues, 'dialogue')}{words}, from {joined(result.annotators)}."
@@ -120,6 +121,8 @@ def _plot(result: Agreement) -> Iterator[Block]:
 
 
 def _tables(result: Agreement) -> Iterator[Block]:
+    if not result.overall:
+        return
     name, is_pair = _coefficient(result), len(result.annotators) == 2
     overall = {(dimension,): scores for dimension, scores in result.overall.items()}
     columns = {name: name}

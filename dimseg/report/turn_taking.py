@@ -61,6 +61,7 @@ _MEASURES = {
 }
 _GROUPS_IN_TERMINAL, _PAIRS_IN_TERMINAL = 24, 8
 _GROUPS_ON_PAGE, _PAIRS_ON_PAGE, _MOST_TIMELINES = 200, 15, 20
+_FEWEST_IN_PLOT = 20
 _SERIES = {WITHIN: 1, BACKCHANNEL: 2}
 
 
@@ -115,8 +116,8 @@ def _state_finding(corpus: Record) -> str:
     median, low, high, q1, q3 = _quantiles(corpus, "offset")
     interval = "" if math.isnan(low.value + high.value) else f" (95% interval {low} to {high})"
     return (
-        f"The floor passes {counted(n_transfers, 'time')}. The next speaker starts a median of "
-        f"{median} ms{interval} from the end of the one before. Half of these offsets lie between "
+        f"The floor passes {counted(n_transfers, 'time')}. From the end of one speaker's talk to "
+        f"the start of the next, the median offset is {median} ms{interval}. Half lie between "
         f"{q1} and {q3} ms, and {corpus['overlaps'] / n_transfers:.0%} are overlaps."
     )
 
@@ -214,13 +215,15 @@ def _pair_blocks(
     shown, name = pairs.head(most).to_dict("records"), f"{measure}-by-functions"
     yield Heading(title)
     if on_page:
+        # The long intervals of rare pairs would squeeze the others into a dot.
+        common = [row for row in shown if row[count] >= _FEWEST_IN_PLOT]
         dots = [
             Dot(
                 " → ".join(row[side] for side in PAIR),
                 "",
                 *(figure.value for figure in _quantiles(row, measure)[:3]),
             )
-            for row in shown
+            for row in common or shown
         ]
         svg = dot_plot(dots, f"Median {measure}, ms", signed=True)
         yield Plot(name, svg, f"{key} A line is a 95% interval.")

@@ -18,7 +18,6 @@ from itertools import chain, combinations
 from typing import Any, NamedTuple
 
 import numpy as np
-import pandas as pd
 from numpy.typing import NDArray
 
 from dimseg.scoring.intervals import Jackknife
@@ -91,28 +90,34 @@ def score_spans(
     for span in (*reference, *other):
         code_of.setdefault(span.function, len(code_of))
     owners = [_find_owners(spans) for spans in (reference, other)]
-    wanted, given = (
-        pd.Series({word: code_of[span.function] for word, span in owner.items()}, dtype=np.intp)
-        .reindex(words, fill_value=0)
-        .to_numpy()
-        for owner in owners
-    )
+    codes = np.zeros((2, len(jackknife.cluster_of)), dtype=np.intp)
+    for side, owner in zip(codes, owners, strict=True):
+        side[list(owner)] = [code_of[span.function] for span in owner.values()]
+    wanted, given = codes[:, words]
     by_word = jackknife.of(words).count_labels(wanted, given)
     n_inside = (by_word.support + by_word.predicted)[:, 1:].sum(axis=1)
 
     places, other_places = ([span.words[0] for span in spans] for spans in (reference, other))
     sizes, n_reference = np.array([len(span.words) for span in reference]), total(places)
-    scores = {}
-    for names, length in (
-        (("dser", "segwer", "unlabelled_segment_f1"), 1),
-        (("der", "jointwer", "segment_f1"), 2),
-    ):
-        ours, theirs = (Counter(span[:length] for span in spans) for spans in (reference, other))
-        is_found = np.array([span[:length] in theirs for span in reference], dtype=bool)
-        n_both = total([key[0][0] for key in (ours & theirs).elements()])  # type: ignore[index]
-        scores[names[0]] = 1 - shares(total(places, is_found), n_reference)
-        scores[names[1]] = 1 - shares(total(places, is_found * sizes), total(places, sizes))
-        scores[names[2]] = shares(2 * n_both, n_reference + total(other_places))
+
+    def compare_exactly(with_function: bool) -> tuple[Floats, Floats, Floats]:
+        """The share of reference segments that are missed, that of their words, and the F1."""
+        ours, theirs = (
+            [(span.words, with_function and span.function) for span in spans]
+            for spans in (reference, other)
+        )
+        is_missed = ~np.fromiter(map(set(theirs).__contains__, ours), dtype=bool)
+        both = (Counter(ours) & Counter(theirs)).elements()
+        return (
+            shares(total(places, is_missed), n_reference),
+            shares(total(places, is_missed * sizes), total(places, sizes)),
+            shares(2 * total([held[0] for held, _ in both]), n_reference + total(other_places)),
+        )
+
+    scores = dict(
+        zip(("dser", "segwer", "unlabelled_segment_f1"), compare_exactly(False), strict=True)
+    )
+    scores |= zip(("der", "jointwer", "segment_f1"), compare_exactly(True), strict=True)
     ends, other_ends = ({span.words[-1] for span in spans} for spans in (reference, other))
     scores |= {
         "word_kappa": by_word.kappa,

@@ -74,6 +74,11 @@ def _choose_dimensions(
         for name in version.marks
         if len(shared.annotators_of(name)) > 1
     )
+    if bare := [side for side in annotations if not any(d.dimensions for d in side)]:
+        raise InputError(
+            f"{place_of(bare[0])}: has no acts to score. `dimseg check` shows how its tiers or "
+            "columns are read."
+        )
     if not shared_dimensions:
         sides = (
             listed(dict.fromkeys(name for dialogue in side for name in dialogue.dimensions))
@@ -81,8 +86,8 @@ def _choose_dimensions(
         )
         raise InputError(
             f"{place_of(annotations[-1])}: has no dimension of the reference "
-            f"({' against '.join(side or 'none' for side in sides)}). "
-            "Bring both to one scheme with --scheme."
+            f"({' against '.join(sides)}). "
+            "Bring them to one scheme with --scheme, or name the dimension with --tier."
         )
     chosen = [choose("dimension", name, shared_dimensions) for name in wanted]
     return list(dict.fromkeys(chosen or shared_dimensions))

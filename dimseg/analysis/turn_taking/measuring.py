@@ -21,7 +21,7 @@ from dimseg.errors import InputError, choose, counted, listed, warn
 from dimseg.runtime.memory import without_collection
 from dimseg.runtime.progress import track
 
-_FEWEST_TO_SHOW_ROUNDING = 10
+_FEWEST_TO_JUDGE = 20  # floor transfers, before anything is said about their times
 
 
 @without_collection()
@@ -120,5 +120,10 @@ def _note_times(
             )
     if any(2 * dialogue.words.estimated.sum() > len(dialogue.words) for dialogue in dialogues):
         yield "Where only utterances have times, a pause inside an utterance is not seen."
-    if len(transfers) >= _FEWEST_TO_SHOW_ROUNDING and not (transfers["offset"] % 1).any():
+    if len(transfers) >= _FEWEST_TO_JUDGE and not (talkspurts["offset"] < 0).any():
+        yield (
+            "No two speakers ever overlap. If the times come from captions or a recogniser, which "
+            "follow one voice at a time, the offsets are too long."
+        )
+    if len(transfers) >= _FEWEST_TO_JUDGE and not (transfers["offset"] % 1).any():
         yield "The times are whole seconds, too coarse for offsets of a few tenths of a second."

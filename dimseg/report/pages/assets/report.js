@@ -1,7 +1,7 @@
 // Users' text only ever reaches the page through textContent.
 
 const EXAMPLES_AT_ONCE = 4;
-const LISTED_AT_ONCE = 25;
+const LISTED_AT_ONCE = 50;
 
 function addElement(parent, tag, text = "") {
   const element = document.createElement(tag);
