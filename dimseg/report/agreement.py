@@ -52,6 +52,9 @@ _DISAGREEMENTS = {
 }
 _NO_MATCH = "(no match)"
 
+Rows = Mapping[tuple[str, ...], Scores]
+"""The scores of each row of a table, by the cells that name the row."""
+
 
 def agreement_blocks(result: Agreement) -> Iterator[Block]:
     yield Heading(_TITLE)
@@ -124,7 +127,7 @@ def _tables(result: Agreement) -> Iterator[Block]:
     if not result.overall:
         return
     name, is_pair = _coefficient(result), len(result.annotators) == 2
-    overall = {(dimension,): scores for dimension, scores in result.overall.items()}
+    overall: Rows = {(dimension,): scores for dimension, scores in result.overall.items()}
     columns = {name: name}
     key = (
         "Segments match if they share at least half of the shorter one's words, best fit first. "
@@ -155,7 +158,7 @@ def _table(
     name: str,
     title: str,
     key: str,
-    rows: Mapping[tuple[str, ...], Scores],
+    rows: Rows,
     columns: Mapping[str, str],
     labels: Sequence[str] = ("dimension",),
 ) -> Iterator[Block]:
@@ -181,7 +184,7 @@ def _name_pair(result: Agreement, pair: Scores) -> str:
 
 
 def _pair_blocks(result: Agreement) -> Iterator[Block]:
-    rows: dict[tuple[str, ...], Scores] = {
+    rows: Rows = {
         (dimension, _name_pair(result, pair)): pair
         for dimension, pairs in result.pairs.items()
         for pair in pairs

@@ -160,6 +160,12 @@ def test_the_majority_decides_segments_labels_words_and_links():
     assert tied.extra == {"tie": "annotation 1: a; annotation 2: b; annotation 3: c"}
 
 
+def test_the_majority_is_on_the_first_transcript_where_they_differ():
+    first = dialogue_of(words_of("A: well it is red"), ("t:x", [0, 1]))
+    other = dialogue_of(words_of("1: it is um red"), ("t:y", [0, 1, 2, 3]))
+    assert quoted(api.score(first, other, other).majority[0]) == [("t", "y", "it is red")]
+
+
 LABELS = {"ann": "aabb", "ben": "aaba", "cy": "aabc"}
 
 

@@ -2,7 +2,7 @@
 
 import pandas as pd
 import pytest
-from builders import library
+from builders import dialogue_of, library, words_of
 
 from dimseg import api
 from dimseg.errors import InputError, UsageError
@@ -43,7 +43,7 @@ def test_whole_tags_are_taken_apart():
 @pytest.mark.parametrize("unit", ["word", "per-dimension"])
 def test_a_test_set_of_a_datasets_instances_is_scored_alone(example, unit):
     data = api.dataset(example, dimension="task", unit=unit, features="words", jobs=1)
-    tested = data.instances.assign(guess=data.y).sample(frac=0.5, random_state=0)
+    tested = data.instances.assign(target=data.y, guess=data.y).sample(frac=0.5, random_state=0)
     with pytest.raises(UsageError, match="which dimension"):
         api.score(example, tested)
     result = api.score(example, tested, dimension="task")
@@ -72,6 +72,12 @@ def test_bio_tags_give_back_segments_with_gaps(run, tmp_path):
     for table in (lines.assign(predicted=[tags]), lines.assign(tags=[{"task": tags}]), in_rows):
         scores = api.score(library(), table, dimension="task").scores["task"]
         assert (scores["dser"], scores["labelled_word_f1"]) == (0.5, 1)
+
+
+def test_segment_ids_tell_apart_nested_segments_of_one_function(tmp_path):
+    nested = dialogue_of(words_of("A: the um the"), ("t:stall", [0, 2]), ("t:stall", [1]))
+    api.convert(nested, output=tmp_path / "talk.jsonl")
+    assert api.score(nested, tmp_path / "talk.jsonl").scores["t"]["der"] == 0
 
 
 @pytest.mark.parametrize(

@@ -40,6 +40,7 @@ class Version(NamedTuple):
     dialogue: Dialogue
     marks: Mapping[str, Sequence[Mark]]
     is_labelled: NDArray[np.bool_]
+    has_same_words: bool
 
 
 @dataclass(frozen=True, eq=False)
@@ -178,7 +179,8 @@ def _share(dialogues: Mapping[int, Dialogue], first_place: int, relabel: Relabel
         is_labelled = np.zeros(len(places), dtype=bool)
         is_labelled[np.fromiter(place_of_word.values(), np.intp) - first_place] = True
         is_labelled[len(base.words) :] = by_time
-        has_same_words, segmenter = dialogue.words.text == base.words.text, Segmenter(dialogue)
+        words, segmenter = dialogue.words, Segmenter(dialogue)
+        has_same_words = (words.text, words.speaker) == (base.words.text, base.words.speaker)
         covered = []
         for index, segment in enumerate(dialogue.segments):
             held = [place_of_word[word] for word in segment.words if word in place_of_word]
@@ -190,12 +192,12 @@ def _share(dialogues: Mapping[int, Dialogue], first_place: int, relabel: Relabel
                 held = [first_place + word for word in segment.words]
             covered.append(tuple(sorted(held)))
         marks: dict[str, list[Mark]] = {dimension: [] for dimension in dialogue.dimensions}
-        for segment, words in zip(dialogue.segments, covered, strict=True):
+        for segment, its_places in zip(dialogue.segments, covered, strict=True):
             target = segment.responds_to and covered[dialogue.segment_index[segment.responds_to]]
-            if words:
-                span = Span(words, relabel(dialogue, segment), target or ())
+            if its_places:
+                span = Span(its_places, relabel(dialogue, segment), target or ())
                 marks[segment.dimension].append(Mark(segment, span))
-        versions[annotator] = Version(dialogue, marks, is_labelled)
+        versions[annotator] = Version(dialogue, marks, is_labelled, has_same_words)
     return SharedDialogue(base, versions, places, by_time)
 
 

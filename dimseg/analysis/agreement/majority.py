@@ -64,30 +64,35 @@ def _decide(item: Item, names: Sequence[str]) -> Segment:
     stretch, _, is_stretch_tied = _count_votes(stretches.values())
     backers = [annotator for annotator, places in stretches.items() if places == stretch]
     annotator = min(backers, key=lambda a: item.marks[a].span.function != function)
-    (segment, span), base = item.marks[annotator], item.shared.dialogue
+    segment = _on_shared_words(item, annotator)
     # Tenths of a second seldom coincide, so drawn times are no matter for a vote.
     is_stretch_tied &= bool(segment.words) and not item.shared.by_time
     is_tied = is_label_tied or is_stretch_tied or 2 * len(item.marks) == len(item.voters)
-    words, speaker = segment.words, segment.speaker
-    theirs = item.shared.versions[annotator].dialogue
-    drawn = segment.drawn
-    if (theirs.words.text, theirs.words.speaker) != (base.words.text, base.words.speaker):
-        words = item.shared.positions(span)
-        speaker = base.words.speaker[words[0]] if words else speaker
-        words = tuple(position for position in words if base.words.speaker[position] == speaker)
-        drawn = drawn if words or drawn else (theirs.span(segment),)
     return Segment(
         segment.id,
-        speaker,
+        segment.speaker,
         item.dimension,
         UNSPECIFIED if is_label_tied else function,
-        words,
-        drawn,
+        segment.words,
+        segment.drawn,
         segment.addressee,
         confidence=round(min(n_votes / len(item.voters), 0.5 if is_tied else 1), 2),
         extra={TIE: describe_marks(item, names)} if is_tied else None,
         qualifiers=segment.qualifiers,
     )
+
+
+def _on_shared_words(item: Item, annotator: int) -> Segment:
+    """The annotator's segment, moved to the first annotator's transcript if theirs differs."""
+    (segment, span), version = item.marks[annotator], item.shared.versions[annotator]
+    if version.has_same_words:
+        return segment
+    speakers, positions = item.shared.dialogue.words.speaker, item.shared.positions(span)
+    if not positions:
+        return segment.on((), segment.drawn or (version.dialogue.span(segment),))
+    speaker = speakers[positions[0]]
+    words = tuple(position for position in positions if speakers[position] == speaker)
+    return replace(segment, speaker=speaker, words=words)
 
 
 def list_ties(dialogue: Dialogue) -> list[Segment]:
@@ -105,7 +110,7 @@ def with_ties_as_tiers(dialogue: Dialogue) -> Dialogue:
         Tier(f"{TIE} in {dimension}", speaker, tuple(sorted(tied)))
         for (dimension, speaker), tied in intervals.items()
     ]
+    if not tiers:
+        return dialogue
     segments = tuple(replace(segment, extra=None) for segment in dialogue.segments)
-    return (
-        replace(dialogue, segments=segments, tiers=(*dialogue.tiers, *tiers)) if tiers else dialogue
-    )
+    return replace(dialogue, segments=segments, tiers=(*dialogue.tiers, *tiers))

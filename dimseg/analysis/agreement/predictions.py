@@ -11,25 +11,21 @@ the exception: what it leaves out has no function.
 """
 
 import re
-from collections.abc import Mapping, Sequence
+from collections import Counter
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 
+from dimseg.analysis.agreement.prediction_columns import find_labels
 from dimseg.dialogue import Dialogue, Segment
-from dimseg.errors import InputError, UsageError, choose, listed
+from dimseg.errors import InputError, listed
 from dimseg.formats.base.alignment import spelling
-from dimseg.formats.tables.prediction_table import PREDICTION_COLUMNS
 from dimseg.formats.tiers.matching import WordFinder
 from dimseg.segmentation import NONE, Segmenter
 
-_NO_LABELS = (
-    *("dialogue", "speaker", "position", "word", "words", "text", "start", "end", "id"),
-    *("dimension", "target", "reference", "place", "responds_to", "segment_ids"),
-)
-_WHOLE_TAG = "whole tag"
 _BIO_TAG = re.compile(r"([BI])-(.+)|O")
 _LONGEST_GAP = 20  # of a speaker's words, after which an I tag begins a new segment
 _RUNS_NOTE = (
@@ -55,18 +51,7 @@ def annotate_with_predictions(
     references: Sequence[Dialogue], table: pd.DataFrame, column: str | None, wanted: Sequence[str]
 ) -> Predictions:
     """``column`` names the labels where that is unclear, and ``wanted`` their dimension."""
-    table = table.rename(columns=str).reset_index(drop=True)
-    if table.empty or table.columns.has_duplicates:
-        raise InputError("The table of predictions has no rows, or two columns of one name.")
-    if "dialogue" not in table:
-        if len(references) > 1:
-            raise InputError("The table of predictions needs a column 'dialogue' with their ids.")
-        table = table.assign(dialogue=references[0].id)
-    known = dict.fromkeys(name for dialogue in references for name in dialogue.dimensions)
-    if "tags" in table and pd.api.types.is_list_like(table["tags"].iloc[0]):
-        table, column = _spread_tags(table, column), column or "tags"
-    column = _choose_column(table, column, references)
-    rows = _split_by_dimension(table.assign(label=table[column]), list(known), wanted)
+    column, rows = find_labels(table, references, column, wanted)
     is_complete = {"dimension", "function"} <= {*table} and NONE not in set(rows["label"])
     by_id = dict(iter(rows.groupby(rows["dialogue"].astype(str))))
     if not by_id.keys() & {dialogue.id for dialogue in references}:
@@ -88,93 +73,6 @@ def annotate_with_predictions(
     return Predictions(column, dialogues, (_RUNS_NOTE,) * (by_word and not is_bio))
 
 
-def _spread_tags(table: pd.DataFrame, column: str | None) -> pd.DataFrame:
-    """From a row per dialogue to a row per word and dimension."""
-    source = choose("column", column, list(table)) if column else _find_named(table) or "tags"
-    parts = []
-    for row in table.to_dict("records"):
-        tags = row[source] if isinstance(row[source], Mapping) else {None: row[source]}
-        for dimension, sequence in tags.items():
-            if sequence is None:
-                continue
-            if "words" in row and len(sequence) != len(row["words"]):
-                raise InputError(
-                    f"Dialogue {row['dialogue']} has {len(row['words']):,} words and "
-                    f"{len(sequence):,} predicted tags. Give one tag for each word."
-                )
-            place = {"dialogue": row["dialogue"], "dimension": dimension, "word": row.get("words")}
-            parts.append(pd.DataFrame({**place, column or "tags": list(sequence)}))
-    return pd.concat(parts, ignore_index=True).dropna(axis=1, how="all")
-
-
-def _find_named(table: pd.DataFrame) -> str | None:
-    named = [name for name in table if name.lower() in PREDICTION_COLUMNS]
-    return named[0] if len(named) == 1 else None
-
-
-def _choose_column(table: pd.DataFrame, column: str | None, references: Sequence[Dialogue]) -> str:
-    functions = {segment.function for dialogue in references for segment in dialogue.segments}
-    functions |= {NONE, "O"}
-
-    def holds_labels(name: str) -> bool:
-        values = table[name].dropna().unique()
-        return any(
-            isinstance(value, str) and re.sub(r"^[BI]-|^.*:", "", value) in functions
-            for value in values
-        )
-
-    if chosen := choose("column", column, list(table)) if column else _find_named(table):
-        if pd.api.types.is_numeric_dtype(table[chosen]) and not functions & {
-            *map(str, table[chosen])
-        }:
-            raise InputError(f"The column {chosen!r} holds numbers. Give the labels by name.")
-        return chosen
-    from dimseg.classifiers.registry import BASELINES  # it loads scikit-learn
-
-    others = [name for name in table if name not in _NO_LABELS and table[name].dtype.kind == "O"]
-    candidates = list(filter(holds_labels, others)) or others
-    candidates = [name for name in candidates if name not in BASELINES] or candidates
-    if not candidates:
-        raise InputError("The table has no column of predicted labels. Add one named 'predicted'.")
-    if len(candidates) > 1:
-        raise UsageError(
-            f"The table has several columns of labels: {listed(map(repr, candidates), 12)}. Name "
-            f"the one to score, as in predicted={candidates[0]!r}, or with --predicted."
-        )
-    return candidates[0]
-
-
-def _split_by_dimension(
-    rows: pd.DataFrame, known: Sequence[str], wanted: Sequence[str]
-) -> pd.DataFrame:
-    """The rows, each with a ``dimension`` of the reference, its ``part``, and a ``label``."""
-    rows["label"] = rows["label"].map(str, na_action="ignore").astype(object).replace("", None)
-    if "dimension" not in rows and "target" not in rows:
-        if len(wanted or known) != 1:
-            raise UsageError(
-                "The table does not say which dimension its labels are in. Name one with "
-                f"dimension=, from {listed(known, 24)}."
-            )
-        return rows.assign(part="", dimension=choose("dimension", (wanted or known)[0], known))
-    names = rows["dimension" if "dimension" in rows else "target"].astype(str)
-    # Experiments score turn management in two parts, such as turnManagement.initial.
-    whole = names.where(names.isin(known), names.str.rpartition(".")[0])
-    rows = rows.assign(dimension=whole, part=names)
-    if rows["dimension"].isin(known).any():
-        return rows[rows["dimension"].isin(known)]
-    if not (names == _WHOLE_TAG).any():
-        raise InputError(
-            f"The predictions are in {listed(names.unique())}, "
-            f"but the reference has {listed(known)}."
-        )
-    rows = rows[names == _WHOLE_TAG]
-    parts = []
-    for name in known:
-        functions = rows["label"].str.extract(rf"(?:^|;){re.escape(name)}:([^;]+)")[0]
-        parts.append(rows.assign(dimension=name, label=functions.fillna(NONE)))
-    return pd.concat(parts, ignore_index=True)
-
-
 def _annotate(
     reference: Dialogue, rows: pd.DataFrame, by_word: bool, complete: tuple[str, ...]
 ) -> Dialogue:
@@ -193,7 +91,10 @@ def _annotate(
             if fields[0] and isinstance(fields[1], str)
         ]
         covered.update(*(unit.words for unit in units))
-        if not complete and len({unit.words for unit in units}) < len(units):
+        # The reference may itself have two segments on the same words.
+        expected = Counter(s.words for s in reference.segments if s.dimension == dimension)
+        given = Counter(unit.words for unit in units)
+        if not complete and any(n > max(expected[words], 1) for words, n in given.items()):
             raise InputError(
                 f"The table has several predictions for the same words of dialogue {reference.id}, "
                 "as repeated folds give. Keep one for each."
@@ -250,32 +151,34 @@ def _locate(reference: Dialogue, rows: pd.DataFrame) -> list[tuple[int, ...]]:
 
 def _parse_positions(cell: Any) -> tuple[int, ...]:
     if not pd.api.types.is_list_like(cell):
-        cell = (
-            re.findall(r"[^\s,()\[\]]+", cell) if isinstance(cell, str) else [cell] * pd.notna(cell)
-        )
+        text = "" if pd.isna(cell) else str(cell).removesuffix(".0")
+        cell = re.findall(r"[^\s,()\[\]]+", text)
     return tuple(sorted(set(map(int, cell))))
 
 
 def _join_words(reference: Dialogue, tagged: Sequence[_Unit]) -> list[_Unit]:
     """Segments from words with BIO tags, or else from runs of one label in a turn."""
     words, turn_of = reference.words, Segmenter(reference).turn_of
+    ids = [unit.id for unit in tagged if unit.id]
+    has_ids = len(set(ids)) < len(ids)  # of segments, and not one for each word
     segments: list[tuple[list[int], str]] = []
-    latest: dict[tuple[str, str], list[int]] = {}
+    latest: dict[tuple[str, str, str], list[int]] = {}
     previous: dict[str, int] = {}
-    for position, label in sorted((p, unit.label) for unit in tagged for p in unit.words):
+    for position, label, id in sorted((p, u.label, u.id) for u in tagged for p in u.words):
         speaker, tag = words.speaker[position], _BIO_TAG.fullmatch(label)
         function = (tag[2] or NONE) if tag else label
-        open_segment = latest.get((speaker, function), [])
+        key = speaker, function, id if tag and has_ids else ""
+        open_segment = latest.get(key, [])
         last = open_segment[-1] if open_segment else None
         if last is None:
             continues = False
         elif tag:
             gap = words.own_rank[position] - words.own_rank[last] - 1
-            continues = tag[1] == "I" and gap <= _LONGEST_GAP
+            continues = tag[1] == "I" and (gap <= _LONGEST_GAP or has_ids)
         else:
             continues = last == previous[speaker] and turn_of[last] == turn_of[position]
         if not continues:
-            latest[speaker, function] = open_segment = []
+            latest[key] = open_segment = []
             segments.append((open_segment, function))
         open_segment.append(position)
         previous[speaker] = position

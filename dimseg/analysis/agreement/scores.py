@@ -131,9 +131,8 @@ class _Dimension:
             if both:
                 spans, places = self._list_spans(both, pair)
                 by_stretch = score_spans(*spans, places, self.jackknife, self.ancestors)
-                scores, all_replicates = self._score_labels(
-                    pair, by_stretch, tuple(map(len, spans))
-                )
+                sizes = tuple(map(len, spans))
+                scores, all_replicates = self._score_labels(pair, by_stretch, sizes)
                 pairs.append(scores)
                 replicates.append(all_replicates)
         if n_annotators == 2:
@@ -179,12 +178,10 @@ class _Dimension:
         is_unanimous = ((codes == codes.max(axis=1, keepdims=True)) | (codes < 0)).all(axis=1)
         replicates["same_label"] = shares(jackknife.total(is_unanimous), jackknife.total())
         replicates |= given
-        estimates = {
-            metric: jackknife.estimate(
-                values, (-1 if metric.endswith(("kappa", "alpha")) else 0, 1)
-            )
-            for metric, values in replicates.items()
-        }
+        estimates = {}
+        for metric, values in replicates.items():
+            lowest = -1 if metric.endswith(("kappa", "alpha")) else 0
+            estimates[metric] = jackknife.estimate(values, (lowest, 1))
         label_scores = {}
         for code, values in enumerate(by_label(codes, len(labels), jackknife).T):
             estimate, size = jackknife.estimate(values), int((codes == code).any(axis=1).sum())

@@ -45,12 +45,12 @@ def list_talkspurts(
     sides = {}
     for talkspurt, held in zip(talkspurts, segments, strict=True):
         labels = dict.fromkeys(f"{segment.dimension}:{segment.function}" for segment in held)
-        text = dialogue.words.quote(talkspurt.words).strip()
-        sides[talkspurt.words[0]] = held, ";".join(labels) or None, text or None
+        text = dialogue.words.quote(talkspurt.words).strip() or None
+        sides[talkspurt.words[0]] = held, ";".join(labels) or None, text
     for talkspurt, transition in zip(talkspurts, [None, *transitions], strict=True):
         held, tag, text = sides[talkspurt.words[0]]
         timing: Row = (None, math.nan, None, False)
-        before, previous_tag, previous_text = [], None, None
+        before, previous_tag, previous_text = list[Segment](), None, None
         if transition:
             holder = transition.holder
             timing = transition.kind, transition.offset, holder.speaker, transition.is_estimated

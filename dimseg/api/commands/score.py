@@ -105,7 +105,7 @@ def _load(
     loaded = load_annotations(annotated, options, dimensions)
     files.update(*(annotation.files for annotation in loaded.values()))
     annotations = _in_one_scheme([annotation.dialogues for annotation in loaded.values()])
-    named, notes = dict(zip(_shorten(list(loaded)), annotations, strict=True)), []
+    named, notes = dict(zip(_shorten(list(loaded)), annotations, strict=True)), list[str]()
     for table in tables:
         predictions = annotate_with_predictions(annotations[0], table, predicted, dimensions)
         name = predictions.name + f" ({len(named) + 1})" * (predictions.name in named)

@@ -1,5 +1,6 @@
 """Examples from the corpus: a unit's utterance, after the utterances before it."""
 
+from bisect import bisect_left
 from collections.abc import Collection, Sequence
 from functools import cache
 from itertools import groupby
@@ -71,13 +72,12 @@ class Excerpts:
 
 
 def _line(dialogue: Dialogue, utterance: Sequence[int], marked: Collection[int]) -> Line:
-    """A long utterance keeps what is near the example, or else its end. Each cut is shown."""
+    """A long utterance keeps the words near the example. Each cut is shown."""
     words, kept = dialogue.words, slice(None)
     if len(utterance) > _LONGEST_LINE:
         hits = [index for index, position in enumerate(utterance) if position in marked]
-        first, last = (
-            (hits[0], hits[-1]) if hits else (len(utterance) - _WORDS_AROUND, len(utterance))
-        )
+        before = bisect_left(utterance, min(marked))
+        first, last = (hits[0], hits[-1]) if hits else (before - _WORDS_AROUND, before)
         kept = slice(max(first - _WORDS_AROUND, 0), last + _WORDS_AROUND + 1)
     shown, pieces = utterance[kept], []
     for run in words.runs(shown):
