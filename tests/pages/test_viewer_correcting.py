@@ -50,7 +50,7 @@ def test_a_transcript_is_annotated_from_nothing_with_gaps_and_across_turns(view)
         ("stance", "quite sure", "yes"),
         ("task", "suggest", "We take the train."),
     ]
-    assert saved.unlabelled == (7,) and "left out of training: 1 word" in tab.text("#status")
+    assert saved.unlabelled == (7,) and "and training: 1 word" in tab.text("#status")
     tab.keys("Control+z Control+z")
     assert (saved.scheme, tab.saved()[0].scheme) == (None, "iso")
 
@@ -194,29 +194,58 @@ def test_mending_words_renumbers_all_that_points_at_them(view, rich):
     assert saved.speaker("Cy").audio == rich.speaker("B").audio
 
 
-def test_unsaved_work_outlasts_a_reload_and_a_crash_and_leaving_warns(view, tmp_path):
-    page = api.view(library(), output=tmp_path / "x.html")
-    tab = view(page=page)
-    tab.click(".part", "stalling")
-    tab.keys("l 1")
+def test_links_that_an_edit_does_not_concern_stay(view):
+    talk = dialogue_of(
+        words_of("A: Who? Where? When?", "B: Jo here today"),
+        *[("task:setQuestion", [word]) for word in (0, 1, 2)],
+        ("task:answer", [3], "s1"),
+        ("task:confirm", [4], "s2"),
+        ("autoFeedback:autoPositive", [5], "s1"),
+    )
+    about_words = Link("feedback", None, words=(2,))
+    tab = view(changed(talk, s6={"links": (Link("feedback", "s1"), about_words)}))
+    tab.click(".part", "autoPositive")
+    tab.answer("k", "where")
+    tab.click(".part", "answer")
+    tab.keys("j")
+    joined, feedback = tab.saved()[0].segments[3:]
+    assert joined.all_links == (Link("functional", "s1"), Link("functional", "s2"))
+    assert (feedback.responds_to, feedback.links) == ("s2", (Link("feedback", "s2"), about_words))
+    tab.keys("K")
+    joined = tab.saved()[0].segments[3]
+    assert (joined.responds_to, joined.links) == ("s2", ())
+
+
+def test_turns_outside_the_annotated_ones_are_unknown_until_it_is_marked_as_finished(view):
+    tab = view(dialogue_of(words_of("A: one", "B: um two", "A: three", "B: four", "A: five")))
+    tab.click(".word", "two")
+    tab.answer("Enter", "inform")
+    assert "Not annotated yet: 4 words" in tab.text("header")
+    (begun,) = tab.saved()
+    assert begun.unlabelled == (0, 3, 4, 5)
+
+    tab = view(begun)
+    tab.click(".word", "four")
+    tab.answer("Enter", "my own")
+    (continued,) = tab.saved()
+    assert continued.unlabelled == (0, 5)
+    tab.click("header button", "Mark as finished")
     tab.reload()
-    assert tab.warnings == ["beforeunload"] and "kept your 1 correction" in tab.text("#status")
-    # A second tab has only what was stored while the first is still open, as after a crash.
-    second = view(page=page)
-    assert "pausing ✓" in second.texts(".part")
-    second.keys("Control+z ArrowUp Delete Control+z Control+y")
-    assert len(second.saved()[0].segments) == 3
-    second.reload()
-    assert not second.warnings
-    tab.until("document.querySelector('#summary').textContent === '3 of 3 segments'")
-    assert len(view(library().changed(id="another")).texts(".part")) == 5
+    assert tab.saved()[0].unlabelled == () and "Not annotated" not in tab.text("header")
+
+    tab = view(continued.changed(scheme=None))
+    tab.keys("ArrowDown l")
+    tab.type("quest")
+    assert tab.texts("#picker .name")[:3] == ["question", "request", "setQuestion"]
 
 
-def test_a_browser_that_stores_nothing_is_reported(view):
-    tab = view(library())
-    tab.value("void (Storage.prototype.setItem = () => { throw new DOMException('full') })")
-    tab.keys("ArrowDown a")
-    assert "Save them before you leave" in tab.text("header") and tab.saved()[0].segments[0].checked
+def test_correcting_an_annotated_dialogue_leaves_its_unlabelled_words_as_they_are(view):
+    talk = dialogue_of(words_of("A: hello", "B: so um well", "A: bye"), ("task:inform", [2]))
+    for unlabelled in ((), (2, 3, 4)):
+        tab = view(replace(talk, unlabelled=unlabelled))
+        tab.keys("ArrowDown")
+        tab.answer("l", "answer")
+        assert tab.saved()[0].unlabelled == unlabelled
 
 
 def test_text_stays_text_when_it_is_read_typed_stored_and_saved(view):

@@ -28,7 +28,7 @@ class Act:
     dimension: str
     function: str
     tokens: set
-    target: "Act | None" = None
+    targets: tuple = ()  # the main one first
     checked: bool = False
 
 
@@ -52,7 +52,7 @@ class Annotator:
             Act(s.id, s.dimension, s.function, {self.tokens[at] for at in s.words})
             for s in talk.segments
         ]
-        self.acts[2].target = self.acts[3].target = self.acts[0]
+        self.acts[2].targets = self.acts[3].targets = (self.acts[0],)
         self.past, self.future = [], []
 
     def positions(self, act):
@@ -88,8 +88,8 @@ class Annotator:
     def drop(self, act, successor=None):
         self.acts.remove(act)
         for other in self.acts:
-            if other.target is act:
-                other.target = None if other is successor else successor
+            moved = (successor if target is act else target for target in other.targets)
+            other.targets = tuple(t for t in dict.fromkeys(moved) if t not in (None, other))
 
     def create(self):
         tokens = self.pick_tokens(self.words_of(self.random.choice(self.tokens).speaker), 3)
@@ -154,9 +154,7 @@ class Annotator:
         other = lane[lane.index(act) + 1]
         self.tab.keys("j")
         act.tokens, act.checked = act.tokens | other.tokens, True
-        act.target = next(
-            (t for t in (act.target, other.target) if t not in (None, act, other)), None
-        )
+        act.targets += other.targets
         self.drop(other, act)
 
     def delete(self):
@@ -165,14 +163,14 @@ class Annotator:
 
     def link(self):
         act = self.pick_act()
-        if act.target:
-            act.target, act.checked = None, True
+        if act.targets:
+            act.targets, act.checked = act.targets[1:], True
             return self.tab.keys("K")
         labels = [other.function for other in self.acts]
         if not (unique := [a for a in self.acts if a is not act and labels.count(a.function) == 1]):
             return False
-        act.target, act.checked = self.random.choice(unique), True
-        self.tab.answer("k", act.target.function)
+        act.targets, act.checked = (self.random.choice(unique),), True
+        self.tab.answer("k", act.targets[0].function)
 
     def mend(self):
         (token,) = self.pick_tokens(self.tokens, 1)
@@ -228,9 +226,9 @@ def test_random_corrections_are_saved_exactly(view, seed):
     assert [(w.text, w.speaker) for w in saved.words] == [
         (t.text, t.speaker) for t in annotator.tokens
     ]
-    assert {
-        s.id: (s.dimension, s.function, s.words, s.responds_to, s.checked) for s in saved.segments
-    } == {
-        a.id: (a.dimension, a.function, annotator.positions(a), a.target and a.target.id, a.checked)
-        for a in annotator.acts
+    assert {s.id: (s.dimension, s.function, s.words, s.checked) for s in saved.segments} == {
+        a.id: (a.dimension, a.function, annotator.positions(a), a.checked) for a in annotator.acts
+    }
+    assert {s.id: [*dict.fromkeys(k.target for k in s.all_links)] for s in saved.segments} == {
+        a.id: [target.id for target in a.targets] for a in annotator.acts
     }

@@ -78,7 +78,7 @@ def _entry(
 ) -> dict[str, Any]:
     overlay = None if other is None else Overlay(dialogue, other)
     annotations = {"record": record, "other": overlay and overlay.describe()}
-    # Corrections stay valid when the page is written again in another folder, or without sound.
+    # Corrections stay valid when the page is written again with other links to sound.
     content = [record | {"speakers": None}, annotations["other"]]
     return {
         **annotations,

@@ -1,10 +1,12 @@
 """The labels that the page offers and defines."""
 
+from collections import Counter
 from typing import Any
 
 from dimseg.dialogue import Dialogue
 from dimseg.errors import DimsegError
 from dimseg.schemes import Scheme, load_scheme
+from dimseg.schemes.recognition import known_share
 
 
 def describe_scheme(dialogue: Dialogue, other: Dialogue | None) -> dict[str, Any]:
@@ -41,9 +43,11 @@ def describe_scheme(dialogue: Dialogue, other: Dialogue | None) -> dict[str, Any
 
 
 def _scheme_of(dialogue: Dialogue) -> Scheme | None:
-    """A transcript with no annotation is offered ISO's labels."""
+    """ISO's labels are offered for a bare transcript, and still when one's own have joined them."""
     if dialogue.scheme is None:
-        return None if dialogue.segments else load_scheme("iso")
+        iso = load_scheme("iso")
+        labels = Counter((segment.dimension, segment.function) for segment in dialogue.segments)
+        return iso if not labels or known_share(iso, labels) >= 0.5 else None
     try:
         return load_scheme(dialogue.scheme)
     except DimsegError:

@@ -9,13 +9,14 @@ import { paintMarks } from "./display/marks.js";
 import { currentPlace, scroller, setPlace, updateRows, watchView } from "./display/scroller.js";
 import { all, byId, say } from "./dom.js";
 import { noFilter } from "./model/filter.js";
-import { editsKey, load, loadEdits, store } from "./model/storage.js";
+import { editsKey, findStranded, load, loadEdits, store } from "./model/storage.js";
 import { changes, focusWord, NO_CHOICE, page, refresh, sessions, state } from "./state.js";
 import { counted } from "./text.js";
 
 /** @typedef {{filter: Filter, choice: Choice, place: Place | null, isReviewing: boolean}} Bookmark */
 
-const bookmarksKey = `dimseg place ${sessions[0].data.digest} ${sessions.length} ${page.dimensions}`;
+const digests = sessions.map(({ data }) => data.digest.slice(0, 8));
+const bookmarksKey = `dimseg place ${digests} ${page.dimensions} ${location.pathname}`;
 /** @type {{open: number, bookmarks: (Bookmark | null)[]}} */
 const memory = load(bookmarksKey) ?? { open: 0, bookmarks: [] };
 /** The word of the selection when it was last drawn. @type {number | undefined} */
@@ -45,6 +46,7 @@ function openDialogue(index) {
   state.filter = bookmark?.filter ?? { ...noFilter(), hidden };
   state.choice = bookmark?.choice ?? NO_CHOICE;
   state.review = bookmark?.isReviewing ? new Set() : null;
+  state.stranded = session.draft.edits.length ? undefined : findStranded(session);
   shownFocus = focusWord();
   setPlace(bookmark?.place ?? null);
   refresh();
@@ -84,7 +86,7 @@ addEventListener("beforeunload", (event) => {
 // The same page in another tab corrects the same draft, and neither overwrites the other's work.
 addEventListener("storage", ({ key }) => {
   const session = sessions.find((session) => editsKey(session) === key);
-  if (!session || !page.file) return;
+  if (!session?.isStored) return;
   for (const dialog of all(document, "dialog")) /** @type {HTMLDialogElement} */ (dialog).close();
   loadEdits(session);
   session.update();

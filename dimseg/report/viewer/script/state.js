@@ -6,6 +6,8 @@ import { applyFilter, noFilter } from "./model/filter.js";
 import { Session } from "./model/session.js";
 import { loadEdits, storeEdits } from "./model/storage.js";
 
+/** @import { findStranded } from "./model/storage.js" */
+
 /** @type {PageData} */
 export const page = JSON.parse(byId("data").textContent ?? "");
 
@@ -26,8 +28,8 @@ export const state = {
   choice: NO_CHOICE,
   /** While the review queue is open, the keys of the segments skipped. @type {Set<string> | null} */
   review: null,
-  /** Whether the browser has kept the corrections. */
-  isStored: true,
+  /** As it was when the dialogue was opened. @type {ReturnType<typeof findStranded>} */
+  stranded: undefined,
 };
 
 /** Fires `content` when the draft or the filter has changed, and `choice` when the selection has. */
@@ -88,7 +90,7 @@ export function refresh() {
  */
 export function commit(choice, message) {
   state.session.update();
-  state.isStored = storeEdits(state.session);
+  storeEdits(state.session);
   state.choice = { ...NO_CHOICE, ...choice };
   refresh();
   say(message);

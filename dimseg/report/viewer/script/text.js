@@ -81,3 +81,9 @@ export const fold = (text) =>
     .replace(UNSPACED_LETTER, " $& ")
     .replace(/ +/g, " ")
     .trim();
+
+/**
+ * A URL's path as the file system has it. Browsers leave a lone % as it is.
+ * @param {string} path
+ */
+export const decodePath = (path) => decodeURIComponent(path.replace(/%(?![0-9a-f]{2})/gi, "%25"));

@@ -126,6 +126,8 @@ interface Word {
   absent?: "second" | "standIn";
   /** What the second transcript has here, if not this word by this speaker. */
   variant?: string;
+  /** A person has said that the annotation goes this far. */
+  reached?: boolean;
 }
 
 /** Its `words`, and those of its links, are words' ids. */

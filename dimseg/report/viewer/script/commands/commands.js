@@ -6,8 +6,8 @@ import { chosenSegment, chosenWords, focusWord, page, state } from "../state.js"
 import * as correcting from "./correcting.js";
 import { changeSpeed, playChoice, playOrPause, stop } from "./listening.js";
 import * as moving from "./moving.js";
-import { acceptSegment, reviewNext } from "./reviewing.js";
-import { save } from "./saving.js";
+import { acceptSegment, finish, reviewNext } from "./reviewing.js";
+import { recoverEdits, save } from "./saving.js";
 
 const needsChoice = () => focusWord() === undefined && "Select a segment or some words first.";
 const needsWords = () => !chosenWords().length && "Select some words first.";
@@ -19,6 +19,7 @@ const needsSegment = () => {
   );
 };
 const needsOwnChoice = () => needsWords() && (needsChoice() || needsSegment());
+const needsEdit = () => !state.session.draft.done && "There is nothing to undo.";
 const needsDifference = () =>
   !state.session.differences.has(state.choice.segment ?? "") && "Select a difference first.";
 
@@ -208,11 +209,18 @@ const CORRECT = {
 const REVIEW = {
   review: { name: "Review the least confident, or skip one", keys: ["r"], run: reviewNext },
   accept: { name: "Accept", keys: ["a"], run: acceptSegment, obstacle: needsSegment },
+  finish: {
+    name: "Mark the dialogue as finished",
+    keys: ["F"],
+    run: finish,
+    obstacle: () =>
+      !state.session.unreached.length && "No turn is marked as still to be annotated.",
+  },
   undo: {
     name: "Undo",
     keys: ["Ctrl+z"],
     run: () => correcting.travel("undo"),
-    obstacle: () => !state.session.draft.done && "There is nothing to undo.",
+    obstacle: needsEdit,
   },
   redo: {
     name: "Redo",
@@ -225,7 +233,13 @@ const REVIEW = {
     name: "Undo all corrections",
     keys: [],
     run: correcting.undoAll,
-    obstacle: () => !state.session.draft.done && "There is nothing to undo.",
+    obstacle: needsEdit,
+  },
+  recover: {
+    name: "Copy the unsaved corrections of another page",
+    keys: [],
+    run: recoverEdits,
+    obstacle: () => !state.stranded?.fits && "There are none.",
   },
   save: { name: "Save", keys: ["Ctrl+s"], run: save },
 };

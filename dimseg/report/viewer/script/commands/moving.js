@@ -3,7 +3,7 @@
 import { firstWordInView } from "../display/scroller.js";
 import { say } from "../dom.js";
 import { bisect, last } from "../lists.js";
-import { linksOf } from "../model/differences.js";
+import { linksOf } from "../model/links.js";
 import {
   choose,
   chooseSegment,

@@ -2,6 +2,7 @@
 
 import { say } from "../dom.js";
 import { accept } from "../model/edits.js";
+import { markFinished } from "../model/progress.js";
 import { chooseSegment, chosenSegment, commit, state } from "../state.js";
 import { playChoice } from "./listening.js";
 import { moveBySegment } from "./moving.js";
@@ -22,7 +23,8 @@ export function reviewNext() {
   if (!next) state.review = null;
   chooseSegment(next ?? chosenSegment());
   if (next) playChoice({ quietly: true });
-  else say("Every segment shown has been checked.");
+  else if (state.shown.segments.length) say("Every segment shown has been checked.");
+  else say("There is no segment to review.");
 }
 
 /** Marks the selected segment as checked, and goes on. */
@@ -33,4 +35,10 @@ export function acceptSegment() {
   commit({ segment: segment.key }, name);
   if (state.review) reviewNext();
   else moveBySegment(1);
+}
+
+export function finish() {
+  const [{ session }, name] = [state, "Marked the dialogue as finished"];
+  session.draft.edit(name, () => markFinished(session));
+  commit(state.choice, name);
 }

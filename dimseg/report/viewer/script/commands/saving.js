@@ -1,10 +1,10 @@
-// Saving all the page's dialogues as one dialogue file.
+// Saving all the page's dialogues as one dialogue file, and recovering what was not saved.
 
 import { element, say } from "../dom.js";
-import { storeEdits } from "../model/storage.js";
-import { unlabelledWords, writeRecord } from "../model/writing.js";
-import { page, refresh, sessions } from "../state.js";
-import { counted } from "../text.js";
+import { loadEdits, storeEdits } from "../model/storage.js";
+import { writeRecord } from "../model/writing.js";
+import { commit, page, refresh, sessions, state } from "../state.js";
+import { counted, decodePath } from "../text.js";
 
 /**
  * The folder that the page lies in. Links to sound are relative to it, and the page holds no
@@ -12,8 +12,7 @@ import { counted } from "../text.js";
  */
 function pageFolder() {
   if (location.protocol !== "file:") return undefined;
-  const escaped = new URL(".", location.href).pathname.replace(/%(?![0-9a-f]{2})/gi, "%25");
-  const path = decodeURIComponent(escaped);
+  const path = decodePath(new URL(".", location.href).pathname);
   return location.host ? `//${location.host}${path}` : path.replace(/^\/(?=[A-Za-z]:)/, "");
 }
 
@@ -27,13 +26,18 @@ export function save() {
   const href = URL.createObjectURL(new Blob([JSON.stringify(file)], { type: "application/json" }));
   Object.assign(element("a", ""), { href, download: page.file.name }).click();
   setTimeout(() => URL.revokeObjectURL(href), 60_000);
-  let unreached = 0;
   for (const session of sessions) {
     session.savedStamp = session.draft.stamp;
     if (session.draft.edits.length) storeEdits(session);
-    if (!session.data.record.dimensions.length) unreached += unlabelledWords(session).length;
   }
   refresh();
-  const note = ` Not annotated yet, and so left out of training: ${counted(unreached, "word")}.`;
+  const unreached = sessions.flatMap((session) => session.unreached).length;
+  const note = ` Not annotated yet, and so left out of counts and training: ${counted(unreached, "word")}.`;
   say(`Saved ${page.file.name} with the browser's downloads.${unreached ? note : ""}`);
+}
+
+/** Copies the unsaved corrections that another page has made to the same annotation. */
+export function recoverEdits() {
+  loadEdits(state.session, state.stranded?.key);
+  commit({}, `Copied ${counted(state.session.draft.done, "correction")}.`);
 }

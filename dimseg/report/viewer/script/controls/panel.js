@@ -4,7 +4,7 @@ import { COMMANDS, canRun } from "../commands/commands.js";
 import { reviewQueue } from "../commands/reviewing.js";
 import { byId, element } from "../dom.js";
 import { last } from "../lists.js";
-import { linksOf } from "../model/differences.js";
+import { linksOf } from "../model/links.js";
 import { coverage, silenceReason } from "../sound/recording.js";
 import { chosenSegment, chosenWords, page, state } from "../state.js";
 import { counted, formatTime } from "../text.js";
@@ -92,7 +92,7 @@ function drawWords(words, parent) {
     removeWords: "Remove from segment",
     split: "Split here",
     extend: "Next word too",
-    keep: "Keep",
+    keep: "Keep, to leave a gap",
     mend: "Mend",
     speaker: "Speaker",
   });

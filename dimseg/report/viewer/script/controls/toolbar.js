@@ -5,7 +5,7 @@ import { changeSpeed, playFromTypedTime } from "../commands/listening.js";
 import { shownDifferences } from "../commands/moving.js";
 import { all, around, byId, element, field, say } from "../dom.js";
 import { page, refresh, sessions, state } from "../state.js";
-import { counted } from "../text.js";
+import { counted, decodePath } from "../text.js";
 
 /** What each list was last filled with. @type {Map<string, string>} */
 const filled = new Map();
@@ -89,15 +89,30 @@ export function drawToolbar() {
     .filter(Boolean)
     .join(" ");
   field("dialogue").value = String(sessions.indexOf(session));
-  byId("play").hidden = byId("speed").hidden = typeof sound === "string";
+  for (const id of ["play", "speed", "play-hint"]) byId(id).hidden = typeof sound === "string";
   byId("time").hidden = !record.words.start && typeof sound === "string";
-  byId("unstored").hidden = state.isStored;
   if (!page.file) return;
+  drawNotices();
   for (const id of ["undo", "redo"]) field(id).disabled = !canRun(id);
   byId("save").classList.toggle(
     "unsaved",
     sessions.some(({ isUnsaved }) => isUnsaved),
   );
+}
+
+/** What the user should know before saving or leaving. */
+function drawNotices() {
+  const { session, stranded } = state;
+  byId("unstored").hidden = sessions.every(({ isStored, isUnsaved }) => isStored || !isUnsaved);
+  byId("unreached").hidden = !session.unreached.length;
+  byId("unreached-count").textContent = counted(session.unreached.length, "word");
+  byId("stranded").hidden = !stranded || session.draft.edits.length > 0;
+  if (!stranded) return;
+  const holds = `This browser holds ${counted(stranded.count, "unsaved correction")}`;
+  byId("stranded-text").textContent = stranded.fits
+    ? `${holds} to this dialogue from another page, ${decodePath(stranded.path)}.`
+    : `${holds} to an earlier version of this dialogue. To save that work, write this page again from the earlier source.`;
+  byId("recover").hidden = !stranded.fits;
 }
 
 function readFilter() {
@@ -139,9 +154,10 @@ export function listenToToolbar(openDialogue) {
     event.preventDefault();
     if (event.target === byId("time")) playFromTypedTime();
     else {
-      // Enter in the search box steps on; the keys that correct need Esc first.
-      if (event.target !== byId("search")) byId("turns").focus();
       runCommand(event.shiftKey ? "previousMatch" : "nextMatch");
+      // Enter in the search box steps on, so the focus stays there.
+      if (event.target !== byId("search")) byId("turns").focus();
+      else if (state.shown.hits?.length) byId("status").append(". Esc leaves the search box.");
     }
   });
   byId("filters-toggle").addEventListener("click", () => {

@@ -1,6 +1,7 @@
 // Where two annotations differ.
 
 import { addTo } from "../lists.js";
+import { linksOf } from "./links.js";
 
 /** @import { Draft } from "./draft.js" */
 
@@ -100,21 +101,6 @@ function hasLinksOf(draft, one, other) {
         sharedWords(link.target, target),
     ),
   );
-}
-
-/**
- * A segment's links to segments, the main response first.
- * @param {Draft} draft
- * @param {Segment} segment
- */
-export function linksOf(draft, segment) {
-  const further = (segment.links ?? []).filter(
-    ({ target, relation }) => relation || target !== segment.responds_to,
-  );
-  return [{ target: segment.responds_to, relation: undefined }, ...further].flatMap((link) => {
-    const target = draft.target(segment, link.target);
-    return target ? [{ relation: link.relation, target }] : [];
-  });
 }
 
 /** @param {Segment[]} segments */

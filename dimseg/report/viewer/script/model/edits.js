@@ -2,6 +2,7 @@
 
 import { ascending } from "../lists.js";
 import { keyOf } from "./draft.js";
+import { allLinks, isMainLink, usualLink, withLinks } from "./links.js";
 
 /** @import { Draft } from "./draft.js" */
 
@@ -111,16 +112,12 @@ export function join(draft, segment, other) {
   const joined = onWords(draft, segment, [...segment.words, ...other.words]);
   /** @param {string | null | undefined} id */
   const isOutside = (id) => id !== segment.id && id !== other.id;
-  const links = [...(segment.links ?? []), ...(other.links ?? [])].filter((link) =>
-    isOutside(link.target),
-  );
+  const links = [...allLinks(segment), ...allLinks(other)].filter((link) => isOutside(link.target));
   const drawn = segment.drawn && other.drawn && [...segment.drawn, ...other.drawn];
   const result = putCorrected(draft, {
-    ...joined,
+    ...withLinks(draft, joined, links),
     drawn: drawn?.sort((a, b) => a[0] - b[0]) ?? joined.drawn,
     addressee: segment.addressee ?? other.addressee,
-    responds_to: [segment.responds_to, other.responds_to].find((id) => id && isOutside(id)),
-    links: links.length ? links : undefined,
     qualifiers: (segment.qualifiers ?? other.qualifiers) && {
       ...other.qualifiers,
       ...segment.qualifiers,
@@ -151,34 +148,25 @@ function joinNotes(one, other) {
  */
 export function removeSegment(draft, segment, successor) {
   draft.remove(segment);
-  const target = successor?.id;
+  const target = successor?.id ?? null;
   for (const source of draft.own) {
-    const responds = source.responds_to === segment.id;
-    if (!responds && !source.links?.some((link) => link.target === segment.id)) continue;
-    const links = source.links?.flatMap((link) => {
-      if (link.target !== segment.id) return [link];
-      return target || link.words ? [{ ...link, target: target ?? null }] : [];
-    });
-    draft.put({
-      ...source,
-      responds_to: responds ? target : source.responds_to,
-      links: links?.length ? links : undefined,
-    });
+    if (!allLinks(source).some((link) => link.target === segment.id)) continue;
+    const links = allLinks(source)
+      .map((link) => (link.target === segment.id ? { ...link, target } : link))
+      .filter((link) => link.target || link.words);
+    draft.put(withLinks(draft, source, links));
   }
 }
 
 /**
- * Further links that only said more about the old response go with it.
+ * Replaces the main response, or with no target removes it. The other links stay.
  * @param {Draft} draft
  * @param {Segment} segment
  * @param {Segment | undefined} target
  */
 export function link(draft, segment, target) {
   if (target?.id === segment.responds_to) return accept(draft, segment);
-  const links = segment.links?.filter(({ kind }) => kind === "rhetorical");
-  return putCorrected(draft, {
-    ...segment,
-    responds_to: target?.id,
-    links: links?.length ? links : undefined,
-  });
+  const others = (segment.links ?? []).filter((link) => !isMainLink(segment, link));
+  const main = target ? [usualLink(segment, target.id)] : [];
+  return putCorrected(draft, withLinks(draft, segment, [...main, ...others]));
 }

@@ -100,7 +100,7 @@ export function rankLabels({ labels, segments, draft }, words, current) {
  */
 export function matchLabels(labels, typed) {
   const { dimension, function: name } = parseLabel(typed, "");
-  return labels
+  const matches = labels
     .map((label) => {
       const inName = fit(label.function, name);
       const inDimension = fit(label.dimension, dimension || name);
@@ -109,6 +109,9 @@ export function matchLabels(labels, typed) {
     .filter(({ score }) => score)
     .sort((a, b) => b.score - a.score)
     .map(({ label }) => label);
+  // One function in ten dimensions would push the other functions out of sight.
+  const byFunction = [...Map.groupBy(matches, (label) => label.function).values()];
+  return [...byFunction.map(([best]) => best), ...byFunction.flatMap((same) => same.slice(1))];
 }
 
 /**

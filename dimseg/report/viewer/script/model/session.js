@@ -2,6 +2,7 @@
 
 import { findDifferences } from "./differences.js";
 import { Labels } from "./labels.js";
+import { findUnlabelled } from "./progress.js";
 import { readDraft } from "./reading.js";
 import { Transcript } from "./transcript.js";
 
@@ -29,6 +30,10 @@ export class Session {
   differences = new Map();
   /** The draft's stamp when it was last saved. */
   savedStamp = 0;
+  /** Whether the browser has kept the draft as it is now. */
+  isStored = true;
+  /** The words that the annotation has not got to. @type {number[]} */
+  unreached = [];
   #turnPause;
   #wordsVersion = 0;
 
@@ -65,6 +70,7 @@ export class Session {
     this.segments = segments.sort(
       (a, b) => a.words[0] - b.words[0] || lane(a) - lane(b) || a.key.localeCompare(b.key),
     );
+    this.unreached = draft.own.length ? findUnlabelled(this).unreached : [];
     if (data.other) this.differences = findDifferences(draft, this.segments, declared);
   }
 

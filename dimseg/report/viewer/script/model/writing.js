@@ -1,6 +1,7 @@
 // From a draft back to a dialogue's record. What no edit touches stays as the source has it.
 
-import { ascending, last } from "../lists.js";
+import { ascending } from "../lists.js";
+import { findUnlabelled } from "./progress.js";
 import { MARKS, withLinkWords } from "./reading.js";
 
 /** @import { Session } from "./session.js" */
@@ -28,6 +29,7 @@ export function writeRecord(session) {
     !record.segments.length &&
     segments.length > 0 &&
     segments.every((segment) => session.labels.isInScheme(segment));
+  const { skipped, unreached } = findUnlabelled(session);
   return {
     ...record,
     scheme: beganInScheme ? scheme.name : record.scheme,
@@ -41,29 +43,8 @@ export function writeRecord(session) {
     utterances: record.utterances.flatMap((utterance) =>
       bySpeaker(positions(utterance.flatMap((at) => heirs.get(at) ?? []).map(({ id }) => id))),
     ),
-    unlabelled: ascending(positions(unlabelledWords(session))),
+    unlabelled: ascending(positions([...skipped, ...unreached])),
   };
-}
-
-/**
- * The words whose functions are unknown, which training skips. Someone who annotates from nothing
- * has reached the last turn that holds a segment, and what follows is unknown.
- * @param {Session} session
- */
-export function unlabelledWords({ data: { record }, draft, transcript }) {
-  const unknown = new Set(record.dimensions.length ? record.unlabelled : record.words.text.keys());
-  if (!record.dimensions.length && !draft.own.length) return record.unlabelled;
-  const labelled = draft.own
-    .filter((segment) => segment.checked && segment !== draft.source.get(segment.key))
-    .flatMap(({ words }) => words);
-  const known = new Set(labelled);
-  let unreached = record.words.text.length;
-  while (unknown.has(unreached - 1)) unreached--;
-  const reached = labelled.reduce((id, word) => Math.max(id, last(transcript.turnOf(word)).id), -1);
-  return transcript.words
-    .filter(({ id, origin }) => origin !== null && unknown.has(origin) && !known.has(id))
-    .filter(({ id }) => id < unreached || id > reached)
-    .map(({ id }) => id);
 }
 
 /**
