@@ -3,6 +3,7 @@
 import random
 import shutil
 import statistics
+import warnings
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -13,6 +14,7 @@ import soundfile
 from benchmarks.measuring import Clock, Options, measure, row
 from dimseg import api
 from dimseg.dialogue import Dialogue, Segment, Speaker, Word, Words
+from dimseg.errors import DimsegWarning
 
 SECONDS = 2 * 3600
 REPEATS = 5
@@ -51,6 +53,7 @@ def run(options: Options) -> None:
         return
     from playwright.sync_api import sync_playwright
 
+    warnings.simplefilter("ignore", DimsegWarning)
     meeting = long_meeting(options.data, options.scratch / "meeting.wav")
     alone, compared = options.scratch / "alone.html", options.scratch / "compared.html"
     size = f"{len(meeting.words):,} words, {len(meeting.segments):,} segments"

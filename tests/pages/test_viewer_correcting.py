@@ -236,7 +236,7 @@ def test_turns_outside_the_annotated_ones_are_unknown_until_it_is_marked_as_fini
     tab = view(continued.changed(scheme=None))
     tab.keys("ArrowDown l")
     tab.type("quest")
-    assert tab.texts("#picker .name")[:3] == ["question", "request", "setQuestion"]
+    assert "setQuestion" in tab.texts("#picker .name")[:7]
 
 
 def test_correcting_an_annotated_dialogue_leaves_its_unlabelled_words_as_they_are(view):

@@ -46,6 +46,12 @@ export function chosenWords() {
   return ascending([...kept, ...range]);
 }
 
+/** The selected words, or else those of the selected segment. */
+export function focusWords() {
+  const words = chosenWords();
+  return words.length ? words : (chosenSegment()?.words ?? []);
+}
+
 /** The word at which the selection is, if there is one. */
 export const focusWord = () => state.choice.cursor ?? chosenSegment()?.words[0];
 

@@ -158,10 +158,7 @@ interface Block {
 }
 
 /** Segments of one dimension that share words, and on which the sides disagree. */
-interface Difference {
-  segments: Segment[];
-  reason: string;
-}
+type Difference = Segment[];
 
 interface Filter {
   query: string;

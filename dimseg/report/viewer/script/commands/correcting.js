@@ -7,7 +7,7 @@ import * as edits from "../model/edits.js";
 import { matchLabels, parseLabel, rankLabels } from "../model/labels.js";
 import { changeSpeaker, mendWord } from "../model/mending.js";
 import { takeSide } from "../model/settling.js";
-import { chosenSegment, chosenWords, commit, focusWord, state } from "../state.js";
+import { chosenSegment, chosenWords, commit, focusWord, focusWords, state } from "../state.js";
 import { fold } from "../text.js";
 import { moveByDifference, shownDifferences } from "./moving.js";
 
@@ -174,7 +174,7 @@ export function askWord() {
 
 export function askSpeaker() {
   const { draft, transcript } = state.session;
-  const words = chosenWords().length ? chosenWords() : segment().words;
+  const words = focusWords();
   const others = [...transcript.bySpeaker.keys()].filter(
     (name) => name !== draft.word(words[0]).speaker,
   );

@@ -7,19 +7,22 @@ import { chooseSegment, chosenSegment, commit, state } from "../state.js";
 import { playChoice } from "./listening.js";
 import { moveBySegment } from "./moving.js";
 
-/** Within the filter. Segments with no confidence come last, in order. */
-export const reviewQueue = () =>
-  state.shown.segments
-    .filter(({ side, checked }) => side === 0 && !checked)
-    .sort((a, b) => (a.confidence ?? 2) - (b.confidence ?? 2));
+export const uncheckedSegments = () =>
+  state.shown.segments.filter(({ side, checked }) => side === 0 && !checked);
+
+/** @param {Segment} segment One with no confidence comes last. */
+const rankOf = (segment) => segment.confidence ?? 2;
 
 /** Opens the queue, or skips the selected segment until the others are done. */
 export function reviewNext() {
   state.review?.add(state.choice.segment ?? "");
   state.review ??= new Set();
-  const [queue, skipped] = [reviewQueue(), state.review];
+  const [queue, skipped] = [uncheckedSegments(), state.review];
   if (queue.every(({ key }) => skipped.has(key))) skipped.clear();
-  const next = queue.find(({ key }) => !skipped.has(key));
+  let next;
+  for (const segment of queue) {
+    if (!skipped.has(segment.key) && (!next || rankOf(segment) < rankOf(next))) next = segment;
+  }
   if (!next) state.review = null;
   chooseSegment(next ?? chosenSegment());
   if (next) playChoice({ quietly: true });

@@ -56,8 +56,7 @@ function keyOf(event) {
  * @param {string} key
  */
 function isTaken(target, key) {
-  if (around(target, "dialog")) return true;
-  if (around(target, "select, input:not([type=checkbox])")) return key !== "Ctrl+s";
+  if (around(target, "dialog, select, input:not([type=checkbox])")) return key !== "Ctrl+s";
   if (around(target, "#panel") && key.startsWith("Arrow")) return true;
   return Boolean(around(target, "button, input, summary")) && (key === "Enter" || key === " ");
 }

@@ -1,12 +1,13 @@
 // The panel: what the selection is, and what can be done with it.
 
 import { COMMANDS, canRun } from "../commands/commands.js";
-import { reviewQueue } from "../commands/reviewing.js";
+import { uncheckedSegments } from "../commands/reviewing.js";
 import { byId, element } from "../dom.js";
 import { last } from "../lists.js";
+import { describeDifference } from "../model/differences.js";
 import { linksOf } from "../model/links.js";
 import { coverage, silenceReason } from "../sound/recording.js";
-import { chosenSegment, chosenWords, page, state } from "../state.js";
+import { chosenSegment, chosenWords, focusWords, page, state } from "../state.js";
 import { counted, formatTime } from "../text.js";
 import { keyName } from "./keyboard.js";
 
@@ -21,7 +22,7 @@ export function drawPanel() {
     const box = element(
       "section",
       "box",
-      `Review: ${counted(reviewQueue().length, "segment")} left`,
+      `Review: ${counted(uncheckedSegments().length, "segment")} left`,
       panel,
     );
     drawButtons(box, { accept: "Accept", review: "Skip", deselect: "Stop" });
@@ -32,7 +33,7 @@ export function drawPanel() {
   byId("introduction").hidden = !isEmpty;
   if (isEmpty) drawButtons(panel, { undoAll: "Undo all corrections" });
   if (hadFocus) byId("turns").focus({ preventScroll: true });
-  const quote = state.session.transcript.quote(words.length ? words : (segment?.words ?? []));
+  const quote = state.session.transcript.quote(focusWords());
   const label = segment && !words.length ? `${segment.dimension} ${segment.function}: ` : "";
   byId("announcement").textContent = label + quote;
 }
@@ -147,7 +148,7 @@ function drawSegment(segment, parent) {
     });
   }
   for (const { relation, target } of linksOf(draft, segment)) {
-    drawReference(target, `↩ ${relation ? `(${relation}) ` : ""}${target.speaker}: `, parent);
+    drawReference(target, linkOpening(relation, target), parent);
   }
   const responses = segments.filter(
     ({ side, responds_to }) => responds_to === segment.id && side === segment.side,
@@ -174,12 +175,12 @@ function drawSegment(segment, parent) {
 
 /**
  * Who says what.
- * @param {Difference} difference
+ * @param {Difference} segments
  * @param {HTMLElement} parent
  */
-function drawDifference({ segments, reason }, parent) {
+function drawDifference(segments, parent) {
   const { draft, transcript } = state.session;
-  element("p", "reason", reason, parent);
+  element("p", "reason", describeDifference(state.session, segments), parent);
   for (const [side, name] of page.sides.entries()) {
     const version = element("div", "version", "", parent);
     element("h3", "", `${side + 1}: ${name}`, version);
@@ -190,7 +191,7 @@ function drawDifference({ segments, reason }, parent) {
       const details = [
         ...linksOf(draft, segment).map(
           ({ relation, target }) =>
-            `↩ ${relation ? `(${relation}) ` : ""}${target.speaker}: ${shorten(transcript.quote(target.words))}`,
+            linkOpening(relation, target) + shorten(transcript.quote(target.words)),
         ),
         ...(segment.addressee ? [`to ${segment.addressee}`] : []),
         ...Object.entries(segment.qualifiers ?? {}).map((qualifier) => qualifier.join(": ")),
@@ -200,6 +201,9 @@ function drawDifference({ segments, reason }, parent) {
     drawButtons(version, { [side ? "takeSecond" : "takeFirst"]: "Take this version" });
   }
 }
+
+/** @type {(relation: string | undefined, target: Segment) => string} */
+const linkOpening = (relation, { speaker }) => `↩ ${relation ? `(${relation}) ` : ""}${speaker}: `;
 
 /** @param {string} text */
 const shorten = (text) => (text.length > LONGEST_QUOTE ? `${text.slice(0, LONGEST_QUOTE)}…` : text);

@@ -11,8 +11,8 @@ import {
   choose,
   chooseSegment,
   chooseWords,
-  chosenSegment,
   chosenWords,
+  focusWords,
   state,
 } from "../state.js";
 
@@ -66,8 +66,8 @@ function press({ target }) {
  * @param {ClipboardEvent} event
  */
 function copy(event) {
-  const words = chosenWords().length ? chosenWords() : chosenSegment()?.words;
-  if (!words || String(getSelection()) || around(event.target, "input")) return;
+  const words = focusWords();
+  if (!words.length || String(getSelection()) || around(event.target, "input")) return;
   event.clipboardData?.setData("text/plain", state.session.transcript.quote(words));
   event.preventDefault();
 }

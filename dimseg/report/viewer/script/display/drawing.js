@@ -69,7 +69,7 @@ export function drawPlain(section, block) {
  * @param {number} width
  */
 export function drawBlock(section, block, segments, width) {
-  const { dimensions } = state.session;
+  const { laneOf } = state.session;
   const who = element("div", "who");
   element("bdi", "", block.speaker, who);
   if (!Number.isNaN(block.start)) drawTime(block, who);
@@ -80,8 +80,6 @@ export function drawBlock(section, block, segments, width) {
     wordWidth: (word) => measure(word.text, WORD_FONT) + (spaced(word) === word.text ? 2 : 8),
     captionWidth: (segment) => measure(captionOf(segment), CAPTION_FONT) + 14,
   });
-  /** @param {Segment} segment */
-  const rankOf = ({ dimension, side }) => 2 * dimensions.indexOf(dimension) + side;
   for (const cells of lines) {
     const line = element("div", "line", "", body);
     const words = element("div", "words", "", line);
@@ -91,7 +89,7 @@ export function drawBlock(section, block, segments, width) {
       for (const cell of cells) drawWord(cell, run);
     }
     const placed = runs.flatMap((run) => run.cells);
-    for (const pieces of fillLanes(placed, segments, rankOf)) drawLane(pieces, cells[0].word, line);
+    for (const pieces of fillLanes(placed, segments, laneOf)) drawLane(pieces, cells[0].word, line);
   }
   section.replaceChildren(who, body);
 }

@@ -1,9 +1,9 @@
 // Where two annotations differ.
 
-import { addTo } from "../lists.js";
 import { linksOf } from "./links.js";
 
 /** @import { Draft } from "./draft.js" */
+/** @import { Session } from "./session.js" */
 
 /** @type {WeakMap<Segment, string>} */
 const signatures = new WeakMap();
@@ -11,10 +11,9 @@ const signatures = new WeakMap();
 /**
  * @param {Draft} draft
  * @param {Segment[]} segments Of both sides, in order.
- * @param {string[][]} dimensions Those that each side annotates.
  * @returns {Map<string, Difference>} By the key of each segment that differs.
  */
-export function findDifferences(draft, segments, dimensions) {
+export function findDifferences(draft, segments) {
   /** @type {Set<Segment>} */
   const agreed = new Set();
   for (const alike of Map.groupBy(segments, (segment) => signature(draft, segment)).values()) {
@@ -31,8 +30,7 @@ export function findDifferences(draft, segments, dimensions) {
   const differences = new Map();
   for (const own of Map.groupBy(differing, (segment) => segment.dimension).values()) {
     for (const group of groupOverlapping(own)) {
-      const difference = { segments: group, reason: reasonFor(draft, group, dimensions) };
-      for (const { key } of group) differences.set(key, difference);
+      for (const { key } of group) differences.set(key, group);
     }
   }
   return differences;
@@ -122,21 +120,17 @@ function groupOverlapping(segments) {
       else parents[root(index)] = root(holder);
     }
   }
-  /** @type {Map<number, Segment[]>} */
-  const groups = new Map();
-  for (const [index, segment] of segments.entries()) addTo(groups, root(index), segment);
-  return groups.values();
+  return Map.groupBy(segments, (_, index) => root(index)).values();
 }
 
 /**
- * @param {Draft} draft
- * @param {Segment[]} segments
- * @param {string[][]} dimensions
+ * @param {Session} session
+ * @param {Difference} segments
  */
-function reasonFor(draft, segments, dimensions) {
+export function describeDifference({ draft, data }, segments) {
   const [one, other] = segments;
   if (segments.every(({ side }) => side === one.side)) {
-    if (!dimensions[1 - one.side].includes(one.dimension)) {
+    if (!(one.side ? data.record : data.other)?.dimensions.includes(one.dimension)) {
       return "Only one side annotates this dimension.";
     }
     return one.words.every((id) => draft.word(id).absent === "second")

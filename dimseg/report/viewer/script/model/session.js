@@ -65,14 +65,19 @@ export class Session {
     const declared = [data.record.dimensions, data.other?.dimensions ?? []];
     const order = new Set([...declared.flat(), ...this.labels.dimensions.keys(), ...used]);
     this.dimensions = [...order].filter((name) => used.has(name));
-    /** @param {Segment} segment */
-    const lane = ({ dimension, side }) => 2 * this.dimensions.indexOf(dimension) + side;
     this.segments = segments.sort(
-      (a, b) => a.words[0] - b.words[0] || lane(a) - lane(b) || a.key.localeCompare(b.key),
+      (a, b) =>
+        a.words[0] - b.words[0] || this.laneOf(a) - this.laneOf(b) || a.key.localeCompare(b.key),
     );
     this.unreached = draft.own.length ? findUnlabelled(this).unreached : [];
-    if (data.other) this.differences = findDifferences(draft, this.segments, declared);
+    if (data.other) this.differences = findDifferences(draft, this.segments);
   }
+
+  /**
+   * The rank of a segment's lane, from the top.
+   * @param {Segment} segment
+   */
+  laneOf = ({ dimension, side }) => 2 * this.dimensions.indexOf(dimension) + side;
 
   /**
    * An ISO dimension has its own colour. Others take first those that the dialogue leaves free.

@@ -8,11 +8,11 @@ import { newIdentity, onWords, removeSegment } from "./edits.js";
 /**
  * The second annotation is never saved: its segments are only marked as settled.
  * @param {Draft} draft
- * @param {Difference} difference
+ * @param {Difference} segments
  * @param {number} side
  * @returns {Segment[]} The segments that the first annotation now has there.
  */
-export function takeSide(draft, { segments }, side) {
+export function takeSide(draft, segments, side) {
   const [own, theirs] = [0, 1].map((side) => segments.filter((segment) => segment.side === side));
   for (const segment of theirs) draft.put({ ...segment, settled: true });
   if (side === 0) {

@@ -97,7 +97,8 @@ export class Player {
   #decode(clip) {
     let decoded = this.#decoded.get(clip);
     if (!decoded) {
-      const bytes = Uint8Array.from(atob(clip.textContent ?? ""), (byte) => byte.charCodeAt(0));
+      const binary = atob(clip.textContent ?? "");
+      const bytes = new Uint8Array(binary.length).map((_, index) => binary.charCodeAt(index));
       decoded = new OfflineAudioContext(1, 1, RATE).decodeAudioData(bytes.buffer);
       this.#decoded.set(clip, decoded);
       if (this.#decoded.size > KEPT_CLIPS) this.#decoded.delete([...this.#decoded.keys()][0]);
