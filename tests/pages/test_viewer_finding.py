@@ -16,7 +16,7 @@ def test_words_and_phrases_are_found_and_stepped_through(view):
     assert search(tab, "NUMBER 97") == "1 match"
     assert tab.texts(".selected") == ["number", "97."] and tab.box(".cursor")["bottom"] < 700
     assert search(tab, "room") == "240 matches"
-    assert tab.text("#status") == "Match 197 of 240"
+    assert tab.text("#status") == "Match 197 of 240. Esc leaves the search box."
     tab.keys("n N N")
     assert tab.text("#status") == "Match 196 of 240"
     tab.choose("#speaker", "B")
