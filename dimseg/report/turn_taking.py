@@ -56,7 +56,8 @@ _MEASURES = {
     "offset": (
         "turns",
         "How soon the floor passes, by pair of functions",
-        "Each pair is the holder's last function and the next speaker's first.",
+        "Each pair is the holder's last function and the next speaker's first; none is talk that "
+        "has no act.",
     ),
 }
 _GROUPS_IN_TERMINAL, _PAIRS_IN_TERMINAL = 24, 8
@@ -226,7 +227,7 @@ def _pair_blocks(
             for row in common or shown
         ]
         svg = dot_plot(dots, f"Median {measure}, ms", signed=True)
-        yield Plot(name, svg, f"{key} A line is a 95% interval.")
+        yield Plot(name, svg, f"{key} A line is a 95% interval; rare pairs have none.")
     rows = [
         [*(row[side] for side in PAIR), whole(row[count]), *_quantiles(row, measure)]
         for row in shown
