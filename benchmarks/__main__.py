@@ -5,7 +5,17 @@ from pathlib import Path
 
 from benchmarks.measuring import Options
 
-PARTS = ("learners", "prosody", "reading", "tier_files", "scale", "taggers", "speech", "viewer")
+PARTS = (
+    "learners",
+    "prosody",
+    "reading",
+    "tier_files",
+    "scale",
+    "taggers",
+    "speech",
+    "analysis",
+    "viewer",
+)
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(
