@@ -47,9 +47,7 @@ def test_ctrl_c_stops_cleanly_and_writes_nothing(tmp_path):
         "compare",
         "example",
         "--classifier",
-        "nb,ripper,ib1,linear",  # minutes of work, so that it is still running when stopped
-        "--folds",
-        "100",
+        "wittgenstein",  # minutes of work, so that it is still running when stopped
         "--jobs",
         "2",
         "-o",
@@ -59,7 +57,7 @@ def test_ctrl_c_stops_cleanly_and_writes_nothing(tmp_path):
         command, cwd=tmp_path, stderr=subprocess.PIPE, text=True, start_new_session=True,
         preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
     )  # fmt: skip
-    while "Cross-validating" not in process.stderr.readline():
+    while "Finding segments" not in process.stderr.readline():
         assert process.poll() is None
     os.killpg(process.pid, signal.SIGINT)
     assert process.communicate(timeout=60)[1].strip() == "Interrupted."

@@ -11,8 +11,8 @@ from dimseg.sources import (
     DialogueBuilder,
     ReadRequest,
     ReadResult,
-    readers,
     file_reading,
+    readers,
     register_reader,
 )
 

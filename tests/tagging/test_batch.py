@@ -64,7 +64,8 @@ def test_corrections_outlive_a_renamed_folder_and_a_deleted_cache(
     assert (ran.code, "Kept 1 file" in ran.err, "Wrote" in ran.err) == (0, True, False)
     assert (tmp_path / "moved" / f"a.{suffix}").read_text() == text
     run("tag", "in", "-o", "moved", "--format", suffix, "--overwrite")
-    assert "apology" not in (tmp_path / "moved" / f"a.{suffix}").read_text()
+    (again,) = api.read(tmp_path / "moved" / f"a.{suffix}")
+    assert again.segments and "apology" not in {segment.function for segment in again.segments}
 
 
 def test_repeating_a_command_is_harmless_without_the_cache(run, write, forget):
