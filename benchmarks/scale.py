@@ -23,6 +23,11 @@ def compare_all(clock: Clock, root: Path) -> str:
         return f"{len(api.compare(root, jobs=2).summary.dialogues)} meetings"
 
 
+def compare_four(clock: Clock, root: Path) -> None:
+    with clock.running():
+        api.compare(root, only="ES2002*")
+
+
 def command(
     clock: Clock, arguments: list[str], times: int, environment: dict[str, Any], folder: Path
 ) -> None:
@@ -63,8 +68,8 @@ def run(options: Options) -> None:
             f"RIPPER and IB1 from a read-only install, {which} run",
             measure(command, ["-c", fit], 1, home, install),
         )
-    if options.full:
-        ours = measure(compare_all, ami, cores=2)
-        row("compare on AMI, three classifiers, two cores", ours, note=ours.result)
-        ours = measure(induce_rules, options.data / "swda", cores=2)
-        row("rules on Switchboard, two cores", ours, note=ours.result)
+    row("compare on ES2002a-d, two cores", measure(compare_four, ami, cores=2))
+    ours = measure(compare_all, ami, cores=2)
+    row("compare on AMI, three classifiers, two cores", ours, note=ours.result)
+    ours = measure(induce_rules, options.data / "swda", cores=2)
+    row("rules on Switchboard, two cores", ours, note=ours.result)
