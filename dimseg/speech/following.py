@@ -35,6 +35,7 @@ _FILLING = Costs(gap=15.0, skip=80.0, further_skip=15.0)
 _FILLING_GAP_SCORE, _FORCING_GAP_SCORE = -0.5, -1.5
 _ABOVE_CHANCE = 0.25
 _ANCHOR_GAIN, _ANCHOR_WORDS, _LONGEST_PAUSE_IN_ANCHOR = 200.0, 6, 100
+_SHORTEST_LEAP, _WORDS_TO_CONFIRM_LEAP = 25, 20
 _LARGEST_FILL = 1_200_000  # frames times words, which sets the memory
 _LONGEST_FILL, _FILL_CONTEXT = 12_000, 100
 
@@ -78,15 +79,25 @@ def _find_anchors(model: AcousticModel, channel: Channel, tokens: Sequence[str])
             placed = place_words(words, scores, gap_scores, _ANCHORING, open_end=True)
             settled = stop - frame - (_UNSETTLED if stop < n_frames else 0)
             if anchored := _select_anchors(placed, gap_scores, settled):
-                times[word + words.indices[anchored]] = placed.times(frame)[anchored]
-                word += words.indices[anchored[-1]] + 1
+                indices = word + words.indices[anchored]
+                times[indices[0] :] = np.nan
+                times[indices] = placed.times(frame)[anchored]
+                word = _resume_from(times, word)
                 frame += placed.stop[anchored[-1]]
-                ahead = _FEWEST_WORDS_AHEAD
+                ahead = min(indices[-1] - word + _FEWEST_WORDS_AHEAD, _MOST_WORDS_AHEAD)
             else:
                 frame += _STEP
                 if np.mean(silence < 0) > 0.1:  # there was speech, but not of these words
                     ahead = min(4 * ahead, _MOST_WORDS_AHEAD)
     return times
+
+
+def _resume_from(times: Times, word: int) -> int:
+    """After the last anchor; but before a leap in the transcript, until more words bear it out."""
+    anchored = np.append(word - 1, word + np.flatnonzero(~np.isnan(times[word:, 0])))
+    recent = anchored[-_WORDS_TO_CONFIRM_LEAP:]
+    leaps = np.flatnonzero(np.diff(recent) > _SHORTEST_LEAP)
+    return int(recent[leaps[-1] if len(leaps) else -1]) + 1
 
 
 def _chance(words: WordChains, scores: Scores, silence: Scores) -> float:

@@ -79,6 +79,7 @@ class _Aligner:
             better = _total_evidence(second, unmeasured) > _total_evidence(alignment, unmeasured)
             if better and not self._is_luck(second, all_runs):
                 if loose := self._is_displaced(second, all_runs):
+                    _keep_better(second, alignment, _long(runs))
                     alignment, rough = second, followed.clip(0)
                     # The times of one-word utterances are as wrong as the others.
                     unmeasured, runs = has_sound, all_runs
@@ -169,7 +170,7 @@ class _Aligner:
             return self._align(cut_pieces(runs, rough), rough), rough
         # Order misplaces an utterance that overlaps another, as short ones often do. So each is
         # also tried at its own time, made as early or late as the utterances around it.
-        long_runs = [run for run in runs if len(run) >= _FEWEST_WORDS_TO_FOLLOW]
+        long_runs = _long(runs)
         located = self._follow(long_runs)
         shifted = self._widened(runs)
         openings = [run[0] for run in long_runs if not np.isnan(located[run[0], 0])]
@@ -192,6 +193,11 @@ class _Aligner:
                 times = follow_transcript(self.model, channel, self.tokens[order].tolist())
                 located[order] = times + microphone.offset
         return located
+
+
+def _long(runs: Sequence[Positions]) -> list[Positions]:
+    """Those that are not likely to be found in the wrong place."""
+    return [run for run in runs if len(run) >= _FEWEST_WORDS_TO_FOLLOW]
 
 
 def _interpolate(located: Times, clock: Times) -> Times:
