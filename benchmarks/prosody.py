@@ -98,7 +98,7 @@ def whole_file(clock: Clock, dialogue: Dialogue) -> Any:
         values[slice(*np.searchsorted(times, np.add(dialogue.span(s), [-1e-9, 1e-9])))]
         for s in dialogue.segments
     )
-    return np.array([own[own > 0].mean() if own.any() else np.nan for own in frames])
+    return np.array([hertz[hertz > 0].mean() if hertz.any() else np.nan for hertz in frames])
 
 
 def cut_out(clock: Clock, dialogues: list[Dialogue]) -> None:
@@ -127,6 +127,12 @@ def run(options: Options) -> None:
             "Praat, whole file",
             theirs,
             f"mean pitch within 0.1% in {same:.1%} of segments",
+        )
+        row(
+            "  the same by wall time on two cores",
+            measure(ours, meeting[:1], folder / f"c{rate}", 2, cores=2),
+            "Praat, whole file",
+            measure(whole_file, meeting[0], cores=2),
         )
         halves = tuple(
             segment.on(segment.words[: len(segment.words) // 2 + 1])

@@ -14,7 +14,7 @@ LEVELS_PER_SECOND = 100
 # The peak of clean speech is 1.3 to 3 times the 99.9th percentile of its amplitude.
 _CLICK_RATIO = 5.0
 _PERCENTILE = 0.999
-_MOST_SAMPLES_RANKED = 4_000_000
+_MOST_SAMPLES_RANKED = 500_000
 _SHORTEST_SOUND = 0.1
 
 

@@ -21,7 +21,7 @@ _CONTEXT = 3  # frames on either side that the differences reach
 _INNER = slice(_CONTEXT, -_CONTEXT)
 
 _FLOOR = 1e-5  # of the loud frames' power; the model has never heard digital silence
-_NO_SOUND = 1e-10
+_NO_SOUND = 1e-14
 _LONGEST_CLOSURE = 15  # frames; the silence inside a stop may be digital too
 _SPEECH_RANGE = 1e-2
 _SPEECH_REACH = 41

@@ -40,6 +40,7 @@ def read_speech(channel: Channel, first: int, stop: int) -> NDArray[np.float32]:
     ratio = channel.rate / ANALYSIS_RATE
     start = round(first * ratio)
     samples = channel.read(start, start + round((stop - first) * ratio) + 2).astype(np.float32)
+    np.nan_to_num(samples, copy=False, posinf=0, neginf=0)
     if channel.rate != ANALYSIS_RATE:
         samples = soxr.resample(samples, channel.rate, ANALYSIS_RATE)
     return samples[: stop - first]

@@ -42,29 +42,31 @@ def measure(track: Track, owner: NDArray[np.intp], spans: Spans, points: int) ->
     frames, size = track.frames, int(owner[-1]) + 1
     spans = spans - track.speaker.offset
     with np.errstate(invalid="ignore", divide="ignore"):
-        unit, at = _gather(frames.pitch_time, owner, spans)
+        unit, index = _gather(frames.pitch_time, owner, spans)
         n_frames = np.bincount(unit, minlength=size)
-        found = {"unvoiced_fraction": _mean(unit, ~frames.locally_voiced[at], size)}
-        unit, at = unit[frames.pitch[at] > 0], at[frames.pitch[at] > 0]
-        hertz = frames.pitch[at].astype(float)
-        found["voiced_frames"] = np.bincount(unit, minlength=size).astype(float)
+        measures = {"unvoiced_fraction": _mean(unit, ~frames.locally_voiced[index], size)}
+        unit, index = unit[frames.pitch[index] > 0], index[frames.pitch[index] > 0]
+        hertz = frames.pitch[index].astype(float)
+        measures["voiced_frames"] = np.bincount(unit, minlength=size).astype(float)
         for suffix, values in (("", hertz), ("_st", semitones(hertz))):
-            found |= {f"pitch_{k}{suffix}": v for k, v in _summary(unit, values, size).items()}
-        found["pitch_relative"] = found["pitch_median_st"] - semitones(track.typical_pitch)
-        found["pitch_slope"] = _final_slope(unit, frames.pitch_time[at], semitones(hertz), size)
+            measures |= {f"pitch_{k}{suffix}": v for k, v in _summarise(unit, values, size).items()}
+        measures["pitch_relative"] = measures["pitch_median_st"] - semitones(track.typical_pitch)
+        measures["pitch_slope"] = _final_slope(
+            unit, frames.pitch_time[index], semitones(hertz), size
+        )
         breaks = _voice_breaks(frames.pulses, spans, _LONGEST_PERIOD / track.pitch_range[0])
-        found["voice_breaks"] = np.where(n_frames > 0, np.bincount(owner, breaks), np.nan)
+        measures["voice_breaks"] = np.where(n_frames > 0, np.bincount(owner, breaks), np.nan)
 
-        unit, at = _gather(frames.intensity_time, owner, spans)
-        decibels = frames.intensity[at].astype(float)
-        found["energy"] = 10 * np.log10(_mean(unit, 10 ** (decibels / 10), size))
+        unit, index = _gather(frames.intensity_time, owner, spans)
+        decibels = frames.intensity[index].astype(float)
+        measures["energy"] = 10 * np.log10(_mean(unit, 10 ** (decibels / 10), size))
         audible = decibels > _DIGITAL_SILENCE_DB
-        found["energy_median"] = _summary(unit[audible], decibels[audible], size)["median"]
-        found["energy_relative"] = found["energy"] - track.typical_intensity
-        found |= _contour(track, owner, spans, points)
-    missing = ~(found["energy"] > _DIGITAL_SILENCE_DB)
+        measures["energy_median"] = _summarise(unit[audible], decibels[audible], size)["median"]
+        measures["energy_relative"] = measures["energy"] - track.typical_intensity
+        measures |= _contour(track, owner, spans, points)
+    missing = ~(measures["energy"] > _DIGITAL_SILENCE_DB)
     missing[owner[outside(track, spans)]] = True
-    return {name: np.where(missing, np.nan, values) for name, values in found.items()}
+    return {name: np.where(missing, np.nan, values) for name, values in measures.items()}
 
 
 def outside(track: Track, spans: Spans) -> NDArray[np.bool_]:
@@ -89,7 +91,7 @@ def _mean(unit: NDArray[np.intp], values: NDArray[Any], size: int) -> Floats:
     return np.bincount(unit, values, size) / np.bincount(unit, minlength=size)
 
 
-def _summary(unit: NDArray[np.intp], values: Floats, size: int) -> dict[str, Floats]:
+def _summarise(unit: NDArray[np.intp], values: Floats, size: int) -> dict[str, Floats]:
     counts, mean = np.bincount(unit, minlength=size), _mean(unit, values, size)
     ordered = np.append(values[np.lexsort((values, unit))], np.nan)
     starts = np.cumsum(counts) - counts

@@ -39,8 +39,8 @@ def load_tracks(
     """
     requests = [
         request
-        for index, (segmenter, its_units) in enumerate(zip(segmenters, units, strict=True))
-        for request in _requests(index, segmenter, its_units)
+        for index, (segmenter, dialogue_units) in enumerate(zip(segmenters, units, strict=True))
+        for request in _build_requests(index, segmenter, dialogue_units)
     ]
     speech = sum(np.ptp(request.own_voice, axis=1).sum() for request in requests)
     results = run_tasks(
@@ -69,7 +69,7 @@ def load_tracks(
     dialogues = [segmenter.dialogue for segmenter in segmenters]
     for index, short in beyond.items():
         if len(short) == len(tracks[index]) and all(apart for _, apart in short):
-            failures[_misfit(dialogues[index], short[0][0])] = index
+            failures[_describe_misfit(dialogues[index], short[0][0])] = index
     if failures and {request.dialogue for request in requests} == set(failures.values()):
         raise InputError(next(iter(failures)))
     for failure in failures:
@@ -79,7 +79,7 @@ def load_tracks(
     return tracks
 
 
-def _requests(index: int, segmenter: Segmenter, units: Sequence[Unit]) -> list[_Request]:
+def _build_requests(index: int, segmenter: Segmenter, units: Sequence[Unit]) -> list[_Request]:
     dialogue = segmenter.dialogue
     if not any(speaker.audio for speaker in dialogue.speakers):
         return []
@@ -89,14 +89,14 @@ def _requests(index: int, segmenter: Segmenter, units: Sequence[Unit]) -> list[_
     sharing = Counter((speaker.audio, speaker.channel) for speaker in dialogue.speakers)
     requests = []
     for speaker in dialogue.speakers:
-        own = timeline.timed_parts_of(speaker.label)
-        if speaker.audio is None or not own.any():
+        parts = timeline.timed_parts_of(speaker.label)
+        if speaker.audio is None or not parts.any():
             continue
-        voice = timeline.part_spans[own & is_turn if (own & is_turn).any() else own]
+        voice = timeline.part_spans[parts & is_turn if (parts & is_turn).any() else parts]
         if sharing[speaker.audio, speaker.channel] > 1:  # on a mix, others would widen the range
             alone = voice[~timeline.others_speak(speaker.label, voice)]
             voice = alone if np.ptp(alone, axis=1).sum() > 10 else voice
-        requests.append(_Request(index, speaker, timeline.part_spans[own], voice))
+        requests.append(_Request(index, speaker, timeline.part_spans[parts], voice))
     return requests
 
 
@@ -117,15 +117,15 @@ def _load_or_explain(request: _Request, dialogue: str, ignore_clicks: bool) -> T
         return str(error)
 
 
-def _misfit(dialogue: Dialogue, track: Track) -> str:
+def _describe_misfit(dialogue: Dialogue, track: Track) -> str:
     return (
         f"{track.speaker.audio}: does not fit dialogue {dialogue.id}. It covers "
-        f"{_extent(track)}, when nobody speaks. Check that it is the right file and that the "
+        f"{_describe_extent(track)}, when nobody speaks. Check that it is the right file and that the "
         "transcript's times are seconds, or say when it begins with --audio FILE@SECONDS."
     )
 
 
-def _extent(track: Track) -> str:
+def _describe_extent(track: Track) -> str:
     return f"{track.speaker.offset:g} to {track.speaker.offset + track.duration:.1f} s"
 
 
@@ -148,7 +148,7 @@ def _warn_of_missing(dialogues: Sequence[Dialogue], ending_early: dict[str, Trac
     if untimed:
         reasons.append(f"the words have no times in {listed(untimed, 4)}")
     if ending_early:
-        extents = (f"{_extent(track)} of {name}" for name, track in ending_early.items())
+        extents = (f"{_describe_extent(track)} of {name}" for name, track in ending_early.items())
         reasons.append(f"the audio covers only {listed(extents, 4)}")
     if reasons:
         warn(f"Prosody is missing where {'; and where '.join(reasons)}.")

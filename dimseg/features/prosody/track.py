@@ -57,16 +57,16 @@ def load_track(speaker: Speaker, needed: Spans, own_voice: Spans, *, ignore_clic
     assert speaker.audio is not None
     with Channel(speaker.audio, speaker.channel) as channel:
         level = reference_level(channel, ignore_clicks=ignore_clicks)
-        pitch_range = speaker.pitch_range or _estimated_range(
+        pitch_range = speaker.pitch_range or _estimate_range(
             channel, np.clip(own_voice - speaker.offset, 0, channel.duration), level
         )
-        regions = _regions(np.clip(needed - speaker.offset, 0, channel.duration))
+        regions = _cover_with_regions(np.clip(needed - speaker.offset, 0, channel.duration))
         entry = Entry("frames", (channel.identity, speaker.label, pitch_range, level))
-        known = _unpacked(entry.load())
+        known = _unpack(entry.load())
         if new := [region for region in regions if region not in known]:
             known.update({region: analyse(channel, *region, pitch_range, level) for region in new})
-            entry.store(_packed(known))
-        frames = _joined([known[region] for region in regions])
+            entry.store(_pack(known))
+        frames = _join([known[region] for region in regions])
         return Track(speaker, frames, channel.duration, pitch_range, level)
 
 
@@ -81,7 +81,7 @@ def merge_spans(spans: Spans, gap: float = 0.0) -> Spans:
     return np.column_stack([starts[np.append(True, breaks)], ends[np.append(breaks, True)]])
 
 
-def _pieces(spans: Spans, longest: float) -> list[tuple[float, float]]:
+def _cut_pieces(spans: Spans, longest: float) -> list[tuple[float, float]]:
     return [
         piece
         for start, end in spans.tolist()
@@ -91,14 +91,16 @@ def _pieces(spans: Spans, longest: float) -> list[tuple[float, float]]:
     ]
 
 
-def _regions(spans: Spans) -> list[tuple[float, float]]:
+def _cover_with_regions(spans: Spans) -> list[tuple[float, float]]:
     # The margin keeps a frame that falls exactly on a boundary.
-    return _pieces(merge_spans(spans, 2 * PADDING) + np.array([-1e-3, 1e-3]), _LONGEST_REGION)
+    return _cut_pieces(merge_spans(spans, 2 * PADDING) + np.array([-1e-3, 1e-3]), _LONGEST_REGION)
 
 
-def _estimated_range(channel: Channel, speech: Spans, level: float) -> tuple[float, float]:
+def _estimate_range(channel: Channel, speech: Spans, level: float) -> tuple[float, float]:
     """0.75 times the first quartile to twice the third, from a minute spread over the speech."""
-    pieces = [(a, b) for a, b in _pieces(merge_spans(speech), _RANGE_PIECE_SECONDS) if b - a > 0.1]
+    pieces = [
+        (a, b) for a, b in _cut_pieces(merge_spans(speech), _RANGE_PIECE_SECONDS) if b - a > 0.1
+    ]
     pieces = pieces[:: math.ceil(sum(b - a for a, b in pieces) / _RANGE_SAMPLE_SECONDS) or 1]
     entry = Entry("ranges", (channel.identity, pieces, level))
     if stored := entry.load():
@@ -112,16 +114,16 @@ def _estimated_range(channel: Channel, speech: Spans, level: float) -> tuple[flo
     return floor, ceiling
 
 
-def _joined(parts: list[Frames]) -> Frames:
+def _join(parts: list[Frames]) -> Frames:
     return Frames(*(np.concatenate(column) for column in zip(NO_FRAMES, *parts, strict=True)))
 
 
-def _packed(regions: dict[tuple[float, float], Frames]) -> dict[str, Any]:
+def _pack(regions: dict[tuple[float, float], Frames]) -> dict[str, Any]:
     sizes = [[len(column) for column in frames] for frames in regions.values()]
-    return {"regions": list(regions), "sizes": sizes, **_joined(list(regions.values()))._asdict()}
+    return {"regions": list(regions), "sizes": sizes, **_join(list(regions.values()))._asdict()}
 
 
-def _unpacked(stored: dict[str, Any] | None) -> dict[tuple[float, float], Frames]:
+def _unpack(stored: dict[str, Any] | None) -> dict[tuple[float, float], Frames]:
     if stored is None:
         return {}
     columns = [stored[name] for name in Frames._fields]
