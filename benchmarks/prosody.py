@@ -27,7 +27,9 @@ def headset(data: Path, path: Path, seconds: float, rate: int, seed: int = 0) ->
     speech = soxr.resample(
         np.concatenate([0.3 * clip / np.abs(clip).max() for clip in clips]), 16_000, rate
     )
-    random, words, segments, clock = np.random.default_rng(seed), [], [], 0.0
+    random, clock = np.random.default_rng(seed), 0.0
+    words: list[Word] = []
+    segments: list[Segment] = []
     noise = random.normal(0, 3e-4, 90 * rate)
     with soundfile.SoundFile(path, "w", rate, 1, "PCM_16") as file:
         while clock < seconds:

@@ -137,8 +137,8 @@ def _aligning(options: Options) -> None:
     row("aligning ten minutes with no times", ours, note=_accuracy(times, reference))
     print(f"  held out, {_accuracy(times[later], reference[later])}")
     long = data.repeated(data.with_sound(folder, whole), 18, scratch / "long.wav")
-    for name, late in (("utterance times", 0.0), ("no times", None))[: 1 + options.full]:
-        ours = measure(align, [data.by_utterance(long, late)], scratch)
+    for name, lag in (("utterance times", 0.0), ("no times", None))[: 1 + options.full]:
+        ours = measure(align, [data.by_utterance(long, lag)], scratch)
         row(
             f"aligning three hours with {name}",
             ours,
@@ -275,7 +275,7 @@ def _recognising(options: Options) -> None:
             sides = [
                 [d.words.tokens[p] for p in d.words.by_speaker[speaker]] for d in (before, after)
             ]
-            changes = SequenceMatcher(None, *sides, autojunk=False).get_opcodes()
+            changes = SequenceMatcher(None, sides[0], sides[1], autojunk=False).get_opcodes()
             added += sum(max(d - c - (b - a), 0) for _, a, b, c, d in changes)
             n_words += len(sides[0])
     row(

@@ -23,19 +23,31 @@ _SHORTEST_SOUND, _AROUND_OWN_SOUND, _FADE = 5, 21, 5
 
 
 class Chunk(NamedTuple):
-    """Some frames of a recording, by number, and which of them are bleed."""
+    """Some frames of a recording, by number; which of them are bleed; and their power."""
 
     microphone: Microphone
     frames: NDArray[np.intp]
     muted: Mask
+    power: NDArray[np.float32]
 
     @property
     def duration(self) -> float:
         return len(self.frames) / LEVELS_PER_SECOND
 
+    def _slice(self, first: int, stop: int | None = None) -> "Chunk":
+        part = slice(first, stop)
+        return Chunk(self.microphone, self.frames[part], self.muted[part], self.power[part])
+
     def after(self, seconds: float) -> "Chunk":
-        first = round(seconds * LEVELS_PER_SECOND)
-        return Chunk(self.microphone, self.frames[first:], self.muted[first:])
+        return self._slice(round(seconds * LEVELS_PER_SECOND))
+
+    def cut_between(self, first: int, stop: int) -> tuple["Chunk", "Chunk"]:
+        """In two, at the quietest of these frames."""
+        cut = first + int(self.power[first:stop].argmin())
+        return self._slice(0, cut), self._slice(cut)
+
+    def halve(self) -> tuple["Chunk", "Chunk"]:
+        return self.cut_between(len(self.frames) // 3, 2 * len(self.frames) // 3)
 
     def read(self) -> NDArray[np.float32]:
         runs = np.split(self.frames, np.flatnonzero(np.diff(self.frames) > 1) + 1)
@@ -69,12 +81,11 @@ def cut_chunks(microphone: Microphone, bleed: Mask) -> Iterator[Chunk]:
         kept[max(first - _PADDING, 0) : stop + _PADDING] = True
     muted = bleed & ~ndimage.maximum_filter1d(own_sound, _AROUND_OWN_SOUND)
     with microphone.open() as channel:
-        power = load_levels(channel).power * ~muted
+        power = ndimage.uniform_filter1d(load_levels(channel).power * ~muted, 2 * _PADDING)
     frames = np.flatnonzero(kept)
-    while len(frames):
-        size = len(frames)
-        if size > _LONGEST:  # end at the quietest moment
-            nearby = ndimage.uniform_filter1d(power[frames[_EARLIEST_CUT:_LONGEST]], 2 * _PADDING)
-            size = _EARLIEST_CUT + int(nearby.argmin())
-        yield Chunk(microphone, frames[:size], muted[frames[:size]])
-        frames = frames[size:]
+    rest = Chunk(microphone, frames, muted[frames], power[frames])
+    while len(rest.frames) > _LONGEST:
+        chunk, rest = rest.cut_between(_EARLIEST_CUT, _LONGEST)
+        yield chunk
+    if len(rest.frames):
+        yield rest

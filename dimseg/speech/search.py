@@ -103,7 +103,7 @@ def place_words(
     total, origin, since = _search(
         scores, gap_scores.astype(np.float32), columns, chain_bounds, word_bounds, *costs
     )
-    placed = Placed(*np.full((2, len(words)), -1), np.zeros(len(words)))
+    placed = Placed(np.full(len(words), -1), np.full(len(words), -1), np.zeros(len(words)))
     frame, junction = len(scores), int(total[-1].argmax()) if open_end else len(words)
     while frame or junction:
         earlier, source = since[frame, junction], origin[frame, junction]

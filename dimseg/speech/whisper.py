@@ -3,9 +3,7 @@
 Its own word times are not asked for: they take most of its running time and can be seconds out.
 """
 
-import tomllib
-from functools import cache, lru_cache
-from pathlib import Path
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -19,11 +17,6 @@ from dimseg.speech.pretrained import loading_model, require_extra
 ENGLISH = "en"
 _TOKENS_PER_SECOND, _SPARE_TOKENS = 10, 20  # more than anyone says; it ends a loop
 _SECONDS_PER_TIMESTAMP = 0.02
-
-
-@cache
-def hesitant_prompts() -> dict[str, str]:
-    return tomllib.loads((Path(__file__).parent / "data" / "prompts.toml").read_text("utf-8"))
 
 
 class Whisper:
@@ -52,7 +45,7 @@ class Whisper:
         return self.languages[int(self.network.detect_language(self._features(samples))[0])]
 
     def recognise(
-        self, samples: NDArray[np.float32], language: str, *, timed: bool
+        self, samples: NDArray[np.float32], language: str, prompt: str, *, timed: bool
     ) -> list[Interval]:
         """The text; if ``timed``, in stretches with rough times, which costs some accuracy."""
         if language not in (self.languages.values() or [ENGLISH]):
@@ -60,8 +53,8 @@ class Whisper:
                 f"{self.name} does not know the language {language!r}. Give --language a code such "
                 "as en, de or fr, and --recogniser a multilingual model."
             )
-        duration, prompt = len(samples) / ANALYSIS_RATE, hesitant_prompts().get(language)
-        prompt_ids = None if prompt is None else self.processor.get_prompt_ids(prompt, "pt")
+        duration = len(samples) / ANALYSIS_RATE
+        prompt_ids = self.processor.get_prompt_ids(prompt, "pt") if prompt else None
         tokens = self.network.generate(
             self._features(samples),
             language=language if self.languages else None,

@@ -38,7 +38,7 @@ from dimseg.speech.utterances import (
 _SECONDS_PER_LETTER = 0.06
 _FREE_EDGE = 1.0  # how far words are looked for beyond a speaker's first or last estimate
 _LEAST_SHARE_IN_PLACE = 0.85
-_DISPLACEMENT, _MOST_SHARE_DISPLACED = 0.2, 0.04
+_DISPLACEMENT, _MOST_SHARE_DISPLACED = 0.2, 0.07
 _FEWEST_WORDS_TO_FOLLOW = 4
 _UTTERANCES_PER_LAG = 9
 # Per frame, the right words have about 2.5 units of evidence, or 1 in heavy noise.
@@ -78,8 +78,8 @@ class _Aligner:
             second, followed = self._align_by_order(all_runs)
             better = _total_evidence(second, unmeasured) > _total_evidence(alignment, unmeasured)
             if better and not self._is_luck(second, all_runs):
+                _keep_better(second, alignment, _long(runs))
                 if loose := self._is_displaced(second, all_runs):
-                    _keep_better(second, alignment, _long(runs))
                     alignment, rough = second, followed.clip(0)
                     # The times of one-word utterances are as wrong as the others.
                     unmeasured, runs = has_sound, all_runs

@@ -9,7 +9,7 @@ import soundfile
 from dimseg import api
 from dimseg.dialogue import Dialogue, Interval, Samples, Speaker, Words
 from dimseg.errors import DimsegWarning, InputError, UsageError
-from dimseg.speech import hearing, whisper
+from dimseg.speech import hearing
 from dimseg.speech.recognition import transcribe
 
 pytestmark = pytest.mark.filterwarnings("ignore::dimseg.errors.DimsegWarning")
@@ -36,10 +36,10 @@ def whisper_says(monkeypatch, tmp_path):
     """Whisper's inventions cannot be had on demand, so these tests dictate its text."""
     monkeypatch.setenv("DIMSEG_CACHE", str(tmp_path / "cache"))
 
-    def dictate(text):
+    def dictate(text, prompted=None):
         class Dictated:
-            def recognise(self, samples, language, timed):
-                return [Interval(0, len(samples) / RATE, text)]
+            def recognise(self, samples, language, prompt, timed):
+                return [Interval(0, len(samples) / RATE, (prompt and prompted) or text)]
 
         monkeypatch.setattr(hearing, "load_whisper", lambda name: Dictated())
 
@@ -51,16 +51,17 @@ def opening(seconds):
     return recording(SOUND[: round(TRUTH.words.end[said[-1]] * RATE) + 800].sum(axis=1)), said
 
 
-def test_words_that_are_not_in_the_sound_are_dropped(whisper_says):
+@pytest.mark.parametrize("prompted", [None, "Um, I was thinking. " * 20, "Um, so, uh, I- I was"])
+def test_invented_words_are_dropped_and_a_derailed_text_is_replaced(whisper_says, prompted):
     dialogue, said = opening(12)
-    whisper_says(f"{whisper.hesitant_prompts()['en']} {TRUTH.words.quote(said)} Um, um, um, um.")
+    whisper_says(f"{TRUTH.words.quote(said)} Um, um, um, um.", prompted)
     words = transcribe(dialogue, language="en", speaker_count=1).words
     assert words.text == TRUTH.words.at(said).text
     assert words.aligned.all()
     assert np.median(abs(words.start - TRUTH.words.start[said])) < 0.03
 
 
-@pytest.mark.parametrize("text", ["Okay.", "Thank you for watching!", "Um, so, uh, I- I was, um"])
+@pytest.mark.parametrize("text", ["Okay.", "Thank you for watching!", "La, la, " * 50])
 def test_noise_has_no_words(whisper_says, text):
     whisper_says(text)
     bursts = np.sin(np.arange(8 * RATE) * 4 / RATE) > 0

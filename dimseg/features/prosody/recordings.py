@@ -120,8 +120,8 @@ def _load_or_explain(request: _Request, dialogue: str, ignore_clicks: bool) -> T
 def _describe_misfit(dialogue: Dialogue, track: Track) -> str:
     return (
         f"{track.speaker.audio}: does not fit dialogue {dialogue.id}. It covers "
-        f"{_describe_extent(track)}, when nobody speaks. Check that it is the right file and that the "
-        "transcript's times are seconds, or say when it begins with --audio FILE@SECONDS."
+        f"{_describe_extent(track)}, when nobody speaks. Check that it is the right file and "
+        "that the transcript's times are seconds, or say when it begins with --audio FILE@SECONDS."
     )
 
 
