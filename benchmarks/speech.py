@@ -193,7 +193,7 @@ def recognise(clock: Clock, paths: list[Path], scratch: Path) -> list[Dialogue]:
     load_whisper(DEFAULT_RECOGNISER), load_acoustic_model(None)
     _empty_cache(scratch)
     with clock.running():
-        return [transcribe(api.read(path)[0], language="en", speaker_count=1) for path in paths]
+        return [transcribe(api.read(path)[0], speaker_count=1) for path in paths]
 
 
 def whisper_pipeline(clock: Clock, path: Path) -> None:
@@ -229,7 +229,7 @@ def _match(heard: Words, said: Words, shift: float, kinds: set[str] | None) -> t
 
 def _recognising(options: Options) -> None:
     folder, scratch = options.data, options.scratch
-    meetings = [data.es2002a(folder, scratch, data.HELD_OUT_FROM), data.es2004a(folder)]
+    meetings = [data.es2002a(folder, scratch), data.es2004a(folder)]
     paths = [Path(str(meeting.speakers[0].audio)) for meeting in meetings]
     first, clip = (measure(recognise, [path], scratch) for path in paths)
     row(
@@ -238,6 +238,7 @@ def _recognising(options: Options) -> None:
         "Whisper's word times",
         measure(whisper_pipeline, paths[1]),
     )
+    row("recognising ES2002a's ten minutes", first)
     covered = np.loadtxt(folder / "ami" / "signals" / "ES2002a.covered.tsv", skiprows=1)
     words = meetings[0].words
     audible = (covered[:, :1] <= words.start + 0.05) & (words.start + 0.1 <= covered[:, 1:])
@@ -251,7 +252,7 @@ def _recognising(options: Options) -> None:
         counts = [_match(a.words, b.words, b.speakers[0].offset, kinds) for a, b in pairs]
         right, heard, said = np.sum(counts, axis=0)
         print(
-            f"  held-out meetings, {said} {name}: "
+            f"  both meetings, {said} {name}: "
             f"precision {right / heard:.0%}, recall {right / said:.0%}"
         )
     calls = [

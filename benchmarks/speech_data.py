@@ -1,8 +1,9 @@
 """Recordings with reference words, and the worse transcripts and mixes that users would have.
 
 The settings of ``dimseg.speech`` were chosen on ES2002a before 450 s, the first four calls and the
-first seven clips of ami-speakers. The rest is held out, with two exceptions: following a transcript
-was mended on the rest of ES2002a, and the threshold for one voice was set with ES2004a in view.
+first seven clips of ami-speakers. The rest is held out, except that faults in following and in
+recognising were mended on the rest of ES2002a, and the threshold for one voice was set with ES2004a
+in view.
 """
 
 import json

@@ -13,7 +13,7 @@ from scipy import ndimage
 from dimseg.audio.channel import ANALYSIS_RATE
 from dimseg.audio.levels import LEVELS_PER_SECOND, find_sound, join_frames, load_levels
 from dimseg.speech.estimates import Mask, Times
-from dimseg.speech.microphones import Microphone, read_speech
+from dimseg.speech.microphones import Microphone, Sound, read_speech
 
 _SAMPLES_PER_FRAME = ANALYSIS_RATE // LEVELS_PER_SECOND
 _PAUSE = 0.5
@@ -49,7 +49,7 @@ class Chunk(NamedTuple):
     def halve(self) -> tuple["Chunk", "Chunk"]:
         return self.cut_between(len(self.frames) // 3, 2 * len(self.frames) // 3)
 
-    def read(self) -> NDArray[np.float32]:
+    def read(self) -> Sound:
         runs = np.split(self.frames, np.flatnonzero(np.diff(self.frames) > 1) + 1)
         with self.microphone.open() as channel:
             bounds = (np.array([run[0], run[-1] + 1]) * _SAMPLES_PER_FRAME for run in runs)

@@ -10,6 +10,9 @@ from numpy.typing import NDArray
 from dimseg.audio.channel import ANALYSIS_RATE, Channel
 from dimseg.dialogue import Dialogue, Samples, Speaker
 
+Sound = NDArray[np.float32]
+"""Samples at 16 kHz."""
+
 
 class Microphone(NamedTuple):
     """One channel of a recording. ``offset`` is the dialogue time at which it begins."""
@@ -35,7 +38,7 @@ def group_by_microphone(dialogue: Dialogue) -> dict[Microphone, list[str]]:
     return groups
 
 
-def read_speech(channel: Channel, first: int, stop: int) -> NDArray[np.float32]:
+def read_speech(channel: Channel, first: int, stop: int) -> Sound:
     """Samples ``first`` to ``stop`` at 16 kHz, with silence beyond the recording's ends."""
     ratio = channel.rate / ANALYSIS_RATE
     start = round(first * ratio)

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import replace
+from itertools import chain
 
 import numpy as np
 
@@ -12,13 +13,13 @@ from dimseg.runtime.tasks import run_tasks
 from dimseg.speech.bleed import find_bleed
 from dimseg.speech.chunks import cut_chunks, find_own_sound
 from dimseg.speech.estimates import Mask
-from dimseg.speech.hearing import detect_language, hear
+from dimseg.speech.hearing import Listener, detect_language
 from dimseg.speech.microphones import Microphone, group_by_microphone
 from dimseg.speech.retiming import rebuild
-from dimseg.speech.whisper import ENGLISH
 
 _MOST_SHARED_SOUND = 0.6
-_SECONDS_PER_CHUNK = 8.0
+_BATCH, _SECONDS_PER_CHUNK = 4, 6.0
+_MOST_LOST = 0.05
 
 
 def recognise_words(
@@ -45,25 +46,22 @@ def recognise_words(
         long = [chunk for chunk in chunks if 2 * chunk.duration > longest]
         language = detect_language(long[len(long) // 2], recogniser)
         inform(f"{dialogue.id}: the language is taken to be {language}; --language says otherwise.")
+    listener = Listener(recogniser, language, aligner)
     heard = run_tasks(
-        hear,
-        [(chunk, recogniser, language, aligner) for chunk in chunks],
+        listener.hear,
+        [(chunks[first : first + _BATCH],) for first in range(0, len(chunks), _BATCH)],
         "Recognising speech",
         jobs=jobs or 1,  # PyTorch uses all cores by itself
         seconds=len(chunks) * _SECONDS_PER_CHUNK,
     )
     words = Words.of(
         replace(word, speaker=groups[chunk.microphone][0])
-        for chunk, chunk_words in zip(chunks, heard, strict=True)
+        for chunk, chunk_words in zip(chunks, chain(*heard), strict=True)
         for word in chunk_words
     )
     if not len(words):
         raise InputError(f"{dialogue.place}: no speech was recognised in it. Check that it plays.")
-    if language != ENGLISH and aligner is None:
-        warn(
-            f"{dialogue.id}: word times in {language!r} are only estimated. To measure them, give "
-            "--aligner a CTC model of that language."
-        )
+    _warn_of_limits(dialogue.id, words, listener)
     bare = replace(dialogue, words=words, segments=(), dimensions=(), recognised=True)
     return rebuild(bare, words, ())
 
@@ -74,3 +72,20 @@ def _is_stereo_of_one_scene(dialogue: Dialogue, bleed: Mapping[Microphone, Mask]
         return False
     sounds = np.array([find_own_sound(microphone, bleed[microphone]) for microphone in bleed])
     return bool(sounds.all(axis=0).sum() > _MOST_SHARED_SOUND * sounds.any(axis=0).sum())
+
+
+def _warn_of_limits(dialogue_id: str, words: Words, listener: Listener) -> None:
+    """Words with fillers pass for verbatim, so the user must know what is still missing."""
+    times = ""
+    if not listener.can_align:
+        times = (
+            f" Word times in {listener.language!r} are only estimated: to measure them, give "
+            "--aligner a CTC model of that language."
+        )
+    elif words.estimated.mean() > _MOST_LOST:
+        times = f" Of the words, {words.estimated.mean():.0%} could not be aligned with the sound."
+    warn(
+        f"{dialogue_id}: its words were recognised automatically. Expect about a fifth of the "
+        "fillers and half of the repeats and backchannels to be missing, so correct the words "
+        f"before you report counts of these.{times}"
+    )

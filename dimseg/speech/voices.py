@@ -20,7 +20,7 @@ from dimseg.audio.channel import ANALYSIS_RATE, Channel
 from dimseg.errors import InputError
 from dimseg.runtime.progress import track
 from dimseg.speech.cepstra import mel_powers
-from dimseg.speech.microphones import read_speech
+from dimseg.speech.microphones import Sound, read_speech
 
 MODEL = "onnx-community/pyannote-segmentation-3.0"
 
@@ -37,7 +37,6 @@ _N_CEPSTRA, _FRAMES_OF_COMMON_SPREAD = 20, 200
 _VOTES, _CLEAR_LEAD = 4, 3.0  # the lead is in log likelihood per frame
 
 Floats = NDArray[np.float64]
-Sound = NDArray[np.float32]
 
 
 class Snippet(NamedTuple):
@@ -50,7 +49,7 @@ class Snippet(NamedTuple):
 
 class _Voice(NamedTuple):
     sound: Sound
-    cepstra: Sound
+    cepstra: NDArray[np.float32]
 
 
 def find_speakers(channel: Channel, count: int | None) -> list[tuple[float, float, int]]:
@@ -208,7 +207,9 @@ def _identify(
     return best if lead >= 0 else second
 
 
-def _log_likelihood(cepstra: Sound, known: Sound, common: Floats) -> float:
+def _log_likelihood(
+    cepstra: NDArray[np.float32], known: NDArray[np.float32], common: Floats
+) -> float:
     """Per frame, under one Gaussian. With little known, it has the spread of all speakers."""
     share = len(known) / (len(known) + _FRAMES_OF_COMMON_SPREAD)
     spread = share * np.cov(known.T) + (1 - share) * common + 1e-3 * np.eye(len(common))

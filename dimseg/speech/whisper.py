@@ -3,15 +3,14 @@
 Its own word times are not asked for: they take most of its running time and can be seconds out.
 """
 
+from collections.abc import Sequence
 from functools import lru_cache
 from typing import Any
-
-import numpy as np
-from numpy.typing import NDArray
 
 from dimseg.audio.channel import ANALYSIS_RATE
 from dimseg.dialogue import Interval
 from dimseg.errors import UsageError
+from dimseg.speech.microphones import Sound
 from dimseg.speech.pretrained import loading_model, require_extra
 
 ENGLISH = "en"
@@ -35,38 +34,36 @@ class Whisper:
         codes = settings.lang_to_id if getattr(settings, "is_multilingual", False) else {}
         self.languages = {number: code.strip("<|>") for code, number in codes.items()}
 
-    def _features(self, samples: NDArray[np.float32]) -> Any:
-        features = self.processor(samples, sampling_rate=ANALYSIS_RATE, return_tensors="pt")
+    def _features(self, sounds: Sequence[Sound]) -> Any:
+        features = self.processor(list(sounds), sampling_rate=ANALYSIS_RATE, return_tensors="pt")
         return features.input_features
 
-    def detect_language(self, samples: NDArray[np.float32]) -> str:
+    def detect_language(self, sound: Sound) -> str:
         if not self.languages:
             return ENGLISH
-        return self.languages[int(self.network.detect_language(self._features(samples))[0])]
+        return self.languages[int(self.network.detect_language(self._features([sound]))[0])]
 
     def recognise(
-        self, samples: NDArray[np.float32], language: str, prompt: str, *, timed: bool
-    ) -> list[Interval]:
-        """The text; if ``timed``, in stretches with rough times, which costs some accuracy."""
+        self, sounds: Sequence[Sound], language: str, prompt: str, timed: bool
+    ) -> list[list[Interval]]:
+        """Each sound's text; if ``timed``, in stretches with rough times, at a cost in accuracy."""
         if language not in (self.languages.values() or [ENGLISH]):
             raise UsageError(
                 f"{self.name} does not know the language {language!r}. Give --language a code such "
                 "as en, de or fr, and --recogniser a multilingual model."
             )
-        duration = len(samples) / ANALYSIS_RATE
-        prompt_ids = self.processor.get_prompt_ids(prompt, "pt") if prompt else None
+        durations = [len(sound) / ANALYSIS_RATE for sound in sounds]
         tokens = self.network.generate(
-            self._features(samples),
+            self._features(sounds),
             language=language if self.languages else None,
-            prompt_ids=prompt_ids,
+            prompt_ids=self.processor.get_prompt_ids(prompt, "pt") if prompt else None,
             return_timestamps=timed,
             force_unique_generate_call=True,
             num_beams=1,
-            max_new_tokens=round(duration * _TOKENS_PER_SECOND) + _SPARE_TOKENS,
-        )[0].tolist()
-        return self._split(
-            tokens[tokens.index(self.network.config.decoder_start_token_id) :], duration
-        )
+            max_new_tokens=round(max(durations) * _TOKENS_PER_SECOND) + _SPARE_TOKENS,
+        ).tolist()
+        after_prompt = tokens[0].index(self.network.config.decoder_start_token_id)
+        return list(map(self._split, (row[after_prompt:] for row in tokens), durations))
 
     def _split(self, tokens: list[int], duration: float) -> list[Interval]:
         stretches, start, pending = [], 0.0, []

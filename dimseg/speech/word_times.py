@@ -43,7 +43,7 @@ _FEWEST_WORDS_TO_FOLLOW = 4
 _UTTERANCES_PER_LAG = 9
 # Per frame, the right words have about 2.5 units of evidence, or 1 in heavy noise.
 _LEAST_EVIDENCE, _CLEAR_EVIDENCE = 0.75, 2.0
-_LEAST_SHARE_FOUND, _MOST_SHARE_BY_LUCK, _FEWEST_WORDS_FOR_FIT = 0.15, 0.45, 10
+_LEAST_SHARE_FOUND, _MOST_SHARE_BY_LUCK, _FEWEST_WORDS_FOR_CONTROL = 0.15, 0.45, 10
 
 
 def measure_word_times(dialogue: Dialogue, model: AcousticModel) -> WordTimes | None:
@@ -152,7 +152,7 @@ class _Aligner:
         """
         everything = np.concatenate(runs)
         clear = _evidence_per_frame(alignment, everything) > _CLEAR_EVIDENCE
-        if clear or len(everything) < _FEWEST_WORDS_FOR_FIT:
+        if clear or len(everything) < _FEWEST_WORDS_FOR_CONTROL:
             return False
         control = copy(self)
         control.tokens = self.tokens.copy()
@@ -229,7 +229,5 @@ def _keep_better(alignment: Alignment, other: Alignment, runs: Sequence[Position
 def _fits(alignment: Alignment, sought: Mask) -> bool:
     """Whether enough words were found, and all together match the sound better than chance."""
     n_found = (alignment.found & sought).sum()
-    if sought.sum() < _FEWEST_WORDS_FOR_FIT:
-        return bool(n_found)
     convincing = _evidence_per_frame(alignment, sought) > _LEAST_EVIDENCE
     return bool(convincing and n_found > _LEAST_SHARE_FOUND * sought.sum())

@@ -38,8 +38,9 @@ def whisper_says(monkeypatch, tmp_path):
 
     def dictate(text, prompted=None):
         class Dictated:
-            def recognise(self, samples, language, prompt, timed):
-                return [Interval(0, len(samples) / RATE, (prompt and prompted) or text)]
+            def recognise(self, sounds, language, prompt, timed):
+                said = (prompt and prompted) or text
+                return [[Interval(0, len(sound) / RATE, said)] for sound in sounds]
 
         monkeypatch.setattr(hearing, "load_whisper", lambda name: Dictated())
 
