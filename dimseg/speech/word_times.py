@@ -230,4 +230,8 @@ def _fits(alignment: Alignment, sought: Mask) -> bool:
     """Whether enough words were found, and all together match the sound better than chance."""
     n_found = (alignment.found & sought).sum()
     convincing = _evidence_per_frame(alignment, sought) > _LEAST_EVIDENCE
-    return bool(convincing and n_found > _LEAST_SHARE_FOUND * sought.sum())
+    # Of a few words some may be found in any sound, so nearly all must be.
+    least = max(
+        _LEAST_SHARE_FOUND * sought.sum(), 0.8 * min(sought.sum(), _FEWEST_WORDS_FOR_CONTROL)
+    )
+    return bool(convincing and n_found >= least)
