@@ -107,7 +107,7 @@ def _link_to_the_latest(dialogue: Dialogue) -> Dialogue:
     for segment in dialogue.segments:
         others = [other for speaker, other in latest.items() if speaker != segment.speaker]
         target = max(others, key=lambda other: other.words[0], default=None)
-        linked.append(replace(segment, responds_to=target and target.id))
+        linked.append(replace(segment, responds_to=target.id if target else None))
         if segment.dimension == TASK:
             latest[segment.speaker] = segment
     return replace(dialogue, segments=tuple(linked))

@@ -152,8 +152,8 @@ class _SchemeFile:
             dimension,
             tuple(self._read_act(act, place) for act in also),
             tuple(_read_names(entry, "variants")),
-            *(bool(entry.get(flag)) for flag in _FLAGS),
             cases=cases,
+            **{flag: bool(entry.get(flag)) for flag in _FLAGS},
         )
 
     def _read_cases(self, when: Any, certain: Meaning, place: str) -> Iterator[Case]:

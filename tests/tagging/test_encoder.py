@@ -51,6 +51,17 @@ def test_each_word_is_read_in_one_window_at_its_first_piece(length):
     assert all(PIECES[w.ids[0]] == "[CLS]" and len(w.ids) <= WINDOW for w in windows)
 
 
+def test_an_added_word_changes_only_the_windows_near_it():
+    said = np.random.default_rng(0).choice(["we", "go", "on", "so", "um"], 3000).tolist()
+
+    def list_windows(words):
+        view = view_of(dialogue_of(words_of(f"A: {' '.join(words)}")))
+        return {w.ids.tobytes() for w in Vocabulary(tokenizer()).split(view).covering_windows(view)}
+
+    before, after = list_windows(said), list_windows(["so", *said])
+    assert len(before) > 20 and len(before - after) < 8
+
+
 def test_a_batch_keeps_each_target_at_its_word_also_across_short_dialogues():
     dialogues = [hesitant(0), hesitant(1, 20), hesitant(2, 3)]
     outputs = Outputs.of(dialogues)

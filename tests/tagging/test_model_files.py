@@ -91,9 +91,9 @@ def test_a_damaged_or_newer_file_gets_a_clear_error(trained, write, tmp_path):
         load_model(newer)
 
 
-@pytest.mark.parametrize("kind", KINDS)
-def test_a_model_of_format_version_1_opens(kind):
-    (tagged,) = api.tag(library(), model=DATA / f"{kind}-v1.dimseg")
+@pytest.mark.parametrize("name", [*(f"{kind}-v1" for kind in KINDS), "light-v2"])
+def test_a_model_of_each_format_version_opens(name):
+    (tagged,) = api.tag(library(), model=DATA / f"{name}.dimseg")
     assert ("A", "task", "setQuestion", (0, 1), ()) in acts(tagged)
 
 

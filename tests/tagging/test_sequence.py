@@ -197,5 +197,5 @@ def test_the_number_of_speakers_is_shown_only_to_models_of_format_1(tmp_path):
     assert view_of(pair, tell_pairs=True).cue("parties")[0] == 1
     load_model(Path(__file__).parents[1] / "data/light-v1.dimseg").save(tmp_path / "again.dimseg")
     again = load_model(tmp_path / "again.dimseg")
-    assert (again.tells_pairs, again.link_threshold, again.question_bias) == (True, 1, 0)
-    assert not again.fit([library()]).tells_pairs
+    assert (again.is_format_1, again.link_threshold) == (True, 1)
+    assert not again.fit([library()]).is_format_1

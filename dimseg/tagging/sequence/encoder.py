@@ -78,7 +78,9 @@ class EncoderTagger(SequenceTagger):
             begins = window.words != NO_WORD
             logits[window.words[begins]] = rows[0, begins]
 
-        windows = self.encoder.vocabulary.split(view).covering_windows(view)
+        windows = self.encoder.vocabulary.split(view).covering_windows(
+            view, anchored=not self.is_format_1
+        )
         pool = ThreadPoolExecutor(usable_cores(jobs))
         try:
             while some := list(islice(windows, _WINDOWS_AT_ONCE)):

@@ -13,7 +13,7 @@ WINDOW = 192
 N_CUES = len(CUES) + 2  # and which speaker of the window it is, and whether it begins a word
 NO_WORD = -1
 _MOST_SUBWORDS = 4
-_MARGIN = 24
+_MARGIN, _ANCHOR_REACH = 24, 8
 _SILENT_MARKS = ("'", "-")  # as pieces of their own they would take room and say nothing
 
 
@@ -55,12 +55,18 @@ class Subwords:
             np.where(begins, words, NO_WORD),
         )
 
-    def covering_windows(self, view: View) -> Iterator[Window]:
-        """Windows of one size. Each word is in the one where it has context on both sides."""
+    def covering_windows(self, view: View, *, anchored: bool = True) -> Iterator[Window]:
+        """Windows of one size. Each word is in the one where it has context on both sides.
+
+        Where an ``anchored`` window ends depends on the words there. So a word that is added to a
+        transcript does not shift every later window, and the tags far from it stay the same.
+        """
         done, room = 0, WINDOW - 1
         while done < len(self):
             start = max(min(done - _MARGIN, len(self) - room), 0)
             until = len(self) if start + room >= len(self) else start + room - _MARGIN
+            if anchored and until < len(self):
+                until -= int(self.ids[until : until - _ANCHOR_REACH : -1].argmax())
             window = self.window(view, start, WINDOW)
             window.words[: 1 + done - start] = window.words[1 + until - start :] = NO_WORD
             yield window

@@ -23,7 +23,6 @@ from dimseg.tagging.sequence.outputs import FUNCTION, INSIDE, LINK, MEMBERSHIP, 
 from dimseg.tagging.sequence.view import (
     FULL_STOP,
     QUESTION_MARK,
-    UNPUNCTUATED,
     View,
     split_long_dialogue,
     view_of,
@@ -36,7 +35,7 @@ _LINK_THRESHOLD = 0.15  # chosen on AMI's dev split
 _RULED_OUT = -10.0
 _QUESTION_ODDS = {QUESTION_MARK: 3.0, FULL_STOP: -1.0}  # logarithms, chosen on MRDA's dev split
 # What files of format 1 lack, with the values that keep their tags as they were.
-_OF_FORMAT_1 = {"question_bias": 0.0, "link_threshold": 1.0, "tells_pairs": True}
+_OF_FORMAT_1 = {"link_threshold": 1.0, "is_format_1": True}
 _UNCALIBRATED = (0.0, 0.5, 0.5, 0.0)
 
 
@@ -55,13 +54,12 @@ class SequenceTagger(Tagger):
         For each :meth:`group_of`, the logistic regression from a proposal's evidence to confidence.
     membership_bias
         For each dimension, what :func:`decode` adds to the log odds of being in a segment.
-    question_bias
-        What is added to the log odds of a question in a transcript without punctuation.
     link_threshold
         A segment gets a reply link if its chance of being a response is above this, even where
         another function is likelier.
-    tells_pairs
-        See :func:`view_of`.
+    is_format_1
+        Whether it was trained for files of format 1. Such a model is told whether there are two
+        speakers, and has its windows cut as they were then, so that its tags stay the same.
     """
 
     holds_words = False
@@ -71,14 +69,14 @@ class SequenceTagger(Tagger):
         super().__init__(settings)
         self.calibration: dict[str, Sequence[float]] = {}
         self.membership_bias: dict[str, float] = {}
-        self.question_bias, self.link_threshold, self.tells_pairs = 0.0, _LINK_THRESHOLD, False
+        self.link_threshold, self.is_format_1 = _LINK_THRESHOLD, False
 
     @property
     def dimensions(self) -> tuple[str, ...]:
         return tuple(self.outputs.functions)
 
     def fit(self, dialogues: Sequence[Dialogue], *, seed: int = 0, jobs: int | None = None) -> Self:
-        self.tells_pairs = False  # it may have been read from a file of format 1
+        self.is_format_1 = False  # it may have been read from such a file
         return super().fit(dialogues, seed=seed, jobs=jobs)
 
     def calibrate(self, held_out: Sequence[Dialogue]) -> None:
@@ -99,14 +97,13 @@ class SequenceTagger(Tagger):
     ) -> dict[str, Floats]:
         """For each dimension a row per segment. By default, the segment's words vote."""
         probabilities, marks = {}, view.cue("punctuation")
-        odds_by_mark = _QUESTION_ODDS | {UNPUNCTUATED: self.question_bias}
         # Until a second speaker is heard, there is nothing to respond to.
         second_speaker = (view.speakers != view.speakers[:1]).argmax() if len(view) else 0
         for dimension, segments in decoded.items():
             by_word = log_softmax(logits[:, self.outputs.columns(dimension, FUNCTION)])
             votes = np.array([by_word[[*s.words, s.words[-1]]].mean(axis=0) for s in segments])
             # The early words of a long segment cannot see how it ends, so the mark has a vote too.
-            odds = [odds_by_mark.get(marks[s.hull[-1]], 0.0) for s in segments]
+            odds = [_QUESTION_ODDS.get(marks[s.hull[-1]], 0.0) for s in segments]
             asks, responds = (
                 [self._always(feature, function) for function in self.outputs.functions[dimension]]
                 for feature in ("seeks", "responds")
@@ -143,7 +140,7 @@ class SequenceTagger(Tagger):
         parts = split_long_dialogue(dialogue.words)
         if not keep_segments:
             yield from (
-                (view_of(dialogue, part, tell_pairs=self.tells_pairs), None) for part in parts
+                (view_of(dialogue, part, tell_pairs=self.is_format_1), None) for part in parts
             )
             return
         kept = _given_words(dialogue, self.outputs)
@@ -222,9 +219,8 @@ class SequenceTagger(Tagger):
             "functions": self.outputs.functions,
             "calibration": self.calibration,
             "eagerness": self.membership_bias,
-            "question_bias": self.question_bias,
             "link_threshold": self.link_threshold,
-            "tells_pairs": self.tells_pairs,
+            "is_format_1": self.is_format_1,
         }
 
     def restore(self, state: dict[str, Any]) -> None:
@@ -234,9 +230,8 @@ class SequenceTagger(Tagger):
         }
         self.membership_bias = {name: float(value) for name, value in state["eagerness"].items()}
         state = _OF_FORMAT_1 | state
-        self.question_bias = float(state["question_bias"])
         self.link_threshold = float(state["link_threshold"])
-        self.tells_pairs = bool(state["tells_pairs"])
+        self.is_format_1 = bool(state["is_format_1"])
         if any(len(values) != len(_UNCALIBRATED) for values in self.calibration.values()):
             raise ValueError("its calibration has another shape")
 

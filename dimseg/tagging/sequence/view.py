@@ -28,7 +28,7 @@ _PAUSES = (0.01, 0.1, 0.25, 0.5, 1.0, 2.0, 5.0)
 _DURATIONS = (0.08, 0.14, 0.2, 0.28, 0.38, 0.5, 0.7, 1.0)
 _SECONDS_PER_LETTER = (0.025, 0.035, 0.045, 0.06, 0.08, 0.11, 0.16)
 _TURN_LENGTHS = (2, 3, 5, 9, 17, 40)
-UNPUNCTUATED, COMMA, FULL_STOP, QUESTION_MARK = 0, 2, 3, 4
+COMMA, FULL_STOP, QUESTION_MARK = 2, 3, 4
 _MARKS = {
     mark: kind
     for kind, marks in ((COMMA, ",;:"), (FULL_STOP, ".!…。"), (QUESTION_MARK, "?\uff1f"))
