@@ -90,3 +90,24 @@ def test_the_output_can_be_in_another_scheme(write):
 def test_the_first_greeting_is_no_response(write):
     (dialogue,) = api.tag(write("talk.txt", "A: Hello, how are you?\nB: Fine, thanks.\n"))
     assert dialogue.segments[0].function == "initGreeting"
+
+
+def test_a_teachers_words_are_not_taken_for_courtesies_or_answers(write):
+    lesson = (
+        "T: What is six times four?\nA: Twenty-four.\nT: Good. Stop talking, Ben.\n"
+        "B: Miss, I can't find my ruler.\n"
+    )
+    (dialogue,) = api.tag(write("lesson.txt", lesson))
+    assert {
+        ("autoFeedback", "autoPositive", "Good."),
+        ("task", "instruct", "Stop talking, Ben."),
+        ("task", "inform", "Miss, I can't find my ruler."),
+    } <= set(quoted(dialogue))
+
+
+def test_a_visitors_word_leaves_the_other_speakers_tags_alone(write):
+    talk = TALK + "Ann: It's, you know, the blue one.\nBo: The blue one.\n"
+    alone, visited = (
+        quoted(api.tag(write("talk.txt", text))[0]) for text in (talk, talk + "Cy: Hello.\n")
+    )
+    assert [act for act in visited if act[2] != "Hello."] == alone

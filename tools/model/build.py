@@ -17,16 +17,16 @@ from dimseg.tagging.sequence.encoder import EncoderTagger
 from dimseg.tagging.sequence.outputs import Outputs
 from dimseg.tagging.tagger import Card
 from tools.model.distillation import make_example
-from tools.model.editing import TASK, TURN
+from tools.model.editing import FEEDBACK, OWN, TASK, TIME, TURN
 from tools.model.meetings import read_meetings
 from tools.model.training_data import make_transcripts
 from tools.model.written import read_written
 
 STARTING_BLOB = "c5caddb3640b58c209f0710e66c0e7e88373ad11"
 NEW_FUNCTIONS = {TASK: ["declineRequest"], TURN: ["turnAssign"]}
-SCHEDULE = FineTuningSchedule(steps=1800, windows=24, seed=0, rate=0.35)
-# The meetings mark few turn signals, so this is chosen on DialogBank's development dialogues.
-TURN_BIAS = 1.5
+SCHEDULE = FineTuningSchedule(steps=1440, windows=24, seed=0, rate=0.35, warm_up=0.125)
+# Chosen on the development splits of AMI and DialogBank together. Calibration sets the others.
+MEMBERSHIP_BIAS = {FEEDBACK: 0.3, TURN: 2.0, TIME: -0.6, OWN: 0.6}
 
 
 def train_student(data: Path, start: Path, schedule: FineTuningSchedule) -> EncoderTagger:
@@ -55,7 +55,7 @@ def train_student(data: Path, start: Path, schedule: FineTuningSchedule) -> Enco
 
 def calibrate(tagger: EncoderTagger, data: Path) -> EncoderTagger:
     held_out = read_meetings(data, "dev")
-    tagger.membership_bias = {TURN: TURN_BIAS}
+    tagger.membership_bias = dict(MEMBERSHIP_BIAS)
     tagger.calibrate(held_out)
     tagger.card.training["calibrated_on_dialogues"] = len(held_out)
     return tagger
