@@ -14,7 +14,7 @@ from dimseg.dialogue import Dialogue
 from dimseg.errors import counted, listed, warn
 from dimseg.formats.base.alignment import spelling
 from dimseg.formats.base.builder import DialogueBuilder
-from dimseg.formats.base.repairs import OWN, TIME, Stretch, merged_stretches
+from dimseg.formats.base.repairs import OWN, TIME, Stretch, merge_stretches
 from dimseg.formats.base.request import ReadRequest, ReadResult
 from dimseg.formats.base.source_file import SourceFile
 from dimseg.formats.base.switchboard_markup import split_markup
@@ -212,5 +212,5 @@ class _Call:
                     # "Oh" alone is marked as a filler, and is still the whole act.
                     builder.add_segment(speaker, dimension, function, fluent or words)
         for dimension, stretches in self.stretches.items():
-            for function, held, _ in merged_stretches(stretches):
+            for function, held, _ in merge_stretches(stretches):
                 builder.add_segment(builder.speaker[min(held)], dimension, function, sorted(held))

@@ -7,7 +7,7 @@ from dimseg.formats.base.request import ReadRequest, ReadResult, SetAside
 from dimseg.formats.base.source_file import SourceFile
 from dimseg.formats.dialogbank import multitab
 from dimseg.formats.tables import segment_table, tier_table, user_table, word_table
-from dimseg.formats.tables.sheet import sheets_of
+from dimseg.formats.tables.sheet import read_sheets
 from dimseg.formats.tables.workbook import WORKBOOKS
 
 SUFFIXES = (".csv", ".tsv", *WORKBOOKS)
@@ -22,7 +22,7 @@ _KINDS = (
 
 
 def read(file: SourceFile, request: ReadRequest) -> ReadResult:
-    sheets = sheets_of(file, request.mapping)
+    sheets = read_sheets(file, request.mapping)
     for name, recognises, read_kind in _KINDS:
         if recognises(sheets[0], request):
             result = read_kind(sheets[0], request)

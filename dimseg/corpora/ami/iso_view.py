@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from dimseg.corpora.ami.nxt import Act, Disfluency, Pair
 from dimseg.formats.base.builder import DialogueBuilder
-from dimseg.formats.base.repairs import OWN, TIME, Stretch, merged_stretches
+from dimseg.formats.base.repairs import OWN, TIME, Stretch, merge_stretches
 from dimseg.schemes import FLAT_DIMENSION, load_scheme, map_labels, observe_words
 
 WITHOUT_DISFLUENCIES = ("task", "autoFeedback", "alloFeedback", "socialObligationsManagement")
@@ -79,7 +79,7 @@ def iso_segments(
                 function = "selfCorrection" if parts["reparans"] else "retraction"
                 stretches[OWN].append(Stretch(function, positions - hesitations))
     for dimension, unmerged in stretches.items():
-        for function, positions, act in merged_stretches(unmerged):
+        for function, positions, act in merge_stretches(unmerged):
             # AMI files a lone laugh as a fragment, but it retracts nothing.
             if dimension == TIME or not all(transcript.vocal[word] for word in positions):
                 yield Labelled(dimension, function, sorted(positions), act)

@@ -12,7 +12,7 @@ class Stretch(NamedTuple):
     origin: Any = None
 
 
-def merged_stretches(stretches: Iterable[Stretch]) -> list[Stretch]:
+def merge_stretches(stretches: Iterable[Stretch]) -> list[Stretch]:
     """Stretches that share a word become one, with the function of the longest. Empty ones go."""
     groups: dict[int, Stretch] = {}
     group_of: dict[int, int] = {}

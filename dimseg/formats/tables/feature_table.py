@@ -14,7 +14,7 @@ from dimseg.formats.base.request import ReadRequest
 from dimseg.formats.base.source_file import SourceFile
 from dimseg.formats.tables.layout import TableLayout
 from dimseg.formats.tables.result_tables import holds_results
-from dimseg.formats.tables.sheet import sheets_of
+from dimseg.formats.tables.sheet import read_sheets
 
 _CELLS_AT_ONCE = 20_000_000
 _FREE_TEXT = ("words", "text", "id", "responds_to", "audio", "drawn", "links")
@@ -47,7 +47,7 @@ def _holds_dialogues(path: Path, header: list[str]) -> bool:
         return False
     request = ReadRequest()
     try:
-        sheet = sheets_of(SourceFile(path), request.mapping)[0]
+        sheet = read_sheets(SourceFile(path), request.mapping)[0]
         layout = TableLayout(sheet, request)
     except InputError:  # a table that is hard to read is no result of dimseg's
         return True

@@ -8,7 +8,7 @@ import pandas as pd
 from dimseg.formats import bio_lines
 from dimseg.formats.base.mapping import TierMapping
 from dimseg.formats.base.source_file import SourceFile
-from dimseg.formats.tables.sheet import sheets_of
+from dimseg.formats.tables.sheet import read_sheets
 
 PREDICTION_COLUMNS = ("predicted", "prediction", "predictions", "pred", "y_pred")
 
@@ -28,7 +28,7 @@ def read_predictions(path: Path, *, expected: bool) -> pd.DataFrame | None:
                 raise file.error("is no JSON object. Write one on each line.", line) from None
         table = pd.DataFrame(records)
         return table if expected or {"tags", *PREDICTION_COLUMNS} & {*table} else None
-    sheet = sheets_of(file, TierMapping())[0]
+    sheet = read_sheets(file, TierMapping())[0]
     names_words = sheet.has("dialogue") and (sheet.has("position") or sheet.has("words"))
     has_predictions = {"reference", *PREDICTION_COLUMNS} & {name.lower() for name in sheet.header}
     if not (expected or (names_words and has_predictions)):

@@ -20,7 +20,7 @@ from dimseg.formats.base.source_file import SourceFile
 from dimseg.formats.base.times import parse_number
 from dimseg.formats.tables import word_table
 from dimseg.formats.tables.layout import TableLayout
-from dimseg.formats.tables.sheet import Sheet, sheets_of
+from dimseg.formats.tables.sheet import Sheet, read_sheets
 
 COLUMNS = (
     *("dialogue", "speaker", "dimension", "function", "start", "end", "words", "text"),
@@ -99,7 +99,7 @@ def _word_tables(
     namesake = words_beside(file.path)
     dialogues, used, missing = [], [], set(wanted)
     for path in _word_table_candidates(namesake, request):
-        sheet = sheets_of(SourceFile(path), request.mapping)[0] if path.is_file() else None
+        sheet = read_sheets(SourceFile(path), request.mapping)[0] if path.is_file() else None
         if sheet is not None and word_table.recognises(sheet, request):
             held = word_table.read_with_unannotated(sheet, request)
             names = {dialogue.id for dialogue, _ in held}

@@ -140,7 +140,7 @@ def _has_thousands_marks(cells: Sequence[str]) -> bool:
     return marked > 0 and any(len(cell) == 3 and cell.isdigit() for cell in cells)
 
 
-def sheets_of(file: SourceFile, mapping: TierMapping) -> list[Sheet]:
+def read_sheets(file: SourceFile, mapping: TierMapping) -> list[Sheet]:
     """The file's table, or each table of a workbook, those with the most known columns first."""
     is_workbook = file.path.suffix.lower() in WORKBOOKS
     return _workbook(file, mapping) if is_workbook else [_delimited(file, mapping)]

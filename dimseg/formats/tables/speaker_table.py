@@ -13,7 +13,7 @@ from dimseg.formats.base.mapping import TierMapping
 from dimseg.formats.base.output import write_csv
 from dimseg.formats.base.source_file import SourceFile, in_either_form
 from dimseg.formats.dialogue_json import relative_link
-from dimseg.formats.tables.sheet import Sheet, sheets_of
+from dimseg.formats.tables.sheet import Sheet, read_sheets
 
 COLUMNS = (
     "dialogue",
@@ -48,7 +48,7 @@ def assign_speakers(dialogues: Sequence[Dialogue], path: Path, *, complete: bool
 
     With ``complete``, all dialogues are at hand, so a row that names nobody is reported.
     """
-    sheet = sheets_of(SourceFile(path), TierMapping())[0]
+    sheet = read_sheets(SourceFile(path), TierMapping())[0]
     if not any(sheet.has(key) for key in _KEYS["speaker"]):
         raise sheet.error(f"has no speaker column. The columns are {', '.join(COLUMNS)}.")
     names, labels = sheet.column(*_KEYS["dialogue"]), sheet.column(*_KEYS["speaker"])

@@ -20,7 +20,7 @@ from dimseg.formats.base.source_file import SourceFile
 from dimseg.formats.base.tokens import is_event
 from dimseg.formats.tables.columns import squeeze_name
 from dimseg.formats.tables.layout import TableLayout
-from dimseg.formats.tables.sheet import Sheet, sheets_of
+from dimseg.formats.tables.sheet import Sheet, read_sheets
 from dimseg.words import TIME_FLAGS
 
 SUFFIX = ".words.csv"
@@ -102,7 +102,7 @@ def read_with_unannotated(sheet: Sheet, request: ReadRequest) -> list[tuple[Dial
 def holds_words(path: Path, dialogues: Sequence[Dialogue]) -> bool:
     """Whether this word table has these dialogues' words, with the same speakers and times."""
     try:
-        sheet = sheets_of(SourceFile(path), TierMapping())[0]
+        sheet = read_sheets(SourceFile(path), TierMapping())[0]
         held = {d.id: d.words for d, _ in read_with_unannotated(sheet, ReadRequest())}
     except InputError:
         return False

@@ -14,7 +14,7 @@ from dimseg.formats.base.alignment import spelling
 from dimseg.formats.base.builder import DialogueBuilder
 from dimseg.formats.base.linked_audio import find_linked_audio
 from dimseg.formats.base.mapping import Role
-from dimseg.formats.base.repairs import OWN, TIME, Stretch, merged_stretches
+from dimseg.formats.base.repairs import OWN, TIME, Stretch, merge_stretches
 from dimseg.formats.base.request import ReadRequest, ReadResult, SetAside
 from dimseg.formats.base.source_file import SourceFile
 from dimseg.formats.transcripts.chat_utterance import BULLET, Utterance, bullet_times
@@ -122,7 +122,7 @@ def _add_disfluencies(builder: DialogueBuilder, utterances: Sequence[Utterance])
         for dimension, stretch in utterance.disfluencies():
             marked[dimension].append(stretch)
     for dimension, stretches in marked.items():
-        for function, words, _ in merged_stretches(stretches):
+        for function, words, _ in merge_stretches(stretches):
             builder.add_segment(builder.speaker[min(words)], dimension, function, sorted(words))
     return tuple(marked) if any(marked.values()) else ()
 
