@@ -239,6 +239,9 @@ def _recognising(options: Options) -> None:
         measure(whisper_pipeline, paths[1]),
     )
     row("recognising ES2002a's ten minutes", first)
+    last = Path(str(data.es2002a(folder, scratch, 540.0).speakers[0].audio))
+    ours, theirs = measure(recognise, [last], scratch), measure(whisper_pipeline, last)
+    row("  its last three", ours, "Whisper's word times", theirs)
     covered = np.loadtxt(folder / "ami" / "signals" / "ES2002a.covered.tsv", skiprows=1)
     words = meetings[0].words
     audible = (covered[:, :1] <= words.start + 0.05) & (words.start + 0.1 <= covered[:, 1:])

@@ -49,10 +49,8 @@ def follow_transcript(model: AcousticModel, channel: Channel, tokens: Sequence[s
         stop = math.floor(
             (times[after, 0] if after < len(tokens) else channel.duration) * FRAME_RATE
         )
-        if (
-            0 < (after - before - 1) * (stop - first) <= _LARGEST_FILL
-            and stop - first <= _LONGEST_FILL
-        ):
+        n_words, n_frames = after - before - 1, stop - first
+        if 0 < n_words < n_frames <= _LONGEST_FILL and n_words * n_frames <= _LARGEST_FILL:
             words = prepare_words(model, tokens[before + 1 : after])
             # A little of the sound around gives a short stretch its noise and its norm.
             scores, silence = model.score(

@@ -124,17 +124,18 @@ def _search(
     gap_cost: float,
     skip_cost: float,
     further_skip_cost: float,
-) -> tuple[Scores, NDArray[np.int32], NDArray[np.int32]]:
+) -> tuple[Scores, NDArray[np.int16], NDArray[np.int16]]:
     """For each frame and each junction between words, the best total and where it came from.
 
     Junction ``n`` lies before word ``n``. It is reached from itself through its gap, from the one
-    before through a word, or from any earlier one in the same frame by skipping.
+    before through a word, or from any earlier one in the same frame by skipping. Frames and
+    words must each be fewer than 32,768.
     """
     shape = (len(scores) + 1, len(word_bounds))
     total = np.full(shape, -np.inf, np.float32)
-    origin, since = np.zeros(shape, np.int32), np.zeros(shape, np.int32)
-    state, entered = np.full(len(columns), -np.inf, np.float32), np.zeros(len(columns), np.int32)
-    gap, gap_entered = np.full(shape[1], -np.inf, np.float32), np.zeros(shape[1], np.int32)
+    origin, since = np.zeros(shape, np.int16), np.zeros(shape, np.int16)
+    state, entered = np.full(len(columns), -np.inf, np.float32), np.zeros(len(columns), np.int16)
+    gap, gap_entered = np.full(shape[1], -np.inf, np.float32), np.zeros(shape[1], np.int16)
     total[0, 0] = 0
     for frame in range(shape[0]):
         skipping, skipped_from = -np.inf, 0
@@ -149,7 +150,7 @@ def _search(
             if frame and junction:
                 row = scores[frame - 1]
                 for chain in range(word_bounds[junction - 1], word_bounds[junction]):
-                    before, began = total[frame - 1, junction - 1], np.int32(frame - 1)
+                    before, began = total[frame - 1, junction - 1], np.int16(frame - 1)
                     for index in range(chain_bounds[chain], chain_bounds[chain + 1]):
                         stayed, stayed_since = state[index], entered[index]
                         entered[index] = began if before > stayed else stayed_since

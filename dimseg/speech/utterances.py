@@ -110,7 +110,7 @@ def _place(
     first = max(opening - margin, 0)
     stop = min(closing + margin, math.floor(channel.duration * FRAME_RATE))
     words = prepare_words(model, tokens[positions].tolist())
-    if stop <= first or not words.chains:
+    if not 0 < len(words.chains) < stop - first:
         return 0, 0
     scores, silence = model.score(channel, first, stop, words.sounds)
     frames = np.arange(first, stop)
