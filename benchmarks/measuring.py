@@ -15,7 +15,7 @@ from typing import Any, NamedTuple
 
 @dataclass(frozen=True)
 class Options:
-    """``full`` runs the slow peers on every fold and the scale tests on everything."""
+    """``full`` runs the slow peers on every fold and the longest recordings and dialogues."""
 
     data: Path
     scratch: Path

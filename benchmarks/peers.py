@@ -27,7 +27,7 @@ def write_for_peers(frame: pd.DataFrame, n_numbers: int, rows: Sequence[int], pa
 
 def weka(classifier: str, training: Path, test: Path) -> tuple[int, int]:
     """The number of test rows that it gets right, and of rules."""
-    command = ["java", "-cp", WEKA_JAR, f"weka.classifiers.{classifier}", "-v"]
+    command: list[str | Path] = ["java", "-cp", WEKA_JAR, f"weka.classifiers.{classifier}", "-v"]
     command += ["-t", training.with_suffix(".arff"), "-T", test.with_suffix(".arff")]
     output = subprocess.run(command, capture_output=True, text=True, check=True).stdout
     rules = re.search(r"Number of Rules : (\d+)", output)
@@ -40,7 +40,7 @@ def timbl(training: Path, test: Path, n_numbers: int = 0, *options: str) -> list
     """Its label for each test row, with gain-ratio weights."""
     output = test.with_suffix(".out")
     metric = f"-mO:N1-{n_numbers}" if n_numbers else "-mO"
-    command = [
+    command: list[str | Path] = [
         "timbl",
         "-f",
         training.with_suffix(".csv"),
