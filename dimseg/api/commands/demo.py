@@ -17,5 +17,5 @@ def demo(*, seed: int = 0, jobs: int | None = None) -> tuple[Comparison, Rules]:
     dimensions = ["task", "autoFeedback", "timeManagement"]
     return (
         compare(example.FOLDER, dimension=dimensions, seed=seed, jobs=jobs),
-        rules(example.FOLDER, dimension="timeManagement", examples=1, seed=seed, jobs=jobs),
+        rules(example.FOLDER, dimension="timeManagement", examples=0, seed=seed, jobs=jobs),
     )
