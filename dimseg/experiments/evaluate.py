@@ -25,7 +25,7 @@ from dimseg.experiments.study import DIMENSIONS_TARGET, TAG_TARGET, Study
 from dimseg.experiments.summary import RunSummary, find_unsupplied
 from dimseg.experiments.validation import Run, out_of_fold
 from dimseg.schemes import load_scheme
-from dimseg.scoring.intervals import Jackknife, number_clusters
+from dimseg.scoring.intervals import Jackknife, cluster_without_turns
 from dimseg.scoring.metrics import Confusion
 from dimseg.segmentation import NONE
 from dimseg.tagging.partial_labels import Labels
@@ -140,8 +140,8 @@ def _score_target(
 ) -> Target:
     """``predicted`` is by classifier, then by the feature group left out, or None."""
     instances, folds = problem.trials
-    _, sizes = np.unique(problem.dataset.dialogue_of[problem.rows[instances]], return_counts=True)
-    jackknife = Jackknife(number_clusters(list(map(np.arange, sizes))), len(problem.splits))
+    clusters = cluster_without_turns(problem.dataset.dialogue_of[problem.rows[instances]])
+    jackknife = Jackknife(clusters, len(problem.splits))
     scheme = study.dialogues[-1].scheme if key[0] == FUNCTION_TARGET else None
     scores = {}
     for name, by_group in predicted.items():

@@ -50,6 +50,12 @@ def number_clusters(turn_numbers: Sequence[NDArray[np.intp]]) -> NDArray[np.intp
     )
 
 
+def cluster_without_turns(dialogue_of: NDArray[np.intp]) -> NDArray[np.intp]:
+    """The cluster of items that come in dialogue order, where each counts as a turn."""
+    _, sizes = np.unique(dialogue_of, return_counts=True)
+    return number_clusters(list(map(np.arange, sizes)))
+
+
 class Jackknife:
     """For items that each lie in a cluster and, if they were cross-validated, in a fold.
 

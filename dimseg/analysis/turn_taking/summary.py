@@ -21,7 +21,7 @@ from dimseg.analysis.turn_taking.talkspurts import (
 )
 from dimseg.dialogue import Dialogue
 from dimseg.result import Record, Result
-from dimseg.scoring.intervals import estimate_quantiles, number_clusters
+from dimseg.scoring.intervals import cluster_without_turns, estimate_quantiles
 from dimseg.scoring.metrics import share
 from dimseg.segmentation import NONE
 
@@ -55,8 +55,7 @@ class _Times(NamedTuple):
     def describe(self, name: str, rows: Rows) -> Record:
         """The quartiles of these rows, each with the ends of its interval."""
         rows = np.sort(rows[~np.isnan(self.seconds[rows])])
-        sizes = np.unique(self.dialogue_of[rows], return_counts=True)[1]
-        clusters = number_clusters(list(map(np.arange, sizes))) if len(rows) else rows
+        clusters = cluster_without_turns(self.dialogue_of[rows]) if len(rows) else rows
         estimates = estimate_quantiles(self.seconds[rows], clusters, list(_QUARTILES.values()))
         return {
             f"{name}_{quartile}{ending}": round(seconds, 6)
