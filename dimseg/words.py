@@ -184,6 +184,10 @@ class Words:
     def quote(self, positions: Iterable[int]) -> str:
         return " ".join([self.text[position] for position in positions])
 
+    def quote_with_gaps(self, positions: Sequence[int]) -> str:
+        """One speaker's words, with an ellipsis for each gap."""
+        return " … ".join(map(self.quote, self.runs(positions)))
+
     def runs(self, positions: Sequence[int]) -> list[tuple[int, ...]]:
         """Cut one speaker's positions wherever they skip a word of that speaker."""
         rank = self.own_rank

@@ -90,8 +90,7 @@ class Rules(Result):
 
     def quote(self, example: Example) -> str:
         """The example's words, with an ellipsis for each gap."""
-        words = self.summary.dialogues[example.dialogue].words
-        return " … ".join(words.quote(run) for run in words.runs(example.unit.words))
+        return self.summary.dialogues[example.dialogue].words.quote_with_gaps(example.unit.words)
 
     def _records(self) -> Iterator[Record]:
         counts = ("covered", "errors", "folds_found", "held_out_covered", "held_out_errors")

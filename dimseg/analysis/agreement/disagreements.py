@@ -33,7 +33,7 @@ def describe_marks(item: Item, names: Sequence[str]) -> str:
 def _quote_extent(item: Item, annotator: int) -> str:
     dialogue, segment = item.shared.versions[annotator].dialogue, item.marks[annotator].segment
     if segment.words and not item.shared.by_time:
-        return " … ".join(map(dialogue.words.quote, dialogue.words.runs(segment.words)))
+        return dialogue.words.quote_with_gaps(segment.words)
     return "{:.2f} to {:.2f} s".format(*dialogue.span(segment))
 
 
