@@ -170,6 +170,11 @@ def load_sources(
     )
 
 
+def warn_of_unread(loaded: Loaded) -> None:
+    for error in loaded.errors:
+        warn(f"{error} It is left out.")
+
+
 def load_annotations(
     sources: Iterable[Sources], options: ReadOptions, dimensions: Sequence[str] = ()
 ) -> dict[str, Loaded]:

@@ -11,9 +11,10 @@ from dimseg.api.reading import (
     Sources,
     as_names,
     load_sources,
+    warn_of_unread,
     with_pitch_range,
 )
-from dimseg.errors import UsageError, choose, warn
+from dimseg.errors import UsageError, choose
 from dimseg.features.custom import Features
 from dimseg.features.extraction import choose_features
 from dimseg.features.frame import FrameSettings, feature_frame
@@ -84,8 +85,7 @@ def features(
     ignore_clicks = choose("level", level, ["robust", "peak"]) == "robust"
     link_kind = links and choose("kind of links", links, ["latest", "reference"])
     loaded = load_sources(sources, options, as_names(dimension), align=True, jobs=jobs)
-    for error in loaded.errors:
-        warn(f"{error} It is left out.")
+    warn_of_unread(loaded)
     known = dict.fromkeys(name for dialogue in loaded.dialogues for name in dialogue.dimensions)
     dimensions = tuple(choose("dimension", name, known) for name in as_names(dimension))
     settings = FrameSettings(

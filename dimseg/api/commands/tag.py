@@ -5,10 +5,10 @@ from functools import partial
 from pathlib import Path
 from typing import Literal, Unpack
 
-from dimseg.api.reading import Names, ReadOptions, Sources, as_names, load_sources
+from dimseg.api.reading import Names, ReadOptions, Sources, as_names, load_sources, warn_of_unread
 from dimseg.conversion.by_similarity import convert
 from dimseg.dialogue import Dialogue
-from dimseg.errors import InputError, choose, warn
+from dimseg.errors import InputError, choose
 from dimseg.formats.writers import Destination
 from dimseg.runtime.tasks import check_jobs
 from dimseg.schemes import load_scheme
@@ -94,8 +94,7 @@ def tag(
     loaded = load_sources(sources, options, keep_going=True, output=output, align=True, jobs=jobs)
     if loaded.errors and not loaded.dialogues:
         raise InputError(loaded.errors[0])
-    for error in loaded.errors:
-        warn(f"{error} It is left out.")
+    warn_of_unread(loaded)
 
     recognise = partial(
         transcribe,

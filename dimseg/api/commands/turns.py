@@ -6,8 +6,16 @@ from typing import Unpack
 from dimseg.analysis.turn_taking.measuring import measure_turn_taking
 from dimseg.analysis.turn_taking.summary import TurnTaking
 from dimseg.api.output import names_table, report_call
-from dimseg.api.reading import Names, ReadOptions, Sources, as_names, flatten_sources, load_sources
-from dimseg.errors import UsageError, counted, inform, warn
+from dimseg.api.reading import (
+    Names,
+    ReadOptions,
+    Sources,
+    as_names,
+    flatten_sources,
+    load_sources,
+    warn_of_unread,
+)
+from dimseg.errors import UsageError, counted, inform
 from dimseg.formats.tables.feature_table import write_table
 
 
@@ -56,8 +64,7 @@ def turns(
         raise UsageError(f"--pause takes a silence of at least 0.001 seconds, not {pause}.")
     given = flatten_sources(sources)
     loaded = load_sources(given, options, as_names(dimension), pooled=True, jobs=jobs)
-    for error in loaded.errors:
-        warn(f"{error} It is left out.")
+    warn_of_unread(loaded)
     result = measure_turn_taking(
         loaded.dialogues,
         by=by,
